@@ -1,0 +1,1 @@
+"""Study templates, robot models and generated pools, installed as `sirl_resources`."""

@@ -1,0 +1,1 @@
+"""The desktop application: studies, their windows and the command line."""
