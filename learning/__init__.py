@@ -1,0 +1,7 @@
+"""Learn what people attend to in trajectories: arrays in, models and numbers out."""
+
+from learning.encoders import fit_encoder, load_encoder
+from learning.errors import SirlError
+from learning.rewards import fit_reward, fit_rewards
+
+__all__ = ["SirlError", "fit_encoder", "fit_reward", "fit_rewards", "load_encoder"]

@@ -1,0 +1,62 @@
+"""The table of encoders. A method is one row here and one function, imported on use."""
+
+import pkgutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from learning.checks import look_up, seeded
+from learning.encoders.encoder import Encoder, load_encoder
+from learning.encoders.training_set import as_training_set
+from learning.errors import SirlError
+from learning.progress import Progress, unreported
+from learning.trajectories import TrajectoriesLike
+
+__all__ = ["DEFAULT_ENCODER", "ENCODERS", "Encoder", "EncoderMethod", "fit_encoder", "load_encoder"]
+
+
+@dataclass(frozen=True)
+class EncoderMethod:
+    label: str
+    uses_answers: bool
+    # "module:function" from (TrainingSet, settings, rng, progress) to a Model and the settings used.
+    fit: str
+
+
+DEFAULT_ENCODER = "sirl-fast"
+ENCODERS: dict[str, EncoderMethod] = {
+    "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit"),
+    "sirl-fast-shuffled": EncoderMethod("Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled"),
+    "sirl": EncoderMethod("SIRL (thesis)", True, "learning.encoders.sirl:fit"),
+    "random": EncoderMethod("Random", False, "learning.encoders.untrained:fit"),
+    "pca": EncoderMethod("PCA", False, "learning.encoders.pca:fit"),
+}
+
+
+def fit_encoder(
+    trajectories: TrajectoriesLike,
+    triplets: ArrayLike,
+    participants: ArrayLike | None = None,
+    times: TrajectoriesLike | None = None,
+    channel_names: Sequence[str] | None = None,
+    method: str = DEFAULT_ENCODER,
+    seed: int = 0,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> Encoder:
+    """Learn an embedding from similarity answers.
+
+    `trajectories` is (n, steps, channels) or a list of (steps, channels), and `times` the seconds of
+    their steps. `triplets` is (m, 3) indices with the odd one last; `participants` (m,) says who answered.
+    """
+    row, rng = look_up(ENCODERS, method, "encoder"), seeded(seed)
+    data = as_training_set(trajectories, triplets, participants, times, channel_names)
+    if row.uses_answers and len(data.triplets) == 0:
+        raise SirlError(f"{method} learns from similarity answers, and there are none.")
+    report = progress or unreported
+    model, used = pkgutil.resolve_name(row.fit)(data, settings or {}, rng, report)
+    report(1.0)
+    return Encoder(method, {**used, "seed": int(seed)}, data.channel_names, model)

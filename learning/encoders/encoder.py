@@ -1,0 +1,102 @@
+"""A fitted encoder and its file: arrays in safetensors, with a JSON header. Nothing is pickled."""
+
+import json
+import os
+import pkgutil
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from learning.arrays import Floats
+from learning.errors import SirlError
+from learning.trajectories import Trajectories, TrajectoriesLike, as_trajectories
+
+FORMAT_VERSION = 1
+HEADER_KEY = "sirl-encoder"
+# A file names a key of this table, never a module, so opening one cannot choose what is imported.
+MODEL_KINDS = {
+    "network": "learning.encoders.network:restore",
+    "terms": "learning.encoders.fast.model:restore",
+}
+
+
+class Model(Protocol):
+    """The function that a method has learned."""
+
+    @property
+    def kind(self) -> str: ...
+
+    def embed(self, trajectories: Trajectories) -> Floats: ...
+
+    def describe(self, channel_names: Sequence[str]) -> list[str]: ...
+
+    def stored(self) -> tuple[dict[str, Any], Mapping[str, Floats]]:
+        """The JSON-able layout and the arrays from which the kind's `restore` rebuilds the model."""
+        ...
+
+
+@dataclass(frozen=True)
+class Encoder:
+    method: str
+    settings: dict[str, Any]  # what was used or chosen; JSON-able
+    channel_names: tuple[str, ...]
+    model: Model
+
+    def embed(self, trajectories: TrajectoriesLike, times: TrajectoriesLike | None = None) -> Floats:
+        """(n, dimensions) for any trajectories with the channels that the encoder was trained on."""
+        pool = as_trajectories(trajectories, times)
+        if pool.channels != len(self.channel_names):
+            raise SirlError(f"This encoder takes {len(self.channel_names)} channels, not {pool.channels}.")
+        return np.concatenate([self.model.embed(chunk) for chunk in pool.chunks()], dtype=np.float64)
+
+    def describe(self) -> list[str]:
+        """What each dimension responds to, a line each; empty where the method cannot say."""
+        return self.model.describe(self.channel_names)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        layout, arrays = self.model.stored()
+        header = {
+            "version": FORMAT_VERSION,
+            "method": self.method,
+            "settings": self.settings,
+            "channel_names": self.channel_names,
+            "kind": self.model.kind,
+            "layout": layout,
+        }
+        contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+        # Written beside the target and renamed, so that a cancelled job leaves no half of a file.
+        partial = Path(path).parent / f"{uuid.uuid4().hex}.partial"
+        try:
+            partial.write_bytes(save(contiguous, {HEADER_KEY: json.dumps(header)}))
+            partial.replace(path)
+        except OSError as error:
+            if partial.exists():
+                partial.unlink()
+            raise SirlError(f"Cannot save the encoder to {path}: {error.strerror}.") from error
+
+
+def load_encoder(path: str | os.PathLike[str]) -> Encoder:
+    """Read a file written by `Encoder.save`."""
+    try:
+        with safe_open(path, framework="numpy") as file:
+            header = json.loads(file.metadata()[HEADER_KEY])
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+        if header["version"] > FORMAT_VERSION:
+            raise SirlError(
+                f"{path} has encoder format {header['version']}, and this program reads up to "
+                f"{FORMAT_VERSION}. Update SIRL Desktop."
+            )
+        model = pkgutil.resolve_name(MODEL_KINDS[header["kind"]])(header["layout"], arrays)
+        return Encoder(header["method"], header["settings"], tuple(header["channel_names"]), model)
+    except SirlError:
+        raise
+    except OSError as error:
+        raise SirlError(f"Cannot read the encoder {path}: {error}") from error
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise SirlError(f"{path} is not an encoder file, or it is damaged.") from error

@@ -1,0 +1,113 @@
+"""Trajectories laid out for fast arithmetic over time, and the ways to sum one up over its steps."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from learning.arrays import Floats, Ints
+from learning.trajectories import Trajectories
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The steps of n trajectories. Past its length, a trajectory repeats its last value."""
+
+    clock: Floats  # (steps, n)
+    lengths: Ints  # (n,)
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """(steps - 1, n) time to the next step; 0 in the padding."""
+        return np.diff(self.clock, axis=0).astype(np.float32)
+
+    @cached_property
+    def durations(self) -> Floats:
+        """(steps, n) the time that each step stands for. The ends count in full, as in a plain sum."""
+        durations = np.zeros(self.clock.shape, np.float32)
+        durations[1:] += self.gaps / 2
+        durations[:-1] += self.gaps / 2
+        durations[0] *= 2
+        durations[self.lengths - 1, np.arange(len(self.lengths))] *= 2
+        durations[0, self.lengths == 1] = 1
+        return durations
+
+    @cached_property
+    def shares(self) -> Floats:
+        return np.asarray(self.durations / self.durations.sum(axis=0))
+
+    @cached_property
+    def between(self) -> "Timeline":
+        """The moments between steps, which is where rates are known."""
+        if len(self.clock) == 1:
+            return self
+        middles = self._held((self.clock[1:] + self.clock[:-1]) / 2)
+        return Timeline(middles, np.maximum(self.lengths - 1, 1))
+
+    def rate(self, values: Floats) -> Floats:
+        """Change per unit of time of (..., steps, n), on the timeline `between`."""
+        if len(self.clock) == 1:
+            return np.zeros_like(values)
+        return self._held(np.diff(values, axis=-2) / np.where(self.gaps > 0, self.gaps, 1))
+
+    def _held(self, values: Floats) -> Floats:
+        if self.lengths.min() == len(self.clock):
+            return values
+        step = np.minimum(np.arange(len(self.clock) - 1)[:, None], np.maximum(self.lengths - 2, 0))
+        return values[..., step, np.arange(len(self.lengths))]
+
+    def summarise(self, values: Floats, summary: str) -> Floats:
+        """(..., steps, n) to (..., n)."""
+        match summary:
+            case "mean" | "total":
+                return np.asarray(np.einsum("...tn,tn->...n", values, self.influence(values, summary)))
+            case "min":
+                return np.asarray(values.min(axis=-2))
+            case "max":
+                return np.asarray(values.max(axis=-2))
+            case "first":
+                return values[..., 0, :]
+            case "last":
+                return values[..., -1, :]
+            case "spread":
+                deviations = values - self.summarise(values, "mean")[..., None, :]
+                return np.sqrt(self.summarise(deviations**2, "mean"))
+        raise ValueError(f"Unknown summary {summary!r}")
+
+    def influence(self, values: Floats, summary: str) -> Floats:
+        """(steps, n) derivative of a summary other than `spread` by each of `values` (steps, n)."""
+        if summary in ("mean", "total"):
+            return self.shares if summary == "mean" else self.durations
+        decisive = (values == self.summarise(values, summary)).astype(np.float32)
+        return np.asarray(decisive / decisive.sum(axis=0))
+
+
+@dataclass(frozen=True)
+class Motion:
+    values: Floats  # (channels, steps, n) in single precision, measured from `origin`
+    origin: Floats  # (channels,) taken off first, so that large coordinates keep their small changes
+    timeline: Timeline
+
+    def __len__(self) -> int:
+        return int(self.values.shape[2])
+
+    def thinned(self, steps: int) -> "Motion":
+        """A rough copy with at most so many steps, evenly spread over each trajectory."""
+        if steps >= self.values.shape[1]:
+            return self
+        lengths = np.minimum(self.timeline.lengths, steps)
+        phase = np.minimum(np.arange(steps)[:, None] / np.maximum(lengths - 1, 1), 1)
+        kept = np.rint(phase * (self.timeline.lengths - 1)).astype(np.intp) * len(self) + np.arange(len(self))
+        values = self.values.reshape(len(self.values), -1).take(kept, axis=1)
+        return Motion(values, self.origin, Timeline(self.timeline.clock.take(kept), lengths))
+
+
+def as_motion(trajectories: Trajectories, origin: Floats) -> Motion:
+    count, steps, channels = trajectories.states.shape
+    values = np.empty((channels, steps, count), np.float32)
+    for start in range(0, count, 128):  # a transpose is several times faster in pieces that fit the cache
+        part = trajectories.states[start : start + 128]
+        values[..., start : start + 128] = (part - origin.astype(np.result_type(part, np.float32))).T
+    return Motion(
+        values, origin, Timeline(np.ascontiguousarray(trajectories.clock().T), trajectories.lengths)
+    )

@@ -1,0 +1,13 @@
+"""The measures of an embedding's quality."""
+
+from learning.evaluation.features import feature_prediction_error
+from learning.evaluation.preferences import MIN_PREFERENCES, pair_accuracy, preference_accuracy
+from learning.evaluation.similarity import triplet_accuracy
+
+__all__ = [
+    "MIN_PREFERENCES",
+    "feature_prediction_error",
+    "pair_accuracy",
+    "preference_accuracy",
+    "triplet_accuracy",
+]

@@ -1,0 +1,103 @@
+"""A person who answers from the true features, as exactly or as noisily as a preset says."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from learning.arrays import Floats, Ints
+from learning.checks import as_matrix, as_queries, look_up, seeded
+from learning.triplets import opposite_differences
+
+
+@dataclass(frozen=True)
+class Preset:
+    standardises: bool  # judges each feature against its spread over the pool, not its range
+    concentration: float | None  # of the Dirichlet behind their own feature weights; None for equal weights
+    similarity_sharpness: float  # logits per unit of distance
+    lapse_rate: float  # share of similarity answers that are guesses
+    preference_sharpness: float  # logits per standard deviation of the reward
+
+
+# `typical` is set to resemble public odd-one-out studies, where people differ as much as they err.
+PRESETS: dict[str, Preset] = {
+    "exact": Preset(False, None, math.inf, 0.0, math.inf),
+    "typical": Preset(True, 1.5, 3.0, 0.03, 2.0),
+    "random": Preset(False, None, 0.0, 1.0, 0.0),
+}
+
+
+class SimulatedPerson:
+    """`features` is (n, f), scaled to [0, 1]. Without `reward_weights` (f,), a unit vector is drawn."""
+
+    def __init__(
+        self,
+        features: ArrayLike,
+        preset: str = "typical",
+        reward_weights: ArrayLike | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.preset = look_up(PRESETS, preset, "simulated person")
+        self._rng = seeded(seed)
+        true = as_matrix(features, "features")
+        count = true.shape[1]
+        self.feature_weights: Floats = np.ones(count)
+        if self.preset.concentration is not None:
+            self.feature_weights = 2 * self._rng.dirichlet(np.full(count, self.preset.concentration))
+        self._perceived = (_standardised(true) if self.preset.standardises else true) * np.sqrt(
+            self.feature_weights
+        )
+        direction = self._rng.standard_normal(count)
+        weights = direction / np.linalg.norm(direction) if reward_weights is None else reward_weights
+        self.reward_weights = as_matrix(np.atleast_2d(weights), "reward_weights", count)[0]
+        self.rewards = _standardised(true @ self.reward_weights)  # (n,) free of noise
+
+    def odd_position(self, triplet: ArrayLike) -> int:
+        """Which of three pool indices is the odd one: 0, 1 or 2."""
+        return int(self._odd_positions(self._checked(np.atleast_2d(triplet), 3))[0])
+
+    def preferred_position(self, pair: ArrayLike) -> int:
+        """Which of two pool indices is the better: 0 or 1."""
+        return int(self._preferred_positions(self._checked(np.atleast_2d(pair), 2))[0])
+
+    def answer_similarity(self, queries: ArrayLike) -> Ints:
+        """`queries` (m, 3) with each row reordered so that the odd one is last."""
+        shown = self._checked(queries, 3)
+        return _rotated(shown, self._odd_positions(shown) + 1)
+
+    def answer_preference(self, queries: ArrayLike) -> Ints:
+        """`queries` (m, 2) with each row reordered so that the preferred one is first."""
+        shown = self._checked(queries, 2)
+        return _rotated(shown, self._preferred_positions(shown))
+
+    def _checked(self, queries: ArrayLike, width: int) -> Ints:
+        return as_queries(queries, "queries", width, len(self.rewards))
+
+    def _odd_positions(self, triplets: Ints) -> Ints:
+        distances = np.linalg.norm(opposite_differences(self._perceived[triplets.T]), axis=-1).T
+        chosen = self._choose(-distances, self.preset.similarity_sharpness)
+        lapsed = self._rng.random(len(triplets)) < self.preset.lapse_rate
+        return np.where(lapsed, self._rng.integers(3, size=len(triplets)), chosen)
+
+    def _preferred_positions(self, pairs: Ints) -> Ints:
+        return self._choose(self.rewards[pairs], self.preset.preference_sharpness)
+
+    def _choose(self, utilities: Floats, sharpness: float) -> Ints:
+        """One column a row, with probability in proportion to exp(sharpness * utility), by Gumbel-max."""
+        noise = self._rng.gumbel(size=utilities.shape)
+        if math.isinf(sharpness):
+            best = utilities == utilities.max(axis=1, keepdims=True)
+            return np.asarray(np.where(best, noise, -np.inf).argmax(axis=1))
+        return np.asarray((sharpness * utilities + noise).argmax(axis=1))
+
+
+def _rotated(queries: Ints, first: Ints) -> Ints:
+    """Each row, starting from its position `first`."""
+    width = queries.shape[1]
+    return np.take_along_axis(queries, (first[:, None] + np.arange(width)) % width, axis=1)
+
+
+def _standardised(values: Floats) -> Floats:
+    spread = values.std(axis=0)
+    return np.asarray((values - values.mean(axis=0)) / np.where(spread > 1e-12, spread, 1))

@@ -1,0 +1,10 @@
+"""How long work reports its progress."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float], None]
+"""Called with the fraction done, from 0 to 1. An exception raised in it stops the work."""
+
+
+def unreported(fraction: float) -> None:
+    """The `Progress` of a caller who does not want any."""

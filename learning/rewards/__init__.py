@@ -1,0 +1,93 @@
+"""The table of reward models. A method is one row here and one function, imported on use."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from learning.arrays import Bools, Floats, Ints
+from learning.checks import as_matrix, as_numbers, as_queries, look_up, seeded
+from learning.errors import SirlError
+from learning.progress import Progress, unreported
+
+
+class Reward(Protocol):
+    def score(self, embeddings: ArrayLike) -> Floats:
+        """(n,) for (n, dimensions); higher is better."""
+        ...
+
+
+@dataclass(frozen=True)
+class RewardMethod:
+    label: str
+    splits: int  # how many 70/30 splits a TPA runs unless told otherwise
+    # "module:function" from (embeddings (n, d), pairs (b, m, 2), ties (b, m), settings, rng, progress)
+    # to b rewards.
+    fit: str
+
+
+DEFAULT_REWARD = "bayes-linear"
+REWARDS: dict[str, RewardMethod] = {
+    "bayes-linear": RewardMethod("Bayesian linear reward", 50, "learning.rewards.bayes_linear:fit"),
+    "network": RewardMethod("Reward network (thesis)", 1, "learning.rewards.network:fit"),
+}
+
+
+def as_preferences(pairs: ArrayLike, ties: ArrayLike | None, pool_size: int) -> tuple[Ints, Bools]:
+    """Checked (m, 2) pairs and (m,) ties."""
+    checked = as_queries(pairs, "pairs", 2, pool_size)
+    tied = np.zeros(len(checked)) if ties is None else as_numbers(ties, "ties")
+    if tied.shape != (len(checked),) or not np.isin(tied, (0, 1)).all():
+        raise SirlError(f"ties must hold one true or false for each of the {len(checked)} pairs.")
+    return checked, tied.astype(bool)
+
+
+def fit_rewards(
+    embeddings: ArrayLike,
+    pairs: ArrayLike,
+    ties: ArrayLike | None = None,
+    method: str = DEFAULT_REWARD,
+    seed: int = 0,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> list[Reward]:
+    """Fit b separate rewards as one batch, from `pairs` (b, m, 2) and `ties` (b, m)."""
+    row, rng = look_up(REWARDS, method, "reward model"), seeded(seed)
+    points, batch = as_matrix(embeddings, "embeddings"), as_numbers(pairs, "pairs")
+    if batch.size == 0:
+        raise SirlError("A reward is learned from preference answers, and there are none.")
+    if batch.ndim != 3 or batch.shape[2] != 2:
+        raise SirlError(f"pairs must have shape (rewards, answers, 2), not {batch.shape}.")
+    flat_ties = None if ties is None else as_numbers(ties, "ties").ravel()
+    flat, tied = as_preferences(batch.reshape(-1, 2), flat_ties, len(points))
+    report = progress or unreported
+    rewards: list[Reward] = pkgutil.resolve_name(row.fit)(
+        points, flat.reshape(batch.shape), tied.reshape(batch.shape[:2]), settings or {}, rng, report
+    )
+    report(1.0)
+    return rewards
+
+
+def fit_reward(
+    embeddings: ArrayLike,
+    pairs: ArrayLike,
+    ties: ArrayLike | None = None,
+    method: str = DEFAULT_REWARD,
+    seed: int = 0,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> Reward:
+    """Learn one person's reward on `embeddings` (n, dimensions).
+
+    `pairs` is (m, 2) indices with the preferred one first; `ties` (m,) marks those judged about equal.
+    """
+    points = as_matrix(embeddings, "embeddings")
+    checked, tied = as_preferences(pairs, ties, len(points))
+    return fit_rewards(points, checked[None], tied[None], method, seed, settings=settings, progress=progress)[
+        0
+    ]
