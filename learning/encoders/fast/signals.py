@@ -4,7 +4,7 @@ Nothing is known about the channels except their values. Neighbouring channels m
 a point, so runs of two and three are tried as points.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -67,12 +67,13 @@ def leads(motion: Motion, channels: Channels, rng: np.random.Generator) -> list[
         (0.12, [Lead(_offset_from(run, order=1), "length", weight) for run, weight in moving.items()]),
         (0.03, [Lead(_offset_from(run, order=2), "length", weight) for run, weight in moving.items()]),
     ]
-    total = sum(share for share, family in families if family)
-    found = []
-    for share, family in families:
-        scale = share / total / (sum(lead.prior for lead in family) or 1)
-        found += [Lead(lead.signal, lead.reading, lead.prior * scale) for lead in family]
-    return found
+    weighted = [(share, family, sum(lead.prior for lead in family)) for share, family in families if family]
+    present = sum(share for share, _, _ in weighted)
+    return [
+        replace(lead, prior=lead.prior / total * share / present)
+        for share, family, total in weighted
+        for lead in family
+    ]
 
 
 def _offset_from(run: range, centre: Floats | None = None, order: int = 0) -> Signal:

@@ -100,9 +100,9 @@ def shaped(readings: Floats, profile: str, reach: float) -> Floats:
         case "square":
             return readings**2
         case "below":
-            return np.maximum(reach - readings, 0)
+            return np.asarray(np.maximum(reach - readings, 0))
         case "near":
-            return np.exp(-np.minimum((readings / reach) ** 2, 50))
+            return np.asarray(np.exp(-np.minimum((readings / reach) ** 2, 50)))
     raise ValueError(f"Unknown profile {profile!r}")
 
 
@@ -110,7 +110,7 @@ def slope(readings: Floats, profile: str, reach: float) -> Floats:
     """The derivative of `shaped`."""
     match profile:
         case "square":
-            return 2 * readings
+            return np.asarray(2 * readings)
         case "below":
             return np.where(readings < reach, np.float32(-1), np.float32(0))
         case "near":
