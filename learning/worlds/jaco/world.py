@@ -79,8 +79,8 @@ def build_scene(human: bool) -> tuple[Scene, dict[str, Mesh]]:
         traced_link=layout.GRIP,
         upright_axis=(1, 0, 0),
         posed_links=(*(f"link_{number}" for number in range(1, 7)), layout.GRIP),
-        view_azimuth=2.8,
-        view_elevation=0.55,
+        view_azimuth=2.93,
+        view_elevation=0.6,
     )
     return scene, {name: mesh for _, meshes in models.values() for name, mesh in meshes.items()}
 

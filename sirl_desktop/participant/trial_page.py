@@ -1,0 +1,148 @@
+"""The query screen: watch, choose, confirm."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+
+from sirl_desktop.participant.choices import Choice, choices_for
+from sirl_desktop.participant.markdown import rich_line
+from sirl_desktop.scene.player import Player
+from sirl_desktop.scene.stage import Stage
+from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.study.screens import Trial
+from sirl_desktop.study.words import Words, fill
+
+
+class TrialPage(QWidget):
+    confirmed = Signal(Choice)
+    undo_requested = Signal()
+    leave_requested = Signal()
+
+    def __init__(self, stage: Stage, words: Words) -> None:
+        super().__init__()
+        self._words = words
+        self._choices: list[Choice] = []
+        self._choice: Choice | None = None
+        self._clicked: list[int] = []
+        self._drawn = self._must_watch = False
+        self.player = Player(stage, words)
+        self.player.view.pane_clicked.connect(self._click_pane)
+        self.player.view.frameSwapped.connect(self._frame_drawn)
+
+        self.prompt, self.progress = label(name="prompt"), label(name="quiet", wrap=False)
+        self._practice, self.hint = (
+            label(words.practice, "practice", wrap=False),
+            label(name="quiet", wrap=False),
+        )
+        self.scenario = label(name="scenario")
+        self.scenario.setTextFormat(Qt.TextFormat.RichText)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(180)
+        self.leave_button = button(words.leave, self.leave_requested.emit, "control")
+        self.undo_button = button(words.undo, self.undo_requested.emit, "control")
+        self.confirm_button = button(f"{words.confirm}  ({words.confirm_key})", self._confirm, "primary")
+        self.choice_buttons = [
+            button("", partial(self._choose_number, number), "choice") for number in range(4)
+        ]
+        for each in self.choice_buttons:
+            each.setCheckable(True)
+        for each in self.findChildren(QPushButton):
+            each.setFocusPolicy(
+                Qt.FocusPolicy.NoFocus
+            )  # Space replays and Enter confirms, whatever was clicked
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        header, answers, hints = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        header.setSpacing(14)
+        for widget in (self.prompt, self._practice, self.progress, self._bar, self.leave_button):
+            header.addWidget(widget, widget is self.prompt, Qt.AlignmentFlag.AlignVCenter)
+        answers.addWidget(self.undo_button)
+        answers.addStretch()
+        for each in self.choice_buttons:
+            answers.addWidget(each)
+        answers.addSpacing(24)
+        answers.addWidget(self.confirm_button)
+        answers.addStretch()
+        answers.addSpacing(self.undo_button.sizeHint().width())
+        hints.addWidget(label(self._words.camera_hint, "quiet"), 1)
+        hints.addWidget(self.hint)
+        hints.addStretch(1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(12, 10, 12, 8)
+        layout.setSpacing(8)
+        layout.addLayout(header)
+        layout.addWidget(self.scenario)
+        layout.addWidget(self.player, 1)
+        layout.addLayout(answers)
+        layout.addLayout(hints)
+
+    def show_trial(self, trial: Trial) -> None:
+        words, query, presentation = self._words, trial.query, trial.presentation
+        self.prompt.setText(presentation.prompt or getattr(words, f"{query.kind}_prompt"))
+        self.progress.setText(fill(words.progress, number=query.position + 1, total=trial.total))
+        self._bar.setRange(0, trial.total)
+        self._bar.setValue(query.position)
+        self._practice.setVisible(query.role == "practice")
+        self.scenario.setText(rich_line(f"{words.scenario}: {trial.scenario}"))
+        self.scenario.setVisible(bool(trial.scenario))
+        self.undo_button.setEnabled(trial.can_undo)
+        self._choices = choices_for(trial, words)
+        for number, each in enumerate(self.choice_buttons):
+            each.setVisible(number < len(self._choices))
+        for each, choice in zip(self.choice_buttons, self._choices, strict=False):
+            each.setText(f"{choice.text}  ({choice.key})")
+        self._drawn, self._must_watch = False, presentation.require_playback
+        self.player.view.show_trajectories(
+            query.shown, trial.aids, presentation.playback_seconds, words.letters
+        )
+        self._choose(None)
+
+    def handle_key(self, key: int) -> None:
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.confirm_button.click()
+        elif key == Qt.Key.Key_Backspace:
+            self.undo_button.click()
+        elif chosen := [choice for choice in self._choices if key == Qt.Key.Key_0 + choice.key]:
+            self._choose(chosen[0])
+        else:
+            self.player.handle_key(key)
+
+    def _choose_number(self, number: int) -> None:
+        self._choose(self._choices[number])
+
+    def _click_pane(self, pane: int) -> None:
+        """Clicking a lit pane puts it out; clicking one too many puts out the earliest."""
+        wanted = len(self._choices[0].lit)
+        clicked = (
+            [each for each in self._clicked if each != pane]
+            if pane in self._clicked
+            else [*self._clicked, pane][-wanted:]
+        )
+        matching = [each for each in self._choices if each.outcome == "choice" and each.lit == set(clicked)]
+        self._choose(matching[0] if matching else None, clicked)
+
+    def _choose(self, choice: Choice | None, clicked: list[int] | None = None) -> None:
+        self._choice = choice
+        self._clicked = clicked or (sorted(choice.lit) if choice and choice.outcome == "choice" else [])
+        self.player.view.choose(choice.lit if choice else self._clicked)
+        for each, offered in zip(self.choice_buttons, self._choices, strict=False):
+            each.setChecked(offered is choice)
+        self._refresh()
+
+    def _frame_drawn(self) -> None:
+        self._drawn = True
+        self._refresh()
+
+    def _refresh(self) -> None:
+        words = self._words
+        waiting = self._must_watch and not self.player.view.playback.watched
+        # Nobody can answer a query that has not been drawn yet, however fast their keys come.
+        self.confirm_button.setEnabled(self._choice is not None and self._drawn and not waiting)
+        self.hint.setText(
+            words.choose_hint if not self._choice else words.watch_hint if waiting else words.confirm_hint
+        )
+
+    def _confirm(self) -> None:
+        self.confirmed.emit(self._choice)

@@ -1,0 +1,156 @@
+"""The participant's window. It shows what the session says, and tells the session what was done."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QResizeEvent, QScreen, QShortcut
+from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
+
+from learning.worlds.pool import Pool
+from sirl_desktop.participant.choices import Choice
+from sirl_desktop.participant.reading_page import ReadingPage
+from sirl_desktop.participant.style import STYLE
+from sirl_desktop.participant.trial_page import TrialPage
+from sirl_desktop.scene.stage import Stage
+from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.study.screens import End, Page, Screen, Trial
+from sirl_desktop.study.session import Session
+
+RESEARCHER_SHORTCUT = "Ctrl+Shift+Q"
+
+
+class ParticipantWindow(QWidget):
+    ended = Signal()  # the closing screen is up
+    dismissed = Signal()  # the researcher has taken it down
+
+    def __init__(self, session: Session, pool: Pool) -> None:
+        super().__init__()
+        self.session, self._words, self._stage = session, session.script.words, Stage(pool)
+        self.setWindowTitle(session.script.title or "SIRL Desktop")
+        self.setStyleSheet(STYLE)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.resize(1280, 720)
+        self.reading_page: ReadingPage | None = None
+        self._shown: Screen | None = None
+        self._asking_to_leave = self._dismissing = False
+
+        self.trial_page = TrialPage(self._stage, self._words)
+        self.trial_page.confirmed.connect(self._answer)
+        self.trial_page.undo_requested.connect(partial(self._act, session.undo))
+        self.trial_page.leave_requested.connect(self._ask_to_leave)
+        self.trial_page.player.used.connect(session.count)
+        self.trial_page.player.view.frameSwapped.connect(self._frame_drawn)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.trial_page)
+        self.focus_banner = label(self._words.focus_lost, "banner")
+        self.focus_banner.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.focus_banner.setParent(self)
+        self.focus_banner.hide()
+        QShortcut(QKeySequence(RESEARCHER_SHORTCUT), self, self._dismiss)
+        self._follow_session()
+
+    def present(self, screen: QScreen) -> None:
+        self.setScreen(screen)
+        self.setGeometry(screen.geometry())
+        self.showFullScreen()
+        self.activateWindow()
+
+    def _act(self, action: Callable[[], None]) -> None:
+        action()
+        self._follow_session()
+
+    def _answer(self, choice: Choice) -> None:
+        self._act(partial(self.session.answer, choice.outcome, choice.pane))
+
+    def _proceed(self) -> None:
+        if self.reading_page and (responses := self.reading_page.responses()) is not None:
+            self._act(partial(self.session.proceed, responses))
+
+    def _frame_drawn(self) -> None:
+        if self._pages.currentWidget() is self.trial_page:
+            self.session.stopwatch.start()
+
+    def _follow_session(self) -> None:
+        screen, words = self.session.screen, self._words
+        if screen is self._shown:
+            return
+        self._shown = screen
+        self._stay()
+        if self.reading_page:
+            self.reading_page.deleteLater()
+            self.reading_page = None
+        if isinstance(screen, Trial):
+            self.trial_page.show_trial(screen)
+            self._turn_to(self.trial_page)
+            return
+        buttons: list[QPushButton] = []
+        if isinstance(screen, End):
+            text = getattr(words, f"{screen.reason}_text")
+            page = Page(getattr(words, f"{screen.reason}_title"), text)
+        else:
+            page = screen
+            if page.consent:
+                buttons.append(button(words.decline, partial(self._act, self.session.decline)))
+            buttons.append(button(words.agree if page.consent else words.proceed, self._proceed, "primary"))
+        self.reading_page = ReadingPage(page, buttons, words, self._stage)
+        self._turn_to(self.reading_page)
+        if isinstance(screen, End):
+            self.focus_banner.hide()
+            self.ended.emit()
+
+    def _turn_to(self, page: QWidget) -> None:
+        if self._pages.indexOf(page) < 0:
+            self._pages.addWidget(page)
+        self._pages.setCurrentWidget(page)
+        self.focus_banner.raise_()
+        self.setFocus()
+
+    def _ask_to_leave(self) -> None:
+        """A page rather than a dialog: it hides the query while the response clock is stopped."""
+        if self._asking_to_leave or isinstance(self.session.screen, End):
+            return
+        words, self._asking_to_leave = self._words, True
+        self.session.stopwatch.pause()
+        buttons = [
+            button(words.leave, partial(self._act, self.session.leave)),
+            button(words.stay, self._stay, "primary"),
+        ]
+        self._turn_to(ReadingPage(Page(words.leave_title, words.leave_text), buttons, words, self._stage))
+
+    def _stay(self) -> None:
+        if self._asking_to_leave:
+            self._asking_to_leave = False
+            self._pages.currentWidget().deleteLater()
+            self._turn_to(self.reading_page or self.trial_page)
+            self.trial_page.player.view.update()
+
+    def _dismiss(self) -> None:
+        if isinstance(self.session.screen, End):
+            self._dismissing = True
+            self.dismissed.emit()
+            self.close()
+        else:
+            self._ask_to_leave()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        page = self._pages.currentWidget()
+        if event.isAutoRepeat():
+            return
+        if event.key() == Qt.Key.Key_Escape:
+            (self._stay if self._asking_to_leave else self._ask_to_leave)()
+        elif isinstance(page, ReadingPage | TrialPage):
+            page.handle_key(event.key())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self._dismissing)
+        self._ask_to_leave()
+
+    def changeEvent(self, event: QEvent) -> None:
+        lost = not self.isActiveWindow()
+        if event.type() == QEvent.Type.ActivationChange and lost == self.focus_banner.isHidden():
+            self.focus_banner.setVisible(lost and not isinstance(self.session.screen, End))
+            self._act(partial(self.session.set_focus, not lost))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.focus_banner.setGeometry(0, 0, self.width(), 46)

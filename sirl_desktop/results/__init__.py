@@ -1,0 +1,1 @@
+"""Training on a study's answers, and what is derived from it."""

@@ -1,0 +1,1 @@
+"""OpenGL drawing, cameras and playback."""

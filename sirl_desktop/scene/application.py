@@ -1,0 +1,62 @@
+"""Starting Qt, and finding out before a participant sits down whether this computer can draw."""
+
+import os
+import subprocess
+import sys
+from importlib.resources import files
+
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtGui import QIcon, QOffscreenSurface, QOpenGLContext
+from PySide6.QtWidgets import QApplication
+
+from learning.errors import SirlError
+
+_PROBE = "from PySide6.QtGui import QGuiApplication; QGuiApplication([])"
+_DRIVER_FIX = {
+    "linux": "Install Mesa (on Debian or Ubuntu: sudo apt install libgl1 libegl1 libgl1-mesa-dri).",
+    "win32": "Install the graphics card's driver, and sit at the computer rather than using Remote Desktop.",
+}
+
+
+def start_application() -> QApplication:
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+    if sys.platform == "linux":
+        _require_display()
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    application = QApplication(["sirl"])
+    application.setApplicationName("SIRL Desktop")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(files("sirl_resources") / "icon.svg")))
+    return application
+
+
+def _require_display() -> None:
+    """Qt aborts the whole process, with a misleading hint, if it cannot reach a display. So a child tries."""
+    if subprocess.run([sys.executable, "-c", _PROBE], capture_output=True, check=False).returncode == 0:
+        return
+    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if not display:
+        raise SirlError(
+            "There is no display to open a window on. Run this from the desktop, or use `ssh -X`."
+        )
+    raise SirlError(
+        f"Cannot open a window on display {display}. Check that it is running. If it is, Qt lacks a library: "
+        "`make run` installs them, or on Debian or Ubuntu: sudo apt install libxcb-cursor0 "
+        "libxkbcommon-x11-0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
+    )
+
+
+def require_opengl() -> None:
+    """Without a driver a 3D view is black and raises nothing, so this asks for a context first."""
+    surface, context = QOffscreenSurface(), QOpenGLContext()
+    surface.create()
+    usable = context.create() and context.makeCurrent(surface)
+    if usable:
+        context.doneCurrent()
+    form = context.format()
+    if QApplication.platformName() == "offscreen":
+        raise SirlError("Qt's offscreen platform cannot draw in 3D. Unset QT_QPA_PLATFORM and use a display.")
+    if not usable or context.isOpenGLES() or (form.majorVersion(), form.minorVersion()) < (2, 1):
+        fix = _DRIVER_FIX.get(sys.platform, "Update the graphics driver.")
+        raise SirlError(f"The 3D view needs OpenGL 2.1 or later, which is not available here. {fix}")

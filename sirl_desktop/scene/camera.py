@@ -1,0 +1,72 @@
+"""An orbiting camera that frames a set of points. World frame, metres and radians."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from learning.arrays import Floats
+
+_HALF_ANGLE = np.tan(np.radians(15))  # of the pane's height; a long lens keeps near and far heights alike
+_FILL = 0.97  # of the pane, by the framed points
+TOP = np.pi / 2
+
+
+@dataclass(frozen=True)
+class Camera:
+    azimuth: float
+    elevation: float
+    # The angles at which the points were fitted to the pane. Orbiting keeps that fit, so nothing lurches.
+    fitted_at: tuple[float, float]
+    zoom: float = 1.0
+
+    @classmethod
+    def framing(cls, azimuth: float, elevation: float) -> "Camera":
+        return cls(azimuth, elevation, (azimuth, elevation))
+
+    def orbited(self, left: float, up: float) -> "Camera":
+        return replace(
+            self, azimuth=self.azimuth + left, elevation=float(np.clip(self.elevation + up, 0.02, TOP))
+        )
+
+    def zoomed(self, factor: float) -> "Camera":
+        return replace(self, zoom=float(np.clip(self.zoom * factor, 0.5, 4)))
+
+    def matrix(self, points: Floats, aspect: float) -> tuple[Floats, Floats]:
+        """The (4, 4) world-to-clip matrix for a pane of width / height `aspect`, and the (3,) eye."""
+        target, distance = _fit(points, _axes(*self.fitted_at), aspect)
+        axes = _axes(self.azimuth, self.elevation)
+        eye = target + axes[2] * distance
+        view = np.eye(4)
+        view[:3] = np.column_stack([axes, -axes @ eye])
+        near, far, scale = distance / 8, distance * 4, self.zoom / _HALF_ANGLE
+        projection = np.diag([scale / aspect, scale, (far + near) / (near - far), 0.0])
+        projection[2, 3], projection[3, 2] = 2 * far * near / (near - far), -1
+        return projection @ view, eye
+
+
+def _axes(azimuth: float, elevation: float) -> Floats:
+    """Rows: the camera's right, up and backward directions."""
+    back = np.array(
+        [np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)]
+    )
+    right = np.array([-np.sin(azimuth), np.cos(azimuth), 0.0])
+    return np.array([right, np.cross(back, right), back])
+
+
+def _fit(points: Floats, axes: Floats, aspect: float) -> tuple[Floats, float]:
+    """The point to look at, and the least distance from which all (n, 3) points are in the pane."""
+    local = points @ axes.T
+    slopes = _FILL * _HALF_ANGLE * np.array([aspect, 1])
+    # Slide the four sides of the view pyramid inwards until each touches a point.
+    upper = (local[:, :2] + slopes * local[:, 2:]).max(axis=0)
+    lower = (local[:, :2] - slopes * local[:, 2:]).min(axis=0)
+    depth = (local[:, 2].min() + local[:, 2].max()) / 2
+    distance = max(float(((upper - lower) / (2 * slopes)).max() - depth), 1e-3)
+    return np.append((upper + lower) / 2, depth) @ axes, distance
+
+
+def project(matrix: Floats, points: Floats) -> Floats:
+    """(n, 2) positions in a pane, from (0, 0) at its bottom left to (1, 1)."""
+    clip = points @ matrix[:, :3].T + matrix[:, 3]
+    flat: Floats = (clip[:, :2] / np.maximum(clip[:, 3:], 1e-6) + 1) / 2
+    return flat

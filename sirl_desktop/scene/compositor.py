@@ -1,0 +1,106 @@
+"""Puts panes on the screen, redrawing only the part of each in which something has moved.
+
+Smoothing edges is most of a frame's cost on software OpenGL, and most of a pane stands still.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from OpenGL import GL
+from PySide6.QtCore import QRect, QSize
+from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
+
+from learning.arrays import Floats
+from sirl_desktop.scene.camera import Camera, project
+from sirl_desktop.scene.renderer import Posed, Renderer
+from sirl_desktop.scene.stage import Stage
+
+_SAMPLES = 4
+Colour = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Pane:
+    rect: QRect  # device pixels, y upwards
+    shown: Sequence[Posed]
+    background: Colour
+
+
+class Compositor:
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._renderer = stage, Renderer(stage)
+        self.software = any(name in GL.glGetString(GL.GL_RENDERER) for name in (b"llvmpipe", b"Software"))
+        self.matrix: Floats = np.eye(4)  # world to clip, the same in every pane
+        self._size = QSize()
+        self._view: object = None
+        self._drawn: dict[int, tuple[object, QRect]] = {}
+
+    def draw(
+        self, size: QSize, panes: Sequence[Pane], camera: Camera, smooth: bool, target: int, gap: Colour
+    ) -> None:
+        """Leaves the whole picture in framebuffer `target`, which stays bound."""
+        if size != self._size:
+            self._size, self._picture, self._fine = size, _framebuffer(size, 0), _framebuffer(size, _SAMPLES)
+        tracks = [each.track for pane in panes for each in pane.shown]
+        if (view := (size, camera, smooth, gap, tracks, [pane.rect for pane in panes])) != self._view:
+            self._view, self._drawn = view, {}
+            self._renderer.keep_only(tracks)
+            framed = np.vstack([self._stage.framed, *(track.framed for track in tracks)])
+            self.matrix, self._eye = camera.matrix(framed, panes[0].rect.width() / panes[0].rect.height())
+            self._picture.bind()
+            fill(QRect(0, 0, size.width(), size.height()), gap)
+
+        (self._fine if smooth else self._picture).bind()
+        changed = [self._redraw(number, pane) for number, pane in enumerate(panes)]
+        GL.glDisable(GL.GL_SCISSOR_TEST)
+        for rect in changed if smooth else ():
+            _copy(self._fine.handle(), self._picture.handle(), rect)
+        _copy(self._picture.handle(), target, QRect(0, 0, size.width(), size.height()))
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
+
+    def _redraw(self, number: int, pane: Pane) -> QRect:
+        moving = self._moving_rect(pane)
+        background, before = self._drawn.get(number, (None, QRect()))
+        self._drawn[number] = pane.background, moving
+        rect = moving.united(before).intersected(pane.rect) if background == pane.background else pane.rect
+        if not rect.isEmpty():
+            fill(rect, pane.background)
+            GL.glViewport(pane.rect.x(), pane.rect.y(), pane.rect.width(), pane.rect.height())
+            self._renderer.draw(self.matrix.astype(np.float32), self._eye, pane.shown)
+        return rect
+
+    def _moving_rect(self, pane: Pane) -> QRect:
+        """Where the links that move at all, and their shadows, are now."""
+        corners = np.vstack([self._stage.world_corners(poses)[track.moving] for track, poses in pane.shown])
+        if not len(corners):
+            return QRect()
+        points = np.vstack([*corners, *self._stage.dropped(corners)])
+        pixels = project(self.matrix, points).clip(0, 1) * (pane.rect.width(), pane.rect.height())
+        (left, bottom), (width, height) = (
+            pixels.min(axis=0).astype(int) - 3,
+            np.ptp(pixels, axis=0).astype(int) + 8,
+        )
+        return QRect(pane.rect.x() + left, pane.rect.y() + bottom, width, height)
+
+
+def fill(rect: QRect, colour: Colour) -> None:
+    """Clears `rect`, and confines drawing to it."""
+    GL.glEnable(GL.GL_SCISSOR_TEST)
+    GL.glScissor(rect.x(), rect.y(), rect.width(), rect.height())
+    GL.glClearColor(*colour, 1)
+    GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+
+
+def _framebuffer(size: QSize, samples: int) -> QOpenGLFramebufferObject:
+    form = QOpenGLFramebufferObjectFormat()
+    form.setAttachment(QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)
+    form.setSamples(samples)
+    return QOpenGLFramebufferObject(size, form)
+
+
+def _copy(source: int, target: int, rect: QRect) -> None:
+    GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, source)
+    GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, target)
+    box = rect.x(), rect.y(), rect.x() + rect.width(), rect.y() + rect.height()
+    GL.glBlitFramebuffer(*box, *box, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)

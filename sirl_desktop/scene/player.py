@@ -1,0 +1,157 @@
+"""A scene view with its captions and its playback and camera controls."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+    QVBoxLayout,
+    QWidget,
+)
+
+from sirl_desktop.scene.stage import Stage
+from sirl_desktop.scene.view import PANE_GAP, SceneView
+from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.study.words import Words, fill
+
+_SPEEDS = (1.0, 2.0, 0.5)
+_TICKS = 1000
+
+
+class _Scrubber(QSlider):
+    """Jumps to where it is clicked, where a plain slider would step."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(True)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.setSliderPosition(
+            QStyle.sliderValueFromPosition(0, _TICKS, round(event.position().x()), self.width())
+        )
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+
+class Player(QWidget):
+    used = Signal(str)  # replays, scrubs, camera_moves or overlay_switches
+
+    def __init__(self, stage: Stage, words: Words) -> None:
+        super().__init__()
+        self._words = words
+        self.view = SceneView(stage)
+        self.view.installEventFilter(self)
+        self.view.camera_moved.connect(lambda: self.used.emit("camera_moves"))
+        self.view.frameSwapped.connect(self._follow_clock)
+        container = QWidget.createWindowContainer(self.view)
+        container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        container.setMinimumHeight(160)
+
+        self.replay_button = self._control(f"{words.replay}  ({words.replay_key})", self.replay)
+        self.pause_button = self._control(words.pause, self.toggle_pause)
+        self.speed_button = self._control(fill(words.speed, factor=0.5), self._next_speed)
+        for steady in (self.pause_button, self.speed_button):
+            steady.setMinimumWidth(steady.sizeHint().width() + 12)  # so that the row keeps still
+        self.speed_button.setText(fill(words.speed, factor=1))
+        self.scrubber = _Scrubber(Qt.Orientation.Horizontal, maximum=_TICKS)
+        self.scrubber.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.scrubber.sliderPressed.connect(lambda: self.used.emit("scrubs"))
+        self.scrubber.sliderMoved.connect(lambda tick: self._seek(tick / _TICKS))
+        self.view_buttons = {
+            preset: self._control(
+                getattr(words, f"view_{preset}"), lambda preset=preset: self.view.look(preset)
+            )  # type: ignore[misc]
+            for preset in ("reset", "front", "side", "top")
+        }
+        self.overlay_button = self._control(words.overlay, self._switch_overlay)
+        self.overlay_button.setCheckable(True)
+
+        controls = QHBoxLayout()
+        for widget in (self.replay_button, self.pause_button, self.scrubber, self.speed_button):
+            controls.addWidget(widget)
+        controls.addSpacing(18)
+        for widget in (*self.view_buttons.values(), self.overlay_button):
+            controls.addWidget(widget)
+        self._captions = QHBoxLayout()
+        self._captions.setSpacing(PANE_GAP)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(container, 1)
+        layout.addLayout(self._captions)
+        layout.addLayout(controls)
+
+    @staticmethod
+    def _control(text: str, action: Callable[[], object]) -> QPushButton:
+        control = button(text, action, "control")
+        control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        return control
+
+    def set_captions(self, captions: Sequence[str]) -> None:
+        """Text under each pane. Captioned panes cannot be overlaid, which would leave the captions adrift."""
+        for old in self.findChildren(QLabel, "caption"):
+            old.setParent(None)
+        for text in captions:
+            caption = label(text, "caption")
+            caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            self._captions.addWidget(caption, 1)
+        self.overlay_button.setVisible(not captions)
+
+    def replay(self) -> None:
+        self.used.emit("replays")
+        self.view.playback.replay()
+        self.view.update()
+
+    def toggle_pause(self) -> None:
+        playback = self.view.playback
+        if playback.playing:
+            playback.pause()
+        elif playback.position >= playback.duration:
+            self.replay()
+        else:
+            playback.play()
+        self.view.update()
+
+    def handle_key(self, key: int) -> None:
+        playback = self.view.playback
+        if key == Qt.Key.Key_Space:
+            self.replay()
+        elif key == Qt.Key.Key_P:
+            self.toggle_pause()
+        elif key == Qt.Key.Key_R:
+            self.view.look("reset")
+        elif key == Qt.Key.Key_O and self.overlay_button.isVisible():
+            self.overlay_button.click()
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and playback.duration:
+            self.used.emit("scrubs")
+            self._seek(playback.position / playback.duration + (0.05 if key == Qt.Key.Key_Right else -0.05))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # Some window systems send keys to the child window under the pointer.
+        return bool(isinstance(event, QKeyEvent) and self.window().event(event))
+
+    def _seek(self, fraction: float) -> None:
+        self.view.playback.seek(fraction * self.view.playback.duration)
+        self.view.update()
+
+    def _next_speed(self) -> None:
+        playback = self.view.playback
+        playback.speed = _SPEEDS[(_SPEEDS.index(playback.speed) + 1) % len(_SPEEDS)]
+        self.speed_button.setText(fill(self._words.speed, factor=f"{playback.speed:g}"))
+
+    def _switch_overlay(self) -> None:
+        self.used.emit("overlay_switches")
+        self.view.set_overlaid(self.overlay_button.isChecked())
+
+    def _follow_clock(self) -> None:
+        playback = self.view.playback
+        self.pause_button.setText(self._words.pause if playback.playing else self._words.play)
+        if not self.scrubber.isSliderDown():
+            self.scrubber.setValue(round(_TICKS * playback.position / (playback.duration or 1)))

@@ -1,0 +1,88 @@
+"""One trajectory on the stage: its timing, and the aids that make its path readable."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from learning.arrays import Floats
+from learning.worlds.meshes import Mesh, cylinder, lathe, merge, sphere, towards, tube
+from sirl_desktop.scene.stage import Painted, Stage
+from sirl_desktop.study.phases import Aid
+
+# Okabe and Ito's blue, vermilion and bluish green, which stay apart in every kind of colour blindness.
+PANE_COLOURS = ("#0072b2", "#d55e00", "#009e73")
+_DEFAULT_SECONDS = 4.0
+_SAMPLES = 61
+_HEIGHT_LINES, _ARROWS, _PINS = 13, (0.27, 0.52, 0.77), 9
+_INK = (0.1, 0.1, 0.13)
+_CONE = lathe([(0, 0), (1, 0), (1, 0), (0, 2.3)], 10)
+
+
+def rgb(colour: str) -> Floats:
+    return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8) / 255
+
+
+class Track:
+    def __init__(
+        self, stage: Stage, trajectory: int, colour: str, aids: Collection[Aid], seconds: float | None = None
+    ) -> None:
+        self.trajectory, self.colour, self.aids = trajectory, rgb(colour), aids
+        pool = stage.pool
+        steps = len(pool.states[pool.rows(trajectory)])
+        recorded = (
+            _DEFAULT_SECONDS if pool.row_times is None else float(pool.row_times[pool.rows(trajectory)][-1])
+        )
+        self.seconds = 0.0 if steps == 1 else seconds or recorded
+        poses = stage.poses(pool.states_at(trajectory, np.linspace(0, 1, max(_SAMPLES, min(steps, 300)))))
+        self.framed = stage.action_points(poses[::3])
+        self.moving = np.ptp(poses, axis=0).any(axis=(1, 2))  # (links,)
+        self.path: Floats = poses[:, stage.traced, :3, 3]  # (samples, 3), world frame
+        self.radius = 0.0065 * stage.size
+
+        line = self._line() if "path" in aids else []
+        parts: list[tuple[Mesh, Floats]] = [(mesh, self.colour) for mesh in line]
+        if "height_lines" in aids:
+            parts += [
+                (self._height_line(stage, point), 0.7 * self.colour + 0.3)
+                for point in _spaced(self.path, _HEIGHT_LINES)
+            ]
+        if "tilt" in aids and stage.scene.upright_axis:
+            ups = poses[:, stage.traced, :3, :3] @ np.array(stage.scene.upright_axis)
+            pins = zip(_spaced(self.path, _PINS), _spaced(ups, _PINS), strict=True)
+            parts += [(self._pin(point, up), np.array(_INK)) for point, up in pins]
+        self.solid = Painted.of(parts) if parts else None
+        # The shadow is an aid of its own, so it is there even where the path is not.
+        self.shadow = Painted.of([(merge(line or self._line()), self.colour)]) if "shadow" in aids else None
+
+    def fraction(self, seconds: float) -> float:
+        return min(seconds / self.seconds, 1.0) if self.seconds else 1.0
+
+    def _line(self) -> list[Mesh]:
+        """A ball at the start, a tube, and arrowheads. Tubes, since the width of lines is not portable."""
+        moved = np.linalg.norm(np.diff(self.path, axis=0), axis=1) > 1e-3 * self.radius
+        path = self.path[np.append(True, moved)]
+        ball = sphere(2.3 * self.radius, 10).placed(path[0])
+        if len(path) < 2:
+            return [ball]
+        meshes = [tube(path, self.radius, 8)]
+        if "direction" in self.aids:
+            meshes.append(ball)
+            for fraction, width in (*((each, 2.0) for each in _ARROWS), (1.0, 2.8)):
+                step = max(1, round(fraction * (len(path) - 1)))
+                heading = towards(path[step] - path[step - 1])
+                meshes.append(_CONE.scaled(width * self.radius).placed(path[step], heading))
+        return meshes
+
+    def _height_line(self, stage: Stage, point: Floats) -> Mesh:
+        foot = stage.dropped(point)
+        return cylinder(0.26 * self.radius, abs(point[2] - foot[2]), 5).placed((point + foot) / 2)
+
+    def _pin(self, point: Floats, up: Floats) -> Mesh:
+        profile = np.array([(0.45, 0), (0.45, 9), (0.45, 9), (1.3, 9), (1.3, 9), (0, 12.5)]) * self.radius
+        return lathe(profile, 6).placed(point, towards(up))
+
+
+def _spaced(samples: Floats, count: int) -> Floats:
+    """Evenly in time, so that their average is the trajectory's average."""
+    chosen: Floats = samples[np.linspace(0, len(samples) - 1, count).round().astype(int)]
+    return chosen

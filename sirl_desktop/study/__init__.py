@@ -1,0 +1,1 @@
+"""The study folder, its script and store, and the session state machine."""

@@ -1,0 +1,111 @@
+"""Reading answers back: the whole log, and the part of it that results use."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from learning.arrays import Bools, Ints
+from learning.errors import SirlError
+from sirl_desktop.study.records import Answer, Query, QueryKind, SessionKind, SessionRecord
+from sirl_desktop.study.store import Store
+
+KINDS: tuple[SessionKind, ...] = get_args(SessionKind)
+
+
+class Entry(NamedTuple):
+    session: SessionRecord
+    query: Query
+    answer: Answer
+
+    @property
+    def used(self) -> bool:
+        """The one rule for what reaches results."""
+        return (
+            self.query.role == "main"
+            and self.answer.undone_at is None
+            and self.answer.outcome != "skip"
+            and self.session.excluded is None
+        )
+
+    @property
+    def ordered(self) -> tuple[int, ...]:
+        """Its trajectories with the odd one last or the preferred one first; as shown if there was no choice."""
+        shown, pane = self.query.shown, self.answer.pane
+        if pane is None:
+            return shown
+        others = shown[:pane] + shown[pane + 1 :]
+        return (*others, shown[pane]) if self.query.kind == "similarity" else (shown[pane], *others)
+
+
+def read_log(store: Store, where: str = "1", *values: object) -> list[Entry]:
+    """Every answer, undone ones too, of the sessions that match `where`; by session, then as given."""
+    chosen = f"session IN (SELECT uuid FROM sessions WHERE {where})"
+    with store.transaction(write=False):
+        sessions = {each.uuid: each for each in store.select(SessionRecord, where, *values)}
+        queries = {each.uuid: each for each in store.select(Query, chosen, *values)}
+        answers = store.select(Answer, f"query IN (SELECT uuid FROM queries WHERE {chosen})", *values)
+    entries = [Entry(sessions[queries[each.query].session], queries[each.query], each) for each in answers]
+    # By ID rather than by arrival, so that merged copies of a study give the same results.
+    return sorted(entries, key=lambda entry: entry.session.participant_key)
+
+
+@dataclass(frozen=True, eq=False)
+class AnswerSet:
+    """Answers as arrays. People are numbered by their place in `sessions`."""
+
+    entries: Sequence[Entry]
+
+    @cached_property
+    def sessions(self) -> list[SessionRecord]:
+        return list({entry.session.uuid: entry.session for entry in self.entries}.values())
+
+    def of(self, kind: QueryKind) -> list[Entry]:
+        return [entry for entry in self.entries if entry.query.kind == kind]
+
+    def people(self, kind: QueryKind) -> Ints:
+        """(m,) who gave each answer of this kind."""
+        number = {session.uuid: index for index, session in enumerate(self.sessions)}
+        return np.array([number[entry.session.uuid] for entry in self.of(kind)], np.int64)
+
+    @cached_property
+    def triplets(self) -> Ints:
+        """(m, 3), the odd one last."""
+        return np.array([entry.ordered for entry in self.of("similarity")], np.int64).reshape(-1, 3)
+
+    @cached_property
+    def pairs(self) -> Ints:
+        """(m, 2), the preferred one first."""
+        return np.array([entry.ordered for entry in self.of("preference")], np.int64).reshape(-1, 2)
+
+    @cached_property
+    def ties(self) -> Bools:
+        return np.array([entry.answer.outcome == "tie" for entry in self.of("preference")], np.bool_)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever an answer joins or leaves the set."""
+        return hashlib.sha256(
+            "".join(sorted(entry.answer.uuid for entry in self.entries)).encode()
+        ).hexdigest()[:16]
+
+
+def used_answers(store: Store, kind: SessionKind) -> AnswerSet:
+    return AnswerSet([entry for entry in read_log(store, "kind = ?", kind) if entry.used])
+
+
+def elsewhere(store: Store, kind: SessionKind) -> str:
+    """Says that `kind` has no answers, and names the kinds that have."""
+    others = [each for each in KINDS if each != kind and used_answers(store, each).entries]
+    hint = f" There are {' and '.join(others)} ones: use --kind {others[0]}." if others else ""
+    return f"This study has no recorded answers from {kind} sessions.{hint}"
+
+
+def require_answers(store: Store, kind: SessionKind) -> AnswerSet:
+    answers = used_answers(store, kind)
+    if not answers.entries:
+        raise SirlError(elsewhere(store, kind))
+    return answers

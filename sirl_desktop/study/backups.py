@@ -1,0 +1,46 @@
+"""Copies of the store, made after each session."""
+
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+from learning.errors import SirlError
+from sirl_desktop.study.files import replacing
+from sirl_desktop.study.folder import Study
+
+KEPT = 10  # each copy holds every answer up to its day, so older ones add little
+
+
+def second_home(study: Study, second_place: Path) -> Path:
+    return second_place / f"sirl-backup-{study.store.study_uuid[:8]}"
+
+
+def back_up(study: Study, second_place: Path | None = None) -> None:
+    """Copies the store to the study's `backups`; to `second_place` also the script and the pool."""
+    study.store.verify()  # a damaged store must not push good copies out
+    try:
+        _add_copy(study, study.folder)
+        if second_place is not None:
+            # Never made here: a missing folder is usually a drive that is not plugged in.
+            if not second_place.is_dir():
+                raise SirlError(
+                    f"The second backup was not made: {second_place} is not there. Is its drive connected?"
+                )
+            home = second_home(study, second_place)
+            _add_copy(study, home)
+            for source in (study.script_path, *(study.folder / "pool").iterdir()):
+                target = home / source.relative_to(study.folder)
+                if not target.exists() or target.stat().st_mtime < source.stat().st_mtime:
+                    with replacing(target) as scratch:
+                        shutil.copyfile(source, scratch)
+    except OSError as error:
+        raise SirlError(f"The backup could not be made: {error}") from error
+
+
+def _add_copy(study: Study, home: Path) -> None:
+    # Numbered, because a clock that jumps back would make the newest copy look the oldest.
+    earlier = sorted((home / "backups").glob("answers-[0-9][0-9][0-9][0-9][0-9]-*.sqlite"))
+    number = int(earlier[-1].name.split("-")[1]) + 1 if earlier else 1
+    study.store.copy_to(home / "backups" / f"answers-{number:05}-{datetime.now(UTC):%Y%m%d}.sqlite")
+    for old in earlier[: max(0, len(earlier) - KEPT + 1)]:
+        old.unlink()

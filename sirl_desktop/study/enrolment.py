@@ -1,0 +1,64 @@
+"""Starting a session, or finding the one that an ID already has."""
+
+import time
+from collections.abc import Callable
+
+from learning.errors import SirlError
+from sirl_desktop import __version__
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.planning import assign
+from sirl_desktop.study.records import SessionKind, SessionRecord, participant_key
+from sirl_desktop.study.script import Script
+from sirl_desktop.study.session import Session
+from sirl_desktop.study.store import script_key
+
+MAX_ID_LENGTH = 64
+
+
+def resumable(study: Study, participant: str) -> SessionRecord | None:
+    """The unfinished session of this ID, or None for a new ID. An ID that can do neither is an error."""
+    name = participant.strip()
+    if not name or len(name) > MAX_ID_LENGTH or not participant_key(name).isprintable():
+        raise SirlError(f"A participant ID needs 1 to {MAX_ID_LENGTH} printable characters, such as P01.")
+    record = study.store.session_of(name)
+    if record and record.finished_at:
+        raise SirlError(f"{record.participant} has already finished a {record.kind} session. Use another ID.")
+    return record
+
+
+def start_session(
+    study: Study,
+    participant: str,
+    kind: SessionKind = "real",
+    *,
+    script: Script | None = None,
+    simulator: str | None = None,
+    clock: Callable[[], float] = time.monotonic,
+) -> Session:
+    """A new session under `script`, by default the study's own. It never replaces an earlier one."""
+    if earlier := resumable(study, participant):
+        raise SirlError(f"{earlier.participant} already has a session. Resume it, or use another ID.")
+    script = script or study.read_script()
+    kind = "pilot" if script.pilot_only and kind == "real" else kind
+    key = participant_key(participant)
+    peers = study.store.select(SessionRecord, "kind = ? AND excluded IS NULL", kind)
+    scenario, conditions = assign(script, key, peers)
+    record = SessionRecord(
+        participant=participant.strip(),
+        participant_key=key,
+        kind=kind,
+        scenario=scenario,
+        conditions=conditions,
+        script=script_key(script),
+        app_version=__version__,
+        simulator=simulator,
+    )
+    return Session(study.store, record, script, len(study.pool), clock)
+
+
+def resume_session(study: Study, participant: str, *, clock: Callable[[], float] = time.monotonic) -> Session:
+    """Carries on at the same query, under the script that the session began with."""
+    record = resumable(study, participant)
+    if record is None:
+        raise SirlError(f"{participant.strip()} has no session to resume.")
+    return Session(study.store, record, study.store.script(record.script), len(study.pool), clock)

@@ -1,0 +1,85 @@
+"""A study is a folder: its script, its pool and its store."""
+
+import shutil
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from learning.errors import SirlError
+from learning.worlds.pool import Pool
+from sirl_desktop.study.files import write_text
+from sirl_desktop.study.pool_files import pool_hash, read_pool, write_pool
+from sirl_desktop.study.records import new_uuid
+from sirl_desktop.study.script import Script
+from sirl_desktop.study.script_reader import SCRIPT_NAME, parse_script, read_script_text
+from sirl_desktop.study.store import Store
+
+STORE_NAME = "answers.sqlite"
+
+
+class Study:
+    """An open study. Close it, or use it in a `with` statement."""
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        if self.folder.name == SCRIPT_NAME:
+            self.folder = self.folder.parent
+        self.script_path = self.folder / SCRIPT_NAME
+        if not self.script_path.is_file():
+            raise SirlError(f"{self.folder} is not a study: it has no {SCRIPT_NAME}. `sirl new` makes one.")
+        self.store = Store(self.folder / STORE_NAME)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    @cached_property
+    def pool(self) -> Pool:
+        pool = read_pool(self.folder / "pool")
+        if pool_hash(pool) != self.store.pool_hash:
+            raise SirlError(
+                f"The pool in {self.folder / 'pool'} is not the one that this study was made with, "
+                "so answers would point at the wrong trajectories. Put the original folder back."
+            )
+        return pool
+
+    def read_script(self) -> Script:
+        """The script as the file has it now. Sessions that have begun keep their own."""
+        return parse_script(read_script_text(self.script_path), self.pool)
+
+    def check(self) -> None:
+        """Raises a `SirlError` unless script, pool and store are sound."""
+        self.store.verify()
+        self.read_script()
+
+
+def require_vacant(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise SirlError(f"{folder} already exists and is not an empty folder. Choose another name.")
+
+
+def create_study(folder: Path, script_text: str, pool: Pool) -> Path:
+    """Makes a whole study or, if anything fails, leaves nothing."""
+    folder = folder.expanduser().resolve()
+    require_vacant(folder)
+    parse_script(script_text, pool)
+    # An existing folder is filled, not replaced, since it may be someone's working directory.
+    scratch = (folder if folder.exists() else folder.parent) / f".new-{new_uuid()[:8]}"
+    try:
+        write_pool(scratch / "pool", pool)
+        Store.create(scratch / STORE_NAME, pool_hash(pool))
+        write_text(scratch / SCRIPT_NAME, script_text)
+        if folder.exists():
+            for name in ("pool", STORE_NAME, SCRIPT_NAME):
+                (scratch / name).rename(folder / name)
+        else:
+            scratch.rename(folder)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    return folder

@@ -1,0 +1,147 @@
+"""The kinds of step that a script can have."""
+
+from collections.abc import Iterable
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, StringConstraints, model_validator
+
+MAX_QUERIES = 10_000  # a phase; about a day of answering
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Count = Annotated[int, Field(ge=0, le=MAX_QUERIES)]
+Seconds = Annotated[float, Field(ge=0.1, le=600)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def require_distinct(names: Iterable[str], what: str) -> None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise ValueError(f"the {what} {name!r} is used twice; change one of them")
+        seen.add(name)
+
+
+Aid = Literal["path", "direction", "shadow", "height_lines", "tilt"]
+Aids = dict[Aid, bool]  # an aid that is not named keeps its setting from the wider scope
+
+
+class Presentation(Table):
+    """How a query is put. A condition can override any of these."""
+
+    prompt: Text | None = None
+    playback_seconds: Seconds | None = None  # by default the pool's own durations, or 4 s
+    require_playback: bool = False
+    allow_skip: bool = False
+    allow_tie: bool = False
+    aids: Aids = {}
+
+
+class QueryPhase(Presentation):
+    width: ClassVar[int]
+
+    queries: Annotated[Count, Field(ge=1)]
+    practice: bool = False
+    title: str = ""
+    text: str = ""  # Markdown, shown before the first query and again on resuming
+    preselected: tuple[tuple[NonNegativeInt, ...], ...] = ()  # the first queries, in this order
+    shared: Count = 0  # how many of the queries are the same for everyone
+    repeats: Count = 0
+    catch: Count = 0
+    break_every: Count = 0
+
+    @property
+    def total(self) -> int:
+        return self.queries + self.repeats + self.catch
+
+    @model_validator(mode="after")
+    def _counts_fit(self) -> Self:
+        for query in self.preselected:
+            if len(query) != self.width or len(set(query)) != self.width:
+                raise ValueError(f"preselected has {list(query)}; give {self.width} different trajectories")
+        if len(self.preselected) + self.shared > self.queries:
+            raise ValueError(
+                f"preselected and shared count towards the {self.queries} queries; raise queries"
+            )
+        if self.repeats > self.queries:
+            raise ValueError(f"{self.repeats} repeats need as many queries; lower repeats or raise queries")
+        if self.allow_tie and self.width == 3:
+            raise ValueError("allow_tie is for preference phases; use allow_skip to offer “Can’t tell”")
+        if self.catch and self.width == 2:
+            raise ValueError("catch trials are for similarity phases; remove catch")
+        return self
+
+
+class SimilarityPhase(QueryPhase):
+    width = 3
+    kind: Literal["similarity"]
+
+
+class PreferencePhase(QueryPhase):
+    width = 2
+    kind: Literal["preference"]
+
+
+class ConsentPhase(Table):
+    kind: Literal["consent"]
+    title: str = ""
+    text: Text
+
+
+class Example(Table):
+    trajectory: NonNegativeInt
+    caption: str = ""
+
+
+class InstructionsPhase(Table):
+    kind: Literal["instructions"]
+    title: str = ""
+    text: Text
+    examples: Annotated[tuple[Example, ...], Field(max_length=3)] = ()
+    playback_seconds: Seconds | None = None
+    aids: Aids = {}
+
+
+class BreakPhase(Table):
+    kind: Literal["break"]
+    title: str = ""
+    text: str = ""
+
+
+class Question(Table):
+    name: Text  # identifies it in exports
+    kind: Literal["likert", "choice", "text"]
+    text: Text
+    required: bool = False
+    options: tuple[Text, ...] = ()  # choice
+    points: Annotated[int, Field(ge=2, le=11)] = 7  # likert, numbered from 1
+    low: str = ""
+    high: str = ""
+
+    @model_validator(mode="after")
+    def _options_fit_the_kind(self) -> Self:
+        if self.kind == "choice" and len(self.options) < 2:
+            raise ValueError('a choice needs two or more options, such as options = ["Yes", "No"]')
+        if self.kind != "choice" and self.options:
+            raise ValueError('only a choice has options; remove them or set kind = "choice"')
+        require_distinct(self.options, "option")
+        return self
+
+
+class QuestionnairePhase(Table):
+    kind: Literal["questionnaire"]
+    title: str = ""
+    text: str = ""
+    question: Annotated[tuple[Question, ...], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        require_distinct((question.name for question in self.question), "question name")
+        return self
+
+
+Phase = Annotated[
+    ConsentPhase | InstructionsPhase | SimilarityPhase | PreferencePhase | BreakPhase | QuestionnairePhase,
+    Field(discriminator="kind"),
+]

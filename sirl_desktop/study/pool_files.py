@@ -1,0 +1,96 @@
+"""The stored pool: a JSON description beside safetensors files of trajectories, meshes and true features."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from learning.errors import SirlError
+from learning.worlds.meshes import Mesh
+from learning.worlds.pool import Pool
+from learning.worlds.scene import Scene
+from sirl_desktop.study.files import replacing, write_text
+
+POOL_VERSION = 1
+
+
+class _Description(BaseModel):
+    version: int = POOL_VERSION
+    channel_names: tuple[str, ...]
+    channel_units: tuple[str, ...]
+    feature_names: tuple[str, ...]
+    scene: Scene
+    source_ids: tuple[str, ...]
+
+
+def _stimuli(pool: Pool) -> dict[str, dict[str, Any]]:
+    """The arrays that decide what a participant sees, by file, in the types that they are stored in."""
+    trajectories = {"states": np.asarray(pool.states, "<f4"), "starts": np.asarray(pool.starts, "<i8")}
+    if pool.row_times is not None:
+        trajectories["times"] = np.asarray(pool.row_times, "<f8")
+    meshes: dict[str, Any] = {}
+    for name, mesh in pool.meshes.items():
+        meshes[f"{name}:vertices"] = np.asarray(mesh.vertices, "<f4")
+        meshes[f"{name}:faces"] = np.asarray(mesh.faces, "<i4")
+    return {"trajectories": trajectories, "meshes": meshes}
+
+
+def pool_hash(pool: Pool) -> str:
+    """Covers stored stimuli only. Derived arrays differ between processors, and features may come later."""
+    digest = hashlib.sha256()
+    for arrays in _stimuli(pool).values():
+        for name, array in sorted(arrays.items()):
+            digest.update(f"{name}{array.shape}".encode())
+            digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def write_pool(folder: Path, pool: Pool) -> None:
+    files = _stimuli(pool) | ({} if pool.features is None else {"features": {"features": pool.features}})
+    for file, arrays in files.items():
+        with replacing(folder / f"{file}.safetensors") as scratch:
+            scratch.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
+    description = _Description(
+        channel_names=pool.recorded_names,
+        channel_units=pool.recorded_units,
+        feature_names=pool.feature_names,
+        scene=pool.scene,
+        source_ids=pool.source_ids,
+    )
+    write_text(folder / "pool.json", description.model_dump_json())
+
+
+def read_pool(folder: Path) -> Pool:
+    try:
+        stored = json.loads((folder / "pool.json").read_bytes())
+        if stored["version"] <= POOL_VERSION:
+            return _assemble(folder, _Description.model_validate(stored))
+    except (OSError, ValueError, KeyError, SafetensorError) as error:
+        raise SirlError(
+            f"The pool in {folder} is missing or damaged ({error}). Copy that folder back from a backup."
+        ) from error
+    raise SirlError(f"The pool in {folder} is from a newer release. Upgrade SIRL Desktop to open it.")
+
+
+def _assemble(folder: Path, description: _Description) -> Pool:
+    arrays, meshes = load_file(folder / "trajectories.safetensors"), load_file(folder / "meshes.safetensors")
+    names = [key.removesuffix(":faces") for key in meshes if key.endswith(":faces")]
+    return Pool(
+        states=arrays["states"],
+        starts=arrays["starts"],
+        row_times=arrays.get("times"),
+        recorded_names=description.channel_names,
+        recorded_units=description.channel_units,
+        source_ids=description.source_ids,
+        scene=description.scene,
+        meshes={name: Mesh(meshes[f"{name}:vertices"], meshes[f"{name}:faces"]) for name in names},
+        features=load_file(folder / "features.safetensors")["features"]
+        if description.feature_names
+        else None,
+        feature_names=description.feature_names,
+    )

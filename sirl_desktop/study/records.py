@@ -1,0 +1,98 @@
+"""What the store holds. Each class is one table, and each field one column."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
+from uuid import uuid4
+
+SessionKind = Literal["real", "pilot", "simulated"]
+QueryKind = Literal["similarity", "preference"]
+Role = Literal["practice", "main", "repeat", "catch"]
+Outcome = Literal["choice", "tie", "skip"]
+
+
+def new_uuid() -> str:
+    return str(uuid4())
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def participant_key(participant: str) -> str:
+    """What makes two IDs the same: letter case, spacing and the way an accent is encoded do not count."""
+    return " ".join(unicodedata.normalize("NFKC", participant).casefold().split())
+
+
+@dataclass(frozen=True, kw_only=True)
+class SessionRecord:
+    uuid: str = field(default_factory=new_uuid)
+    participant: str
+    participant_key: str
+    kind: SessionKind
+    scenario: str | None
+    conditions: str  # JSON list of names: one, or in a within design all, in the order met
+    script: str  # key into the scripts table
+    app_version: str
+    simulator: str | None = None  # what answered, where no person did
+    started_at: str = field(default_factory=timestamp)
+    finished_at: str | None = None
+    excluded: str | None = None  # the reason
+    notes: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    uuid: str = field(default_factory=new_uuid)
+    session: str
+    phase: int  # from 0, in the session's own script
+    position: int  # from 0, in its phase
+    kind: QueryKind
+    role: Role
+    a: int  # the trajectory under each letter
+    b: int
+    c: int | None = None
+    chosen_by: str  # random, shared, preselected, repeat or catch
+    encoder: str | None = None  # the embedding that chose it, where one did
+    repeat_of: str | None = None
+    condition: str | None = None
+
+    @property
+    def shown(self) -> tuple[int, ...]:
+        return (self.a, self.b) if self.c is None else (self.a, self.b, self.c)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    uuid: str = field(default_factory=new_uuid)
+    query: str
+    outcome: Outcome
+    pane: int | None  # from 0: the odd one of a similarity query, the preferred one of a preference query
+    answered_at: str = field(default_factory=timestamp)
+    response_seconds: float | None  # none where nothing was drawn
+    replays: int = 0
+    scrubs: int = 0
+    camera_moves: int = 0
+    overlay_switches: int = 0
+    focus_losses: int = 0
+    undone_at: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Response:
+    """The reply to one question of a questionnaire. A Likert point is its number, as text."""
+
+    session: str
+    phase: int
+    question: str
+    value: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    session: str
+    phase: int
+    kind: str  # completed, consented, resumed, left, focus_lost, focus_regained, break_started, break_ended
+    at: str = field(default_factory=timestamp)
+    text: str | None = None  # what was consented to

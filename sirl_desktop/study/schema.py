@@ -1,0 +1,73 @@
+"""The store's tables. `PRAGMA user_version` holds the format version."""
+
+STORE_VERSION = 1
+
+SCHEMA = f"""
+CREATE TABLE study (uuid TEXT NOT NULL, pool_hash TEXT NOT NULL, declined INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE scripts (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE withdrawn (session TEXT PRIMARY KEY);
+CREATE TABLE sessions (
+    uuid TEXT PRIMARY KEY,
+    participant TEXT NOT NULL,
+    participant_key TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL CHECK (kind IN ('real', 'pilot', 'simulated')),
+    scenario TEXT,
+    conditions TEXT NOT NULL,
+    script TEXT NOT NULL REFERENCES scripts,
+    app_version TEXT NOT NULL,
+    simulator TEXT,
+    started_at TEXT NOT NULL,
+    finished_at TEXT,
+    excluded TEXT,
+    notes TEXT NOT NULL
+);
+CREATE TABLE queries (
+    uuid TEXT PRIMARY KEY,
+    session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    phase INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    kind TEXT NOT NULL CHECK (kind IN ('similarity', 'preference')),
+    role TEXT NOT NULL CHECK (role IN ('practice', 'main', 'repeat', 'catch')),
+    a INTEGER NOT NULL,
+    b INTEGER NOT NULL,
+    c INTEGER CHECK ((c IS NULL) = (kind = 'preference')),
+    chosen_by TEXT NOT NULL,
+    encoder TEXT,
+    repeat_of TEXT,
+    condition TEXT,
+    UNIQUE (session, phase, position)
+);
+CREATE TABLE answers (
+    uuid TEXT PRIMARY KEY,
+    query TEXT NOT NULL REFERENCES queries ON DELETE CASCADE,
+    outcome TEXT NOT NULL CHECK (outcome IN ('choice', 'tie', 'skip')),
+    pane INTEGER CHECK ((pane IS NOT NULL) = (outcome = 'choice')),
+    answered_at TEXT NOT NULL,
+    response_seconds REAL,
+    replays INTEGER NOT NULL,
+    scrubs INTEGER NOT NULL,
+    camera_moves INTEGER NOT NULL,
+    overlay_switches INTEGER NOT NULL,
+    focus_losses INTEGER NOT NULL,
+    undone_at TEXT
+);
+CREATE INDEX answers_by_query ON answers (query);
+-- Even two programs on one session cannot give a query two answers.
+CREATE UNIQUE INDEX one_standing_answer ON answers (query) WHERE undone_at IS NULL;
+CREATE TABLE responses (
+    session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    phase INTEGER NOT NULL,
+    question TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (session, phase, question)
+);
+CREATE TABLE events (
+    session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    phase INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    at TEXT NOT NULL,
+    text TEXT
+);
+CREATE INDEX events_by_session ON events (session);
+PRAGMA user_version = {STORE_VERSION};
+"""

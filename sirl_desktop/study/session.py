@@ -1,0 +1,261 @@
+"""One participant's run through the script, as a state machine without a window."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Literal
+
+from learning.errors import SirlError
+from sirl_desktop.study.phases import InstructionsPhase, PreferencePhase, QuestionnairePhase, SimilarityPhase
+from sirl_desktop.study.planning import Planned, plan_queries
+from sirl_desktop.study.records import Answer, Event, Outcome, Query, Response, SessionRecord, timestamp
+from sirl_desktop.study.screens import End, Page, Screen, Trial
+from sirl_desktop.study.script import Script
+from sirl_desktop.study.stopwatch import Stopwatch
+from sirl_desktop.study.store import Store, StoreError
+from sirl_desktop.study.words import fill
+
+Use = Literal["replays", "scrubs", "camera_moves", "overlay_switches", "focus_losses"]
+_Querying = SimilarityPhase | PreferencePhase
+_IN_PHASE = "query IN (SELECT uuid FROM queries WHERE session = ? AND phase = ?)"
+
+
+class Session:
+    """`screen` says what to show. Every method that changes it has committed before it returns.
+
+    A write that fails leaves `screen` at a failed `End`. Get one from `enrolment`.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        record: SessionRecord,
+        script: Script,
+        pool_size: int,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.record, self.script = record, script
+        self.scenario = script.scenario_named(record.scenario)
+        self.stopwatch = Stopwatch(clock)  # started by whoever draws a trial's first frame
+        self.screen: Screen
+        self._store, self._pool_size = store, pool_size
+        self._uses = Counter[str]()
+        self._plan: list[Planned] = []
+        self._on_break = False
+        self.stored = bool(store.select(SessionRecord, "uuid = ?", record.uuid))
+        with store.transaction():
+            done = store.select(Event, "session = ? AND kind = 'completed'", record.uuid)
+            self.phase_index = max((event.phase + 1 for event in done), default=0)
+            resumed = self.stored
+            self._log("resumed")
+            # Until consent is given, nothing about the person is written anywhere.
+            if not self.stored and all(phase.kind != "consent" for phase in script.phase):
+                self._enrol()
+            self._enter_phase(resumed)
+
+    def proceed(self, responses: Mapping[str, str] | None = None) -> None:
+        """Moves on from a page: agrees to a consent form, or hands in a questionnaire's `responses`."""
+        if not isinstance(page := self.screen, Page):
+            raise SirlError("There is no page to move on from.")
+        replies = {
+            question.name: (responses or {}).get(question.name, "").strip() for question in page.questions
+        }
+        if missing := [each.name for each in page.questions if each.required and not replies[each.name]]:
+            raise SirlError(f"These questions need an answer: {', '.join(missing)}.")
+        with self._saving():
+            if page.consent:
+                self._enrol()
+                self._log("consented", f"{page.title}\n\n{page.text}".strip())
+            for name, value in replies.items():
+                if value:
+                    self._store.add(
+                        Response(session=self.record.uuid, phase=self.phase_index, question=name, value=value)
+                    )
+            self._set_break(False)
+            if self._plan:
+                self._show_trial()
+            else:
+                self._complete_phase()
+
+    def decline(self) -> None:
+        if not (isinstance(self.screen, Page) and self.screen.consent):
+            raise SirlError("Consent is not being asked for.")
+        with self._saving():
+            if self.record.kind == "real":
+                self._store.execute("UPDATE study SET declined = declined + 1")
+            self.screen = End("declined")
+
+    def answer(self, outcome: Outcome, pane: int | None = None) -> None:
+        """`pane`, from 0, is the odd one of a similarity query or the preferred one of a preference query."""
+        trial = self._trial()
+        offered = {"choice": True, "tie": trial.presentation.allow_tie, "skip": trial.presentation.allow_skip}
+        if not offered[outcome] or pane not in (
+            range(len(trial.query.shown)) if outcome == "choice" else [None]
+        ):
+            raise SirlError(f"This query cannot be answered with {outcome!r} and pane {pane}.")
+        phase, answered = self._query_phase(), trial.query.position + 1
+        with self._saving():
+            self._store.add(
+                Answer(
+                    query=trial.query.uuid,
+                    outcome=outcome,
+                    pane=pane,
+                    response_seconds=self.stopwatch.seconds,
+                    **self._uses,  # type: ignore[arg-type]
+                )
+            )
+            if answered == phase.total:
+                self._complete_phase()
+            elif phase.break_every and answered % phase.break_every == 0:
+                self._set_break(True)
+                self.screen = Page(self.script.words.break_title, self.script.words.break_text)
+            else:
+                self._show_trial()
+
+    def undo(self) -> None:
+        """Takes back the last answer and shows its query again. The answer stays in the log."""
+        if not self._trial().can_undo:
+            raise SirlError("There is no answer in this phase to undo.")
+        with self._saving():
+            last = self._store.select(Answer, _IN_PHASE, self.record.uuid, self.phase_index)[-1]
+            self._store.update(Answer, last.uuid, undone_at=timestamp())
+            self._show_trial()
+
+    def count(self, use: Use) -> None:
+        """Notes one use of the interface, to be stored with the coming answer."""
+        self._uses[use] += 1
+
+    def set_focus(self, focused: bool) -> None:
+        if not isinstance(self.screen, End):
+            self._uses["focus_losses"] += not focused
+            with self._saving():
+                self._log("focus_regained" if focused else "focus_lost")
+
+    def leave(self) -> None:
+        if not isinstance(self.screen, End):
+            with self._saving():
+                self._log("left")
+                self.screen = End("left")
+
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        try:
+            with self._store.transaction():
+                yield
+        except StoreError as error:
+            self.screen = End("failed", str(error))
+
+    def _enrol(self) -> None:
+        self._store.add_script(self.script)
+        self._store.add(self.record)
+        self.stored = True
+
+    def _log(self, kind: str, text: str | None = None) -> None:
+        if self.stored:
+            self._store.add(Event(session=self.record.uuid, phase=self.phase_index, kind=kind, text=text))
+
+    def _set_break(self, on: bool) -> None:
+        if on != self._on_break:
+            self._on_break = on
+            self._log("break_started" if on else "break_ended")
+
+    def _trial(self) -> Trial:
+        if not isinstance(self.screen, Trial):
+            raise SirlError("No query is being shown.")
+        return self.screen
+
+    def _query_phase(self) -> _Querying:
+        phase = self.script.phase[self.phase_index]
+        assert isinstance(phase, _Querying)
+        return phase
+
+    def _complete_phase(self) -> None:
+        self._log("completed")
+        self.phase_index += 1
+        self._enter_phase(resumed=False)
+
+    def _enter_phase(self, resumed: bool) -> None:
+        self._plan = []
+        if self.phase_index == len(self.script.phase):
+            self._store.update(SessionRecord, self.record.uuid, finished_at=timestamp())
+            self.screen = End("finished")
+            return
+        phase = self.script.phase[self.phase_index]
+        if isinstance(phase, _Querying):
+            key = self.record.participant_key
+            self._plan = plan_queries(self.script, self.phase_index, phase, key, self._pool_size)
+            if not phase.text and not resumed:
+                self._show_trial()
+                return
+        self._set_break(phase.kind == "break")
+        self.screen = self._reminder() if self._plan and not phase.text else self._page(self.phase_index)
+
+    def _page(self, index: int) -> Page:
+        phase, words = self.script.phase[index], self.script.words
+        text = fill(phase.text, scenario=self.scenario.text if self.scenario else "")
+        if phase.kind == "break":
+            return Page(phase.title or words.break_title, text or words.break_text)
+        if isinstance(phase, InstructionsPhase):
+            aids = self.script.aids_on(phase.aids)
+            return Page(
+                phase.title, text, examples=phase.examples, aids=aids, playback_seconds=phase.playback_seconds
+            )
+        questions = phase.question if isinstance(phase, QuestionnairePhase) else ()
+        return Page(phase.title, text, consent=phase.kind == "consent", questions=questions)
+
+    def _reminder(self) -> Page:
+        """For resuming a query phase without text: the instructions that led up to it."""
+        for index in reversed(range(self.phase_index)):
+            earlier = self.script.phase[index]
+            if isinstance(earlier, _Querying) and earlier.kind != self._query_phase().kind:
+                break
+            if isinstance(earlier, InstructionsPhase | _Querying) and earlier.text:
+                return self._page(index)
+        return Page(self.script.words.resume_title, self.script.words.resume_text)
+
+    def _show_trial(self) -> None:
+        phase = self._query_phase()
+        log = self._store.execute(
+            f"SELECT undone_at IS NULL FROM answers WHERE {_IN_PHASE} ORDER BY rowid",
+            self.record.uuid,
+            self.phase_index,
+        )
+        query = self._query_at(sum(standing for (standing,) in log))
+        presentation = self.script.presentation(phase, query.condition)
+        self.stopwatch.reset()
+        self._uses.clear()
+        self.screen = Trial(
+            query=query,
+            presentation=presentation,
+            aids=self.script.aids_on(presentation.aids),
+            scenario=self.scenario.text if self.scenario and phase.kind == "preference" else "",
+            total=phase.total,
+            can_undo=bool(log and log[-1][0]),
+        )
+
+    def _query_at(self, position: int) -> Query:
+        """The stored query if there is one; otherwise the planned one, which is stored first."""
+        place = self.record.uuid, self.phase_index, position
+        if stored := self._store.select(Query, "session = ? AND phase = ? AND position = ?", *place):
+            return stored[0]
+        planned, conditions = self._plan[position], json.loads(self.record.conditions)
+        original = None if planned.repeat_of is None else self._query_at(planned.repeat_of)
+        shown = original.shown[planned.turn :] + original.shown[: planned.turn] if original else planned.shown
+        query = Query(
+            session=self.record.uuid,
+            phase=self.phase_index,
+            position=position,
+            kind=self._query_phase().kind,
+            role=planned.role,
+            a=shown[0],
+            b=shown[1],
+            c=shown[2] if len(shown) == 3 else None,
+            chosen_by=planned.chosen_by,
+            repeat_of=original.uuid if original else None,
+            # A within design splits each phase into equal blocks, one for each condition.
+            condition=conditions[position * len(conditions) // len(self._plan)] if conditions else None,
+        )
+        self._store.add(query)
+        return query

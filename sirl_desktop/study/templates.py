@@ -1,0 +1,45 @@
+"""The studies that `sirl new` can start from."""
+
+import pkgutil
+import secrets
+from dataclasses import dataclass
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+
+from learning.errors import SirlError
+from sirl_desktop.jobs.job import Report, ignore
+from sirl_desktop.study.folder import create_study, require_vacant
+
+
+@dataclass(frozen=True)
+class Template:
+    summary: str
+    loader: str  # "module:function", which is given `pool` and returns a Pool
+    pool: str
+
+
+_JACO = "learning.worlds.jaco:load_pool"
+DEFAULT_TEMPLATE = "jaco-study"
+# The script of each is resources/templates/NAME.toml.
+TEMPLATES = {
+    "jaco-study": Template(
+        "The thesis’s user study: table and laptop, about 45 minutes", _JACO, "jaco-study"
+    ),
+    "jaco-full": Template("Four features, with a person at the table, about 50 minutes", _JACO, "jaco-full"),
+    "demo": Template("A three-minute tour; its sessions are pilots", _JACO, "jaco-study"),
+}
+
+
+def template_script(template: str) -> str:
+    """The template's script with a seed of its own, so that two studies do not ask the same queries."""
+    text = (files("sirl_resources") / "templates" / f"{template}.toml").read_text(encoding="utf-8")
+    return text.replace("\nseed = 0", f"\nseed = {secrets.randbelow(10**9)}", 1)
+
+
+def new_study(folder: str | PathLike[str], template: str = DEFAULT_TEMPLATE, report: Report = ignore) -> Path:
+    if template not in TEMPLATES:
+        raise SirlError(f"There is no template {template!r}. Choose from: {', '.join(TEMPLATES)}.")
+    require_vacant(Path(folder))
+    row = TEMPLATES[template]
+    return create_study(Path(folder), template_script(template), pkgutil.resolve_name(row.loader)(row.pool))
