@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from sirl_desktop.participant.markdown import rich_text
@@ -27,45 +28,67 @@ class ReadingPage(QWidget):
         ]
         self._problem = label(words.unanswered, "problem", wrap=False)
         self._problem.hide()
+        self._lowest_seen = 0
 
         self.body = label(rich_text(page.text), "body")
         self.body.setTextFormat(Qt.TextFormat.RichText)
-        column = QWidget()
-        column.setMaximumWidth(_LINE_WIDTH + 300 * bool(self.player))
-        lines = QVBoxLayout(column)
+        self._text = QWidget()
+        lines = QVBoxLayout(self._text)
+        lines.setContentsMargins(0, 4, 16, 4)
         lines.setSpacing(12)
-        lines.addStretch(2)
-        for widget in (label(page.title, "title"), *[self.body] * bool(page.text), *self.fields):
+        for widget in (
+            *[label(page.title, "title")] * bool(page.title),
+            *[self.body] * bool(page.text),
+            *self.fields,
+        ):
             lines.addWidget(widget)
-        row = QHBoxLayout()
-        for widget in (self._problem, *buttons):
-            row.addWidget(widget)
-        row.insertStretch(0)
-
-        centred = QWidget()
-        centring = QHBoxLayout(centred)
-        centring.setContentsMargins(0, 0, 0, 0)
-        centring.addStretch()
-        centring.addWidget(column, 100)
-        centring.addStretch()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(16, 8, 16, 14)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._scroll.setWidget(centred)
-        layout.addWidget(self._scroll, 1)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroll.setWidget(self._text)
+        self._footer = QWidget()
+        row = QHBoxLayout(self._footer)
+        row.setContentsMargins(0, 6, 0, 0)
+        row.addStretch()
+        for widget in (self._problem, *buttons):
+            row.addWidget(widget)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(16, 14, 16, 14)
+        layout.addStretch(0 if self.player else 2)
+        layout.addWidget(self._scroll, alignment=Qt.AlignmentFlag.AlignHCenter)
         if self.player:
             self.player.view.show_trajectories(
                 [each.trajectory for each in page.examples], page.aids, page.playback_seconds
             )
             self.player.set_captions([each.caption for each in page.examples])
-            layout.addWidget(self.player, 2)
-            layout.addLayout(row)
-        else:
-            # Under the text, so that a long form is scrolled through before it is handed in.
-            lines.addSpacing(10)
-            lines.addLayout(row)
-        lines.addStretch(3)
+            layout.addWidget(self.player, 1)
+        layout.addWidget(self._footer, alignment=Qt.AlignmentFlag.AlignHCenter)
+        layout.addStretch(0 if self.player else 3)
+        layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(480, 320)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The text gets the height that it needs, up to what the buttons and any examples leave."""
+        width = min(self.width() - 32, _LINE_WIDTH + 400 * bool(self.player))
+        room = (
+            round(0.45 * self.height())
+            if self.player
+            else self.height() - self._footer.sizeHint().height() - 50
+        )
+        self._scroll.setFixedSize(width, max(0, min(self._text.heightForWidth(width) + 4, room)))
+        self._footer.setFixedWidth(self.width() - 32 if self.player else width)
+
+    def scroll_on(self) -> bool:
+        """Shows more of a long page, if there is more, so that nobody moves on past what they never saw."""
+        bar = self._scroll.verticalScrollBar()
+        self._lowest_seen = max(self._lowest_seen, bar.value())
+        if self._lowest_seen >= bar.maximum() - 20:
+            return False
+        bar.setValue(bar.value() + round(0.85 * bar.pageStep()))
+        return True
 
     def responses(self) -> dict[str, str] | None:
         """What has been filled in; or None, with the gaps marked, if something required has not."""

@@ -21,6 +21,7 @@ RESEARCHER_SHORTCUT = "Ctrl+Shift+Q"
 
 
 class ParticipantWindow(QWidget):
+    advanced = Signal()  # to another screen
     ended = Signal()  # the closing screen is up
     dismissed = Signal()  # the researcher has taken it down
 
@@ -59,12 +60,14 @@ class ParticipantWindow(QWidget):
     def _act(self, action: Callable[[], None]) -> None:
         action()
         self._follow_session()
+        self.advanced.emit()
 
     def _answer(self, choice: Choice) -> None:
         self._act(partial(self.session.answer, choice.outcome, choice.pane))
 
     def _proceed(self) -> None:
-        if self.reading_page and (responses := self.reading_page.responses()) is not None:
+        page = self.reading_page
+        if page and not page.scroll_on() and (responses := page.responses()) is not None:
             self._act(partial(self.session.proceed, responses))
 
     def _frame_drawn(self) -> None:

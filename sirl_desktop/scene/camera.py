@@ -6,7 +6,6 @@ import numpy as np
 
 from learning.arrays import Floats
 
-_HALF_ANGLE = np.tan(np.radians(15))  # of the pane's height; a long lens keeps near and far heights alike
 _FILL = 0.97  # of the pane, by the framed points
 TOP = np.pi / 2
 
@@ -33,15 +32,22 @@ class Camera:
 
     def matrix(self, points: Floats, aspect: float) -> tuple[Floats, Floats]:
         """The (4, 4) world-to-clip matrix for a pane of width / height `aspect`, and the (3,) eye."""
-        target, distance = _fit(points, _axes(*self.fitted_at), aspect)
+        fitted, lens = _half_angle(self.fitted_at[1]), _half_angle(self.elevation)
+        target, distance = _fit(points, _axes(*self.fitted_at), fitted * np.array([aspect, 1]))
+        distance *= fitted / lens
         axes = _axes(self.azimuth, self.elevation)
         eye = target + axes[2] * distance
         view = np.eye(4)
         view[:3] = np.column_stack([axes, -axes @ eye])
-        near, far, scale = distance / 8, distance * 4, self.zoom / _HALF_ANGLE
+        near, far, scale = distance / 4, distance * 4, self.zoom / lens
         projection = np.diag([scale / aspect, scale, (far + near) / (near - far), 0.0])
         projection[2, 3], projection[3, 2] = 2 * far * near / (near - far), -1
         return projection @ view, eye
+
+
+def _half_angle(elevation: float) -> float:
+    """Tangent of half the pane's height. From above there is next to no perspective, as on a map."""
+    return float(np.tan(np.radians(np.interp(elevation, (0.9, TOP), (14, 1.5)))))
 
 
 def _axes(azimuth: float, elevation: float) -> Floats:
@@ -53,10 +59,10 @@ def _axes(azimuth: float, elevation: float) -> Floats:
     return np.array([right, np.cross(back, right), back])
 
 
-def _fit(points: Floats, axes: Floats, aspect: float) -> tuple[Floats, float]:
+def _fit(points: Floats, axes: Floats, half_angles: Floats) -> tuple[Floats, float]:
     """The point to look at, and the least distance from which all (n, 3) points are in the pane."""
     local = points @ axes.T
-    slopes = _FILL * _HALF_ANGLE * np.array([aspect, 1])
+    slopes = _FILL * half_angles
     # Slide the four sides of the view pyramid inwards until each touches a point.
     upper = (local[:, :2] + slopes * local[:, 2:]).max(axis=0)
     lower = (local[:, :2] - slopes * local[:, 2:]).min(axis=0)

@@ -22,6 +22,7 @@ from sirl_desktop.study.words import Words, fill
 
 _SPEEDS = (1.0, 2.0, 0.5)
 _TICKS = 1000
+_ENGLISH = Words()
 
 
 class _Scrubber(QSlider):
@@ -43,7 +44,7 @@ class _Scrubber(QSlider):
 class Player(QWidget):
     used = Signal(str)  # replays, scrubs, camera_moves or overlay_switches
 
-    def __init__(self, stage: Stage, words: Words) -> None:
+    def __init__(self, stage: Stage, words: Words = _ENGLISH) -> None:
         super().__init__()
         self._words = words
         self.view = SceneView(stage)

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 from OpenGL import GL
-from PySide6.QtCore import QPointF, QRect, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtCore import QPoint, QPointF, QRect, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtOpenGL import QOpenGLWindow
 
 from sirl_desktop.scene.badges import Badges
@@ -18,7 +18,7 @@ from sirl_desktop.scene.track import PANE_COLOURS, Track, rgb
 from sirl_desktop.study.phases import Aid
 
 PANE_GAP = 8  # logical pixels, like the sizes below
-_BADGE, _BORDER, _DRAG_START = 44, 5, 6
+_BADGE, _CAPTION, _BORDER, _DRAG_START = 44, 24, 5, 6
 _BACKGROUND = rgb("#e9edf2")
 _WHEEL_REST_MS = 300  # turns of the wheel closer together than this are one camera move
 
@@ -38,6 +38,8 @@ class SceneView(QOpenGLWindow):
         self.letters: Sequence[str] = ()
         self.chosen: Collection[int] = ()
         self.overlaid = False
+        self._colours: Sequence[str] = PANE_COLOURS
+        self._rows = 1
         self.gap_colour = "#ffffff"
         self._pressed_at: QPointF | None = None
         self._dragging, self._last_wheel = False, -_WHEEL_REST_MS
@@ -48,9 +50,14 @@ class SceneView(QOpenGLWindow):
         aids: Collection[Aid],
         seconds: float | None = None,
         letters: Sequence[str] = (),
+        colours: Sequence[str] = PANE_COLOURS,
+        rows: int = 1,
     ) -> None:
+        """`letters` name the panes, which fill `rows` from the top left."""
+        self._colours, self._rows = colours, rows
         self.tracks = [
-            Track(self.stage, each, _colour(pane), aids, seconds) for pane, each in enumerate(trajectories)
+            Track(self.stage, each, self._colours[pane], aids, seconds)
+            for pane, each in enumerate(trajectories)
         ]
         self.letters, self.chosen = letters[: len(trajectories)], ()
         self.playback.load(max((track.seconds for track in self.tracks), default=0))
@@ -77,16 +84,32 @@ class SceneView(QOpenGLWindow):
         return Camera.framing(*angles.get(name, (scene.view_azimuth, scene.view_elevation)))
 
     def pane_rects(self, scale: float = 1.0) -> list[QRect]:
-        count = 1 if self.overlaid else len(self.tracks)
-        gap, total = round(PANE_GAP * scale), round(self.width() * scale)
-        width, height = max(1, (total + gap) // max(count, 1) - gap), max(1, round(self.height() * scale))
-        return [QRect(pane * (width + gap), 0, width, height) for pane in range(count)]
+        """With y upwards, as OpenGL has it."""
+        count, rows = (1, 1) if self.overlaid else (len(self.tracks), self._rows)
+        columns, gap, size = max(1, -(-count // rows)), round(PANE_GAP * scale), self.size() * scale
+        across, down = (size.width() + gap) // columns, (size.height() + gap) // rows
+        return [
+            QRect(
+                pane % columns * across,
+                (rows - 1 - pane // columns) * down,
+                max(1, across - gap),
+                max(1, down - gap),
+            )
+            for pane in range(count)
+        ]
+
+    def picture(self) -> QImage:
+        """The view as it is now, drawn afresh."""
+        self.makeCurrent()
+        self.paintGL()
+        return self.grabFramebuffer().convertToFormat(QImage.Format.Format_RGB888)
 
     def initializeGL(self) -> None:
         self._compositor, self._badges = Compositor(self.stage), Badges()
 
     def paintGL(self) -> None:
         if not self.tracks:
+            fill(QRect(QPoint(), self.size() * self.devicePixelRatio()), tuple(_BACKGROUND))
             return
         self.playback.advance()
         scale, pool = self.devicePixelRatio(), self.stage.pool
@@ -101,7 +124,7 @@ class SceneView(QOpenGLWindow):
             else Pane(
                 rect,
                 [shown[pane]],
-                tuple(0.87 + 0.13 * rgb(_colour(pane)) if pane in self.chosen else _BACKGROUND),
+                tuple(0.87 + 0.13 * rgb(self._colours[pane]) if pane in self.chosen else _BACKGROUND),
             )
             for pane, rect in enumerate(self.pane_rects(scale))
         ]
@@ -114,29 +137,34 @@ class SceneView(QOpenGLWindow):
             self.update()
 
     def _decorate(self, rects: list[QRect], scale: float) -> None:
-        border, size = round(_BORDER * scale), round(_BADGE * scale)
+        border = round(_BORDER * scale)
         for pane in () if self.overlaid else self.chosen:
-            x, width, height = rects[pane].x(), rects[pane].width(), rects[pane].height()
-            for edge in (
-                (0, 0, width, border),
-                (0, height - border, width, border),
-                (0, 0, border, height),
-                (width - border, 0, border, height),
-            ):
-                fill(QRect(*edge).translated(x, 0), tuple(rgb(_colour(pane))))
+            width, height = rects[pane].width(), rects[pane].height()
+            for across, up in ((width, border), (border, height)):
+                for x, y in ((0, 0), (width - across, height - up)):
+                    fill(
+                        QRect(x, y, across, up).translated(rects[pane].topLeft()),
+                        tuple(rgb(self._colours[pane])),
+                    )
         GL.glDisable(GL.GL_SCISSOR_TEST)
+        size = round(scale * (_BADGE if max(map(len, self.letters), default=0) < 3 else _CAPTION))
         for pane, letter in enumerate(self.letters):
-            rect, y = rects[0 if self.overlaid else pane], rects[0].height() - round(0.8 * size)
-            x = rect.x() + round(0.8 * size)
+            rect, colour = rects[0 if self.overlaid else pane], self._colours[pane]
+            x, y = rect.x() + size // 4, rect.bottom() - size * 5 // 4
             if self.overlaid:
-                y -= pane * round(1.15 * size)
-                start = (
-                    project(self._compositor.matrix, self.tracks[pane].path[:1])[0] * rect.size().toTuple()
+                y -= pane * size * 8 // 7
+                start = project(self._compositor.matrix, self.tracks[pane].path[:1])[0]
+                small = size * 2 // 3
+                self._badges.draw(
+                    letter,
+                    colour,
+                    int(start[0] * rect.width()) - small // 2,
+                    int(start[1] * rect.height()) - small // 2,
+                    small,
                 )
-                self._badges.draw(letter, _colour(pane), round(start[0]), round(start[1]), round(0.7 * size))
-            self._badges.draw(letter, _colour(pane), x, y, size)
+            width = self._badges.draw(letter, colour, x, y, size, rect.width() - size // 2)
             if pane in self.chosen:
-                self._badges.draw("✓", _colour(pane), x + size, y, round(0.7 * size))
+                self._badges.draw("✓", colour, x + width + size // 8, y + size // 6, size * 2 // 3)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position()
@@ -161,7 +189,7 @@ class SceneView(QOpenGLWindow):
         )
         self._pressed_at, self._dragging = None, False
         for pane, rect in enumerate(self.pane_rects() if clicked and not self.overlaid else ()):
-            if rect.contains(event.position().toPoint()):
+            if rect.contains(round(event.position().x()), self.height() - 1 - round(event.position().y())):
                 self.pane_clicked.emit(pane)
         self.update()
 
@@ -171,7 +199,3 @@ class SceneView(QOpenGLWindow):
         self._last_wheel = event.timestamp()
         self.camera = self.camera.zoomed(1.001 ** event.angleDelta().y())
         self.update()
-
-
-def _colour(pane: int) -> str:
-    return PANE_COLOURS[pane % len(PANE_COLOURS)]

@@ -9,7 +9,6 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from learning.arrays import Bools, Ints
-from learning.errors import SirlError
 from sirl_desktop.study.records import Answer, Query, QueryKind, SessionKind, SessionRecord
 from sirl_desktop.study.store import Store
 
@@ -22,14 +21,13 @@ class Entry(NamedTuple):
     answer: Answer
 
     @property
+    def counts(self) -> bool:
+        """Whether results use it, unless its session is excluded."""
+        return self.query.role == "main" and self.answer.undone_at is None and self.answer.outcome != "skip"
+
+    @property
     def used(self) -> bool:
-        """The one rule for what reaches results."""
-        return (
-            self.query.role == "main"
-            and self.answer.undone_at is None
-            and self.answer.outcome != "skip"
-            and self.session.excluded is None
-        )
+        return self.counts and self.session.excluded is None
 
     @property
     def ordered(self) -> tuple[int, ...]:
@@ -97,15 +95,14 @@ def used_answers(store: Store, kind: SessionKind) -> AnswerSet:
     return AnswerSet([entry for entry in read_log(store, "kind = ?", kind) if entry.used])
 
 
+def has_answers(store: Store, kind: SessionKind) -> bool:
+    """Reads a session at a time, and so seldom more than one."""
+    sessions = store.select(SessionRecord, "kind = ?", kind)
+    return any(entry.used for session in sessions for entry in read_log(store, "uuid = ?", session.uuid))
+
+
 def elsewhere(store: Store, kind: SessionKind) -> str:
     """Says that `kind` has no answers, and names the kinds that have."""
-    others = [each for each in KINDS if each != kind and used_answers(store, each).entries]
+    others = [each for each in KINDS if each != kind and has_answers(store, each)]
     hint = f" There are {' and '.join(others)} ones: use --kind {others[0]}." if others else ""
     return f"This study has no recorded answers from {kind} sessions.{hint}"
-
-
-def require_answers(store: Store, kind: SessionKind) -> AnswerSet:
-    answers = used_answers(store, kind)
-    if not answers.entries:
-        raise SirlError(elsewhere(store, kind))
-    return answers

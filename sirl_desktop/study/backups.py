@@ -11,8 +11,17 @@ from sirl_desktop.study.folder import Study
 KEPT = 10  # each copy holds every answer up to its day, so older ones add little
 
 
-def second_home(study: Study, second_place: Path) -> Path:
-    return second_place / f"sirl-backup-{study.store.study_uuid[:8]}"
+def homes(study: Study, second_place: Path | None) -> list[Path]:
+    """The folders that have a `backups` folder: the study's own, then its copy in the second place."""
+    return [
+        study.folder,
+        *([second_place / f"sirl-backup-{study.store.study_uuid[:8]}"] if second_place else []),
+    ]
+
+
+def copies(home: Path) -> list[Path]:
+    """Oldest first. They are numbered, because a clock that jumps back would upset an order by date."""
+    return sorted((home / "backups").glob("answers-[0-9][0-9][0-9][0-9][0-9]-*.sqlite"))
 
 
 def back_up(study: Study, second_place: Path | None = None) -> None:
@@ -26,7 +35,7 @@ def back_up(study: Study, second_place: Path | None = None) -> None:
                 raise SirlError(
                     f"The second backup was not made: {second_place} is not there. Is its drive connected?"
                 )
-            home = second_home(study, second_place)
+            home = homes(study, second_place)[1]
             _add_copy(study, home)
             for source in (study.script_path, *(study.folder / "pool").iterdir()):
                 target = home / source.relative_to(study.folder)
@@ -38,8 +47,7 @@ def back_up(study: Study, second_place: Path | None = None) -> None:
 
 
 def _add_copy(study: Study, home: Path) -> None:
-    # Numbered, because a clock that jumps back would make the newest copy look the oldest.
-    earlier = sorted((home / "backups").glob("answers-[0-9][0-9][0-9][0-9][0-9]-*.sqlite"))
+    earlier = copies(home)
     number = int(earlier[-1].name.split("-")[1]) + 1 if earlier else 1
     study.store.copy_to(home / "backups" / f"answers-{number:05}-{datetime.now(UTC):%Y%m%d}.sqlite")
     for old in earlier[: max(0, len(earlier) - KEPT + 1)]:

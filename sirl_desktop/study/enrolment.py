@@ -1,7 +1,7 @@
 """Starting a session, or finding the one that an ID already has."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from learning.errors import SirlError
 from sirl_desktop import __version__
@@ -40,10 +40,22 @@ def start_session(
         raise SirlError(f"{earlier.participant} already has a session. Resume it, or use another ID.")
     script = script or study.read_script()
     kind = "pilot" if script.pilot_only and kind == "real" else kind
-    key = participant_key(participant)
     peers = study.store.select(SessionRecord, "kind = ? AND excluded IS NULL", kind)
+    return Session(
+        study.store, new_record(script, participant, kind, peers, simulator), script, len(study.pool), clock
+    )
+
+
+def new_record(
+    script: Script,
+    participant: str,
+    kind: SessionKind,
+    peers: Sequence[SessionRecord],
+    simulator: str | None = None,
+) -> SessionRecord:
+    key = participant_key(participant)
     scenario, conditions = assign(script, key, peers)
-    record = SessionRecord(
+    return SessionRecord(
         participant=participant.strip(),
         participant_key=key,
         kind=kind,
@@ -53,7 +65,6 @@ def start_session(
         app_version=__version__,
         simulator=simulator,
     )
-    return Session(study.store, record, script, len(study.pool), clock)
 
 
 def resume_session(study: Study, participant: str, *, clock: Callable[[], float] = time.monotonic) -> Session:

@@ -21,7 +21,10 @@ STORE_NAME = "answers.sqlite"
 class Study:
     """An open study. Close it, or use it in a `with` statement."""
 
-    def __init__(self, folder: str | PathLike[str]) -> None:
+    def __init__(self, folder: str | PathLike[str], pool: Pool | None = None) -> None:
+        """`pool` spares reading it again, where the same study is already open in another thread."""
+        if pool is not None:
+            self.pool = pool
         self.folder = Path(folder).expanduser().resolve()
         if self.folder.name == SCRIPT_NAME:
             self.folder = self.folder.parent

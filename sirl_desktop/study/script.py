@@ -1,5 +1,6 @@
 """The script, `study.toml`, as checked data."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
@@ -24,6 +25,9 @@ class Scenario(Table):
     name: Text
     text: Text
     weights: dict[str, float] = {}  # by true feature; for simulating and scoring, never for training
+
+    def vector(self, feature_names: Sequence[str]) -> list[float]:
+        return [self.weights.get(name, 0.0) for name in feature_names]
 
 
 class Condition(Table):

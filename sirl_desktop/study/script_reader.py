@@ -20,9 +20,7 @@ SCRIPT_NAME = "study.toml"
 MAX_SCRIPT_BYTES = 2_000_000
 Place = tuple[int | str, ...]
 
-_PHASES = {
-    get_args(model.model_fields["kind"].annotation)[0]: model for model in get_args(get_args(Phase)[0])
-}
+PHASES = {get_args(model.model_fields["kind"].annotation)[0]: model for model in get_args(get_args(Phase)[0])}
 _TABLES = {
     "words": Words,
     "scenario": Scenario,
@@ -41,15 +39,20 @@ def read_script_text(path: Path) -> str:
         raise SirlError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
 
 
-def parse_script(text: str, pool: Pool | None = None) -> Script:
-    """The script in `text`. With a pool, also checks what the script says about it."""
+def parse_toml(text: str) -> dict[str, Any]:
     try:
-        script = Script.model_validate(tomllib.loads(text))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise SirlError(
             f"{SCRIPT_NAME} is not valid TOML: {error}. Put text in straight quotes, "
             'or in """ if it has several lines; write numbers with a point, and true or false in lower case.'
         ) from error
+
+
+def parse_script(text: str, pool: Pool | None = None) -> Script:
+    """The script in `text`. With a pool, also checks what the script says about it."""
+    try:
+        script = Script.model_validate(parse_toml(text))
     except ValidationError as error:
         # A list whose only entry is wrong is also reported as too short, which would mislead.
         details = [each for each in error.errors() if each["type"] != "too_short" or not each["input"]]
@@ -84,11 +87,11 @@ def _mismatches(script: Script, pool: Pool) -> Iterator[tuple[Place, str]]:
 
 
 def _explain(error: ErrorDetails) -> str:
-    kinds = ", ".join(_PHASES)
+    kinds = ", ".join(PHASES)
     match error["type"]:
         case "extra_forbidden":
             *within, key = error["loc"]
-            models: list[Any] = [(_PHASES | _TABLES).get(str(part)) for part in within]
+            models: list[Any] = [(PHASES | _TABLES).get(str(part)) for part in within]
             known = list([Script, *filter(None, models)][-1].model_fields)
             close = get_close_matches(str(key).lower(), known, n=1)
             return "no such setting here; " + (f"write {close[0]}" if close else f"use {', '.join(known)}")
@@ -112,7 +115,7 @@ def _describe(place: Place, text: str) -> str:
     for part, following in zip(place, (*place[1:], None), strict=False):
         if isinstance(part, int):
             names[-1] += f" {part + 1}"
-        elif part in _PHASES and names and names[-1].startswith("phase "):
+        elif part in PHASES and names and names[-1].startswith("phase "):
             names[-1] += f" ({part})"
         elif part != "[key]":
             names.append(part)

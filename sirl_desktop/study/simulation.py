@@ -5,8 +5,10 @@ from os import PathLike
 
 import numpy as np
 
+from learning.arrays import Floats
 from learning.errors import SirlError
 from learning.people import SimulatedPerson
+from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study
@@ -29,27 +31,29 @@ def simulate(
         raise SirlError(f"Simulate 1 to {MAX_SIMULATED} participants at a time, not {participants}.")
     with Study(folder) as study:
         script, pool, added = study.read_script(), study.pool, list[str]()
-        if pool.features is None:
-            raise SirlError("Simulated participants judge by true features, and this pool has none.")
         free_ids = (name for number in count(1) if not study.store.session_of(name := f"sim-{number:03}"))
         for done in range(participants):
             name = next(free_ids)
             # One commit a person: a cancelled run leaves only whole sessions.
             with study.store.transaction():
                 session = start_session(study, name, "simulated", script=script, simulator=preset)
-                wanted = session.scenario.weights if session.scenario else {}
-                weights = np.array([wanted.get(feature, 0.0) for feature in pool.feature_names])
-                person_seed = int(seeded(seed, name).integers(2**31))
-                play(
-                    session,
-                    SimulatedPerson(pool.features, preset, weights if weights.any() else None, person_seed),
-                )
+                play(session, pool, preset, seed)
             added.append(name)
             report(Progress((done + 1) / participants, f"Simulated {done + 1} of {participants}"))
     return added
 
 
-def play(session: Session, person: SimulatedPerson) -> None:
+def play(session: Session, pool: Pool, preset: str, seed: int, distractions: Floats | None = None) -> None:
+    """Answers a whole session. `distractions` (n, k) count towards similarity, but not towards the reward."""
+    if pool.features is None:
+        raise SirlError("Simulated participants judge by true features, and this pool has none.")
+    features = pool.features if distractions is None else np.hstack([pool.features, distractions])
+    random, weights = seeded(seed, session.record.participant_key), np.zeros(features.shape[1])
+    wanted = session.scenario.vector(pool.feature_names) if session.scenario else []
+    weights[: len(pool.feature_names)] = (
+        wanted if any(wanted) else random.standard_normal(len(pool.feature_names))
+    )
+    person = SimulatedPerson(np.tile(features, (2, 1)), preset, weights, int(random.integers(2**31)))
     while not isinstance(screen := session.screen, End):
         if isinstance(screen, Page):
             # A simulated person has no age or opinion, so it says only what it must to get past.
@@ -57,7 +61,10 @@ def play(session: Session, person: SimulatedPerson) -> None:
                 {question.name: "(simulated)" for question in screen.questions if question.required}
             )
         elif screen.query.kind == "similarity":
-            session.answer("choice", person.odd_position(screen.query.shown))
+            shown, n = screen.query.shown, len(person.rewards) // 2
+            session.answer(
+                "choice", person.odd_position([x + n * (x in shown[:i]) for i, x in enumerate(shown)])
+            )
         else:
             session.answer("choice", person.preferred_position(screen.query.shown))
     if screen.reason == "failed":

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from learning.errors import SirlError
@@ -35,7 +36,7 @@ _DAMAGED = "It is damaged: copy the newest file in the study's backups folder ov
 _FIXES = {
     "SQLITE_FULL": "Free some space on that disk.",
     "SQLITE_READONLY": "Check that the folder is still in its place and can be written to.",
-    "SQLITE_CANTOPEN": "Check that the file is there. If it is lost, copy the newest one from the backups folder.",
+    "SQLITE_CANTOPEN": "If the file is lost, copy the newest one from the study's backups folder.",
     "SQLITE_IOERR": "Check that the disk is connected and has space.",
     "SQLITE_BUSY": "Another program is holding it; close that program.",
     "SQLITE_CONSTRAINT": "The same session may be open in another window; close one of them.",
@@ -149,6 +150,15 @@ class Store:
     def copy_to(self, path: Path) -> None:
         with replacing(path) as scratch, self._explained(), closing(sqlite3.connect(scratch)) as copy:
             self._db.backup(copy)
+
+
+@contextmanager
+def throwaway_store() -> Iterator[Store]:
+    """For sessions that must leave no trace: previews and dry runs."""
+    with TemporaryDirectory() as folder:
+        Store.create(Path(folder) / "throwaway.sqlite", pool_hash="")
+        with closing(Store(Path(folder) / "throwaway.sqlite")) as store:
+            yield store
 
 
 def script_key(script: Script) -> str:

@@ -1,0 +1,113 @@
+"""Commands that look into a trained encoder."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from learning.errors import SirlError
+from sirl_desktop.cli.console import Json, Kind, StudyArgument, print_json, warn
+from sirl_desktop.cli.results import Condition
+
+if TYPE_CHECKING:
+    from sirl_desktop.results.inspection import Space
+    from sirl_desktop.results.request import Selection
+    from sirl_desktop.study.answers import AnswerSet
+    from sirl_desktop.study.folder import Study
+
+commands = typer.Typer()
+Method = Annotated[str, typer.Option(metavar="NAME", help="A trained method, or true-features.")]
+Count = Annotated[int, typer.Option(min=1, help="How many to list.")]
+
+
+def _open(study: "Study", selection: "Selection", method: str) -> tuple["Space", "AnswerSet", dict[str, Any]]:
+    from sirl_desktop.results.inspection import open_space
+
+    space, answers = open_space(study, selection, method), selection.answers(study.store)
+    stale = space.origin is not None and space.origin.answers != answers.fingerprint
+    if stale:
+        warn(f"The answers have changed since {method} was trained. `sirl train` brings it up to date.")
+    return space, answers, {"method": method, "kind": selection.kind, "stale": stale}
+
+
+@commands.command()
+def neighbors(
+    study: StudyArgument,
+    trajectory: Annotated[int, typer.Argument(help="Its index in the pool, from 0.", show_default=False)],
+    method: Method = "sirl-fast",
+    count: Count = 5,
+    kind: Kind = "real",
+    condition: Condition = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also save a picture (.png) or a clip (.gif).")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """List a trajectory's nearest and farthest neighbours."""
+    from sirl_desktop.results.request import Selection
+    from sirl_desktop.study.folder import Study
+
+    with Study(study) as opened:
+        space, _, header = _open(opened, Selection(kind=kind, condition=condition), method)
+        distances, source_ids = space.distances(trajectory), opened.pool.source_ids
+        found = {
+            name: [
+                {"trajectory": each, "distance": float(distances[each]), "source_id": source_ids[each]}
+                for each in items
+            ]
+            for name, items in zip(("nearest", "farthest"), space.neighbours(trajectory, count), strict=True)
+        }
+        if save:
+            from sirl_desktop.workbench.gallery import save_neighbours
+
+            save_neighbours(opened, space, trajectory, save)
+    if as_json:
+        print_json(header | {"trajectory": trajectory} | found)
+        return
+    for name, items in found.items():
+        typer.echo(
+            f"{name.capitalize()} to {trajectory} under {space.label}"
+            + f" ({kind} sessions)" * bool(space.origin)
+        )
+        for item in items:
+            typer.echo(f"  {item['trajectory']:>7}  distance {item['distance']:.3g}  {item['source_id']}")
+
+
+@commands.command()
+def inspect(
+    study: StudyArgument,
+    dimension: Annotated[
+        int | None, typer.Option(metavar="N", help="Walk along this dimension, from 1.")
+    ] = None,
+    participant: Annotated[
+        str | None, typer.Option(metavar="ID", help="Their best and worst trajectories.")
+    ] = None,
+    disagreements: Annotated[
+        bool, typer.Option("--disagreements", help="The answers most at odds with it.")
+    ] = False,
+    method: Method = "sirl-fast",
+    count: Count = 5,
+    kind: Kind = "real",
+    condition: Condition = None,
+) -> None:
+    """Print, as JSON, what the workbench's inspector shows."""
+    from sirl_desktop.results.inspection import best_and_worst
+    from sirl_desktop.results.request import Selection
+    from sirl_desktop.study.administration import find_session
+    from sirl_desktop.study.folder import Study
+
+    if dimension is None and participant is None and not disagreements:
+        raise SirlError("Say what to look at: --dimension N, --participant ID or --disagreements.")
+    with Study(study) as opened:
+        space, answers, found = _open(opened, Selection(kind=kind, condition=condition), method)
+        if dimension is not None:
+            found["walk"] = space.walk(dimension - 1, count)
+        if participant is not None:
+            rewards = space.rewards(answers, find_session(opened, participant).uuid)
+            found["best"], found["worst"] = best_and_worst(rewards, count)
+        if disagreements:
+            found["disagreements"] = [
+                {"participant": entry.session.participant, "triplet": entry.ordered, "odd_to_the_model": odd}
+                for entry, odd in space.disagreements(answers, count)
+            ]
+    print_json(found)

@@ -1,0 +1,49 @@
+"""The `sirl` command. Commands import what they need when they run, so that `--help` is instant."""
+
+import io
+import sys
+from pathlib import Path
+
+import typer
+
+from learning.errors import SirlError
+from sirl_desktop.cli import creating, inspecting, publishing, results, sessions
+from sirl_desktop.cli.console import warn
+
+app = typer.Typer(
+    help="Run similarity and preference studies on robot trajectories. `sirl [STUDY]` opens the workbench.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (creating, sessions, results, inspecting, publishing):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows pipe may not have every participant's letters
+    try:
+        _dispatch(sys.argv[1:])
+    except (SirlError, OSError) as error:
+        warn(str(error))
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _dispatch(words: list[str]) -> None:
+    commands = typer.main.get_group(app).commands
+    if words == ["--version"]:
+        from sirl_desktop import __version__
+
+        typer.echo(__version__)
+    elif not words or (len(words) == 1 and words[0] not in commands and not words[0].startswith("-")):
+        if words and not Path(words[0]).exists():
+            raise SirlError(f"{words[0]} is neither a study nor a command. `sirl --help` lists the commands.")
+        from sirl_desktop.workbench.start import run_workbench
+
+        run_workbench(Path(words[0]) if words else None)
+    else:
+        app(words, prog_name="sirl")

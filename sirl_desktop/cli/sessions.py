@@ -1,0 +1,182 @@
+"""Commands that run, list and manage sessions."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from learning.errors import SirlError
+from sirl_desktop.cli.console import (
+    Json,
+    Kind,
+    Participant,
+    Seed,
+    StudyArgument,
+    await_job,
+    print_json,
+    print_table,
+    run_job,
+    warn,
+)
+
+commands = typer.Typer()
+Screen = Annotated[int | None, typer.Option(metavar="N", help="The monitor, from 1. It is remembered.")]
+
+
+@commands.command()
+def run(
+    study: StudyArgument,
+    participant: Participant,
+    pilot: Annotated[
+        bool, typer.Option("--pilot", help="Keep this session out of the real results.")
+    ] = False,
+    screen: Screen = None,
+    backup_to: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="A second place for backups. It is remembered."),
+    ] = None,
+) -> None:
+    """Start or resume a session, then back up and train."""
+    from sirl_desktop.jobs.job import Job
+    from sirl_desktop.participant.launch import open_session, participant_screen
+    from sirl_desktop.participant.window import RESEARCHER_SHORTCUT, ParticipantWindow
+    from sirl_desktop.results.request import Request, Selection
+    from sirl_desktop.results.training_views import results_table
+    from sirl_desktop.scene.application import start_application
+    from sirl_desktop.study.aftercare import secure_answers
+    from sirl_desktop.study.answers import has_answers
+    from sirl_desktop.study.enrolment import resumable
+    from sirl_desktop.study.folder import Study
+    from sirl_desktop.study.screens import End
+    from sirl_desktop.study.workstation import change_settings
+
+    with Study(study) as opened:
+        if not resumable(opened, participant):
+            opened.read_script()  # mistakes are reported even where there is no display
+        application = start_application()
+        monitor = participant_screen(screen)
+        change_settings(
+            screen=monitor.name(), **({"second_backup": backup_to.resolve()} if backup_to else {})
+        )
+        session = open_session(opened, participant, "pilot" if pilot else "real")
+        if session is None:
+            raise SirlError("Cancelled; nothing was changed.")
+        typer.echo(
+            f"The {session.record.kind} session is running. {RESEARCHER_SHORTCUT} closes its last screen."
+        )
+        window, selection, training = (
+            ParticipantWindow(session, opened.pool),
+            Selection(kind=session.record.kind),
+            [],
+        )
+
+        def ended() -> None:
+            if isinstance(session.screen, End) and session.screen.reason == "failed":
+                return
+            for warning in secure_answers(study):
+                warn(warning)
+            if session.stored and has_answers(opened.store, selection.kind):
+                training.append(
+                    Job("sirl_desktop.results.training:train", study, Request(selection=selection))
+                )
+
+        window.ended.connect(ended)
+        window.present(monitor)
+        application.exec()
+        if isinstance(session.screen, End) and session.screen.reason == "failed":
+            raise SirlError(session.screen.detail)
+        for job in training:
+            print_table(results_table(await_job(job)))
+
+
+@commands.command()
+def preview(
+    study: StudyArgument,
+    phase: Annotated[int, typer.Option(metavar="N", help="Where to begin, from 1.")] = 1,
+    screen: Screen = None,
+) -> None:
+    """Show the study as a participant will see it, recording nothing."""
+    from sirl_desktop.participant.launch import participant_screen
+    from sirl_desktop.participant.preview import PreviewWindow
+    from sirl_desktop.scene.application import start_application
+    from sirl_desktop.study.folder import Study
+
+    with Study(study) as opened:
+        script, application = opened.read_script(), start_application()
+        window = PreviewWindow(script, opened.pool, phase - 1)
+        window.present(participant_screen(screen))
+        application.exec()
+
+
+@commands.command()
+def simulate(
+    study: StudyArgument,
+    participants: Annotated[int, typer.Option(metavar="N", help="How many to add.")],
+    seed: Seed = 0,
+    preset: Annotated[str, typer.Option(metavar="NAME", help="typical, exact or random.")] = "typical",
+) -> None:
+    """Add sessions answered by simulated participants."""
+    added = run_job("sirl_desktop.study.simulation:simulate", study, participants, seed, preset)
+    typer.echo(f"Added {len(added)} simulated sessions. Other commands use them when given --kind simulated.")
+
+
+@commands.command()
+def status(study: StudyArgument, kind: Kind = "real", as_json: Json = False) -> None:
+    """List the sessions, with their progress and quality."""
+    from sirl_desktop.results.overview import read_overview
+    from sirl_desktop.study.answers import elsewhere
+    from sirl_desktop.study.folder import Study
+
+    with Study(study) as opened:
+        overview = read_overview(opened, kind)
+        used = overview.used
+        remark = "" if used.entries else elsewhere(opened.store, kind)
+    if as_json:
+        print_json(overview.as_json() | {"message": remark})
+        return
+    typer.echo(
+        "Sessions: " + ", ".join(f"{count} {each}" for each, count in overview.sessions_by_kind.items())
+    )
+    typer.echo(
+        remark or f"Results use {len(used.triplets):,} similarity and {len(used.pairs):,} preference answers."
+    )
+    if overview.people:
+        print_table(overview.table())
+
+
+@commands.command()
+def mark(
+    study: StudyArgument,
+    participant: Participant,
+    kind: Annotated[
+        Literal["real", "pilot"] | None, typer.Option(help="Count the session as this kind.")
+    ] = None,
+    exclude: Annotated[str | None, typer.Option(metavar="REASON", help="Leave it out of results.")] = None,
+    include: Annotated[bool, typer.Option("--include", help="Take an exclusion back.")] = False,
+    notes: Annotated[str | None, typer.Option(metavar="TEXT", help="Replace its notes.")] = None,
+) -> None:
+    """Mark a session as pilot or real, exclude it, or add notes."""
+    from sirl_desktop.study.administration import set_excluded, set_kind, set_notes
+    from sirl_desktop.study.folder import Study
+
+    if (include and exclude is not None) or (kind, exclude, notes, include) == (None, None, None, False):
+        raise SirlError("Say what to change: --kind, --notes, and either --exclude or --include.")
+    with Study(study) as opened, opened.store.transaction():
+        if kind:
+            set_kind(opened, participant, kind)
+        if include or exclude is not None:
+            set_excluded(opened, participant, exclude)
+        if notes is not None:
+            set_notes(opened, participant, notes)
+
+
+@commands.command()
+def withdraw(study: StudyArgument, participant: Participant) -> None:
+    """Erase a participant for good, from backups and trained models too."""
+    from sirl_desktop.study import withdrawal
+    from sirl_desktop.study.folder import Study
+    from sirl_desktop.study.workstation import load_settings
+
+    with Study(study) as opened:
+        remarks = withdrawal.withdraw(opened, participant, load_settings().second_backup)
+    typer.echo("\n".join(["The participant's data and all trained results are erased.", *remarks]))

@@ -1,0 +1,123 @@
+"""Writes a study's answers as CSV and xlsx, and its arrays as npz."""
+
+import csv
+import io
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xlsxwriter
+
+from learning.encoders import ENCODERS
+from learning.errors import SirlError
+from sirl_desktop.exchange.sheets import Sheet, build_sheets, participant_names
+from sirl_desktop.jobs.job import Progress, Report, ignore
+from sirl_desktop.results.overview import Overview, read_overview
+from sirl_desktop.results.request import Selection
+from sirl_desktop.results.stored import read_embeddings
+from sirl_desktop.study.answers import AnswerSet, elsewhere
+from sirl_desktop.study.files import replacing
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.records import SessionKind
+
+
+def export(
+    folder: str | PathLike[str],
+    out: str | PathLike[str],
+    kind: SessionKind = "real",
+    share: bool = False,
+    report: Report = ignore,
+) -> list[Path]:
+    """With `share`, leaves out IDs, clock times and free text. Returns the files written."""
+    target = Path(out).expanduser()
+    if share and target.is_dir() and any(target.iterdir()):
+        raise SirlError(
+            f"{target} is not empty. Export for sharing to a new folder, so that nothing private is in it."
+        )
+    with Study(folder) as study:
+        with study.store.transaction(write=False):
+            overview = read_overview(study, kind)
+            if not overview.people:
+                raise SirlError(elsewhere(study.store, kind))
+            sheets = build_sheets(study.store, overview, share)
+        written = []
+        for sheet in sheets:
+            written.append(target / f"{sheet.name}.csv")
+            _write_csv(written[-1], sheet)
+        written.append(target / "study.xlsx")
+        _write_workbook(written[-1], sheets, report)
+        report(Progress(0.9, "Writing the arrays"))
+        for name, arrays in _arrays(study, overview, share).items():
+            written.append(target / f"{name}.npz")
+            with replacing(written[-1]) as scratch:
+                np.savez(scratch, allow_pickle=False, **arrays)
+    return written
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula; a leading apostrophe keeps it text."""
+    return (
+        f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+    )
+
+
+def _write_csv(path: Path, sheet: Sheet) -> None:
+    # The byte order mark is what makes Excel read UTF-8.
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(
+            [[column.name for column in sheet.columns], *(map(_inert, row) for row in sheet.rows())]
+        )
+
+
+def _write_workbook(path: Path, sheets: list[Sheet], report: Report) -> None:
+    content = io.BytesIO()
+    # In memory, because the library's temporary files would leave answers outside the study.
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        bold = book.add_format({"bold": True})
+        for done, sheet in enumerate(sheets):
+            report(Progress(0.1 + 0.6 * done / len(sheets), "Writing the workbook"))
+            page = book.add_worksheet(sheet.name)
+            page.add_write_handler(
+                str, lambda page, *cell: page.write_string(*cell)
+            )  # never a formula or link
+            page.freeze_panes(1, 0)
+            page.set_column(0, len(sheet.columns) - 1, 18)
+            page.write_row(0, 0, [column.name for column in sheet.columns], bold)
+            for number, row in enumerate(sheet.rows(), 1):
+                page.write_row(number, 0, row)
+    with replacing(path) as scratch:
+        scratch.write_bytes(content.getvalue())
+
+
+def _arrays(study: Study, overview: Overview, share: bool) -> dict[str, dict[str, Any]]:
+    pool, names, used = study.pool, participant_names(overview, share), overview.used
+    if share:
+        used = AnswerSet(sorted(used.entries, key=lambda entry: names[entry.session.uuid]))
+    who = np.array([names[session.uuid] for session in used.sessions], str)
+    stimuli: dict[str, Any] = {"channel_names": pool.channel_names, "source_ids": pool.source_ids}
+    if isinstance(pool.trajectories, list):
+        stimuli |= {
+            "states": np.concatenate(pool.trajectories),
+            "starts": pool.starts,
+            "times": pool.row_times,
+        }
+    else:
+        stimuli |= {"trajectories": pool.trajectories, "times": pool.times}
+    if pool.features is not None:
+        stimuli |= {"features": pool.features, "feature_names": pool.feature_names}
+    stored = {method: read_embeddings(study, Selection(kind=overview.kind), method) for method in ENCODERS}
+    return {
+        "answers": {
+            "triplets": used.triplets,
+            "triplet_participants": who[used.people("similarity")],
+            "pairs": used.pairs,
+            "ties": used.ties,
+            "pair_participants": who[used.people("preference")],
+        },
+        "pool": {name: array for name, array in stimuli.items() if array is not None},
+        # Stale ones stay behind: they would not match the answers beside them.
+        "embeddings": {
+            method: each[0] for method, each in stored.items() if each and each[1].answers == used.fingerprint
+        },
+    }

@@ -1,0 +1,158 @@
+"""The report's account of the design, and a methods paragraph for a paper, filled in from the study."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from learning.rewards import REWARDS
+from learning.worlds.pool import Pool
+from sirl_desktop.results.analysis import Analysis
+from sirl_desktop.results.overview import Overview
+from sirl_desktop.results.tables import NOTHING, Table
+from sirl_desktop.study.phases import QueryPhase
+from sirl_desktop.study.script import Script
+
+_AIDS = {
+    "path": "its path",
+    "direction": "arrows for its direction",
+    "shadow": "its shadow",
+    "height_lines": "height lines",
+    "tilt": "markers of tilt",
+}
+
+
+def _listed(items: Iterable[str]) -> str:
+    *most, last = list(items) or ["nothing else"]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def _recorded(script: Script, kind: str) -> list[QueryPhase]:
+    return [
+        each
+        for each in script.phase
+        if isinstance(each, QueryPhase) and each.kind == kind and not each.practice
+    ]  # type: ignore[attr-defined]
+
+
+def _aids(script: Script, phases: list[QueryPhase]) -> str:
+    conditions = [each.name for each in script.condition] or [None]
+    shown = {script.aids_on(script.presentation(phase, name).aids) for phase in phases for name in conditions}
+    always = _listed(text for aid, text in _AIDS.items() if all(aid in each for each in shown))
+    sometimes = [text for aid, text in _AIDS.items() if len({aid in each for each in shown}) > 1]
+    return always + (f", and in some phases or conditions {_listed(sometimes)}" if sometimes else "")
+
+
+def design_tables(script: Script, overview: Overview) -> list[Table]:
+    phases = [
+        [str(number), phase.kind + " (practice)" * getattr(phase, "practice", False), phase.title]
+        + [str(getattr(phase, name, 0) or NOTHING) for name in ("queries", "repeats", "catch")]
+        for number, phase in enumerate(script.phase, 1)
+    ]
+    counts = Counter(each.session.scenario for each in overview.people if each.session.excluded is None)
+    scenarios = [
+        [
+            each.name,
+            each.text,
+            ", ".join(f"{name} {weight:+g}" for name, weight in each.weights.items() if weight),
+            str(counts[each.name]),
+        ]
+        for each in script.scenario
+    ]
+    conditions = [
+        [
+            each.name,
+            ", ".join(
+                f"{name} = {value}"
+                for name, value in each.model_dump(exclude={"name"}, exclude_defaults=True).items()
+            ),
+        ]
+        for each in script.condition
+    ]
+    tables = [
+        Table("Phases", ["", "Kind", "Title", "Queries", "Repeats", "Catch trials"], phases),
+        Table("Scenarios", ["Name", "Text", "Weights", "Participants"], scenarios),
+        Table(f"Conditions, {script.design} participants", ["Name", "Settings"], conditions),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def methods_paragraph(
+    script: Script, pool: Pool, overview: Overview, analysis: Analysis, versions: int
+) -> str:
+    """`script` is that of the latest session, and `versions` the number that sessions began with."""
+    origin, request = analysis.origin, analysis.origin.request
+    similarity, preference = _recorded(script, "similarity"), _recorded(script, "preference")
+    who = {"real": "participant", "pilot": "pilot participant", "simulated": "simulated participant"}[
+        overview.kind
+    ]
+    excluded = sum(each.session.excluded is not None for each in overview.people)
+    checks = sum(each.repeats for each in similarity), sum(each.catch for each in similarity)
+    first, *others = (request.label(result.method) for result in analysis.results)
+    sentences = [
+        f"We used SIRL Desktop {origin.app_version} to collect {origin.similarity_answers:,} similarity and "
+        f"{origin.preference_answers:,} preference answers from {len(origin.sessions)} {who}{'s' * (len(origin.sessions) != 1)}"
+        + f", {origin.unfinished} of whom did not finish" * bool(origin.unfinished)
+        + f", after excluding {excluded}" * bool(excluded),
+        f"Trajectories came from a pool of {len(pool):,} and were played side by side in 3D, each with "
+        f"{_aids(script, similarity + preference)}",
+        similarity
+        and f"In {sum(each.queries for each in similarity)} similarity queries, each participant picked the two most alike of three",
+        any(checks)
+        and f"A further {checks[0]} repeated queries and {checks[1]} catch trials served only to assess quality",
+        preference
+        and f"In {sum(each.queries for each in preference)} preference queries, they picked the better of two"
+        + f" under one of {len(script.scenario)} scenarios, each newcomer getting the least used"
+        * bool(script.scenario),
+        script.condition
+        and f"The conditions {_listed(each.name for each in script.condition)} were varied "
+        f"{script.design} participants, counterbalanced and crossed with scenario",
+        versions > 1
+        and f"The script was changed during the study, and sessions began with {versions} versions of it",
+        f"We learned an embedding from the similarity answers with {first}"
+        + f" and compared it with {_listed(others)}" * bool(others),
+        analysis.fpe
+        and f"Feature prediction error (FPE) is the test error of a linear regression from the embedding to "
+        f"the true features ({_listed(pool.feature_names)}), on an 80/20 split of the pool",
+        analysis.results[0].tpa is not None
+        and f"Test preference accuracy (TPA) is that of a reward model "
+        f"({REWARDS[request.reward].label}) trained on 70% of a participant's preferences and scored on the rest, averaged over "
+        f"{REWARDS[request.reward].splits} such split{'s' * (REWARDS[request.reward].splits != 1)} and then over participants",
+        analysis.interim
+        and "These results are interim: the planned number of participants has not been reached",
+    ]
+    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+
+
+def departures(script: Script, pool: Pool, analysis: Analysis) -> list[str]:
+    """Where this study differs from the user study of the SIRL thesis (its chapter 6)."""
+    request, similarity, preference = (
+        analysis.origin.request,
+        _recorded(script, "similarity"),
+        _recorded(script, "preference"),
+    )
+    counts, both = (
+        [sum(each.queries for each in phases) for phases in (similarity, preference)],
+        similarity + preference,
+    )
+    found = [
+        analysis.origin.request.selection.kind == "simulated" and "The participants were simulated.",
+        f"The thesis drew each trajectory with its path alone; here each had {_aids(script, both)}.",
+        pool.feature_names != ("table_height", "laptop_closeness")
+        and "The thesis used a Jaco arm with two features, table and laptop.",
+        counts != [100, 100]
+        and f"There were {counts[0]} similarity and {counts[1]} preference queries, not 100 of each.",
+        any(each.shared or each.repeats or each.catch for each in both)
+        and "The thesis had no shared queries, repeats or catch trials.",
+        any(each.allow_tie or each.allow_skip for each in both)
+        and "The thesis allowed neither ties nor skipped queries.",
+        request.methods[0] != "sirl"
+        and f"The embedding was learned by {request.label(request.methods[0])}, not by the thesis's network.",
+        request.reward != "network"
+        and f"The reward model was not the thesis's network: {REWARDS[request.reward].label}.",
+        "random" in request.methods
+        and "random" not in request.unfrozen
+        and "Random was kept frozen; the thesis unfroze it.",
+        REWARDS[request.reward].splits != 50
+        and f"The number of TPA splits was {REWARDS[request.reward].splits}, not 50.",
+        "Paired tests, effect sizes and intervals are given beside the thesis's t-test and ANOVAs.",
+    ]
+    return [each for each in found if each]

@@ -1,0 +1,191 @@
+"""A study's sessions of one kind as tidy tables. Each column carries its line of the data dictionary."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sirl_desktop.results.overview import Overview, status_of
+from sirl_desktop.study.phases import Question, QuestionnairePhase
+from sirl_desktop.study.records import Event, Response, SessionRecord
+from sirl_desktop.study.store import Store
+
+
+class Column(NamedTuple):
+    name: str
+    meaning: str
+    value: Callable[[Any], object]
+    private: bool = False  # could identify someone, so the version for sharing drops it
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    columns: Sequence[Column]
+    items: Sequence[Any]
+
+    def rows(self) -> list[list[object]]:
+        return [[column.value(item) for column in self.columns] for item in self.items]
+
+
+class Reply(NamedTuple):
+    session: SessionRecord
+    response: Response
+    question: Question
+
+
+class _Happening(NamedTuple):
+    session: SessionRecord
+    event: Event
+
+
+def _field(owner: str, name: str, meaning: str, private: bool = False) -> Column:
+    return Column(name, meaning, lambda item: getattr(getattr(item, owner), name), private)
+
+
+def _trajectory(name: str, meaning: str, place: int) -> Column:
+    return Column(name, f"{meaning}: an index into the pool, from 0", lambda entry: entry.ordered[place])
+
+
+_CONTEXT = [
+    _field("session", "scenario", "The participant's scenario"),
+    _field("query", "condition", "The condition under which the query was put"),
+    _field("query", "phase", "The phase, from 0, in the script that the session began with"),
+    _field("query", "position", "The query's place in its phase, from 0"),
+    _field("query", "chosen_by", "How the query was chosen"),
+    _field("answer", "response_seconds", "From the first drawn frame to confirming, without breaks"),
+]
+_SIMILARITY = [
+    _trajectory("similar_a", "One of the two judged most alike", 0),
+    _trajectory("similar_b", "The other of the two", 1),
+    _trajectory("odd", "The remaining trajectory", 2),
+]
+_PREFERENCE = [
+    _trajectory("preferred", "The preferred trajectory (in a tie, the one shown as A)", 0),
+    _trajectory("other", "The other trajectory", 1),
+    Column(
+        "tie", "1 if they were judged about equal, else 0", lambda entry: int(entry.answer.outcome == "tie")
+    ),
+]
+_LOG = [
+    Column("answer_uuid", "Identifies the answer", lambda entry: entry.answer.uuid, True),
+    Column("query_kind", "similarity or preference", lambda entry: entry.query.kind),
+    _field("query", "role", "practice, main, repeat or catch"),
+    *(
+        Column(f"shown_{pane}", f"The trajectory in pane {pane.upper()}", _field("query", pane, "").value)
+        for pane in "abc"
+    ),
+    _field("answer", "outcome", "choice, tie or skip"),
+    _field("answer", "pane", "0, 1 or 2 for A, B or C: the odd one, or the preferred one"),
+    Column(
+        "undone", "1 if the participant took it back", lambda entry: int(entry.answer.undone_at is not None)
+    ),
+    Column("used", "1 if results use it", lambda entry: int(entry.used)),
+    *_CONTEXT,
+    _field("query", "encoder", "The embedding that chose the query, where one did"),
+    _field("answer", "replays", "Times that playback was restarted"),
+    _field("answer", "scrubs", "Times that the time slider was used"),
+    _field("answer", "camera_moves", "Drags, zooms and view presets"),
+    _field("answer", "overlay_switches", "Switches to or from the overlaid scene"),
+    _field("answer", "focus_losses", "Times that the window lost the keyboard"),
+    _field("answer", "answered_at", "ISO 8601, UTC", True),
+    _field("answer", "undone_at", "ISO 8601, UTC", True),
+]
+_SESSIONS = [
+    _field("session", "uuid", "Identifies the session", True),
+    Column("status", "finished, unfinished or excluded", lambda each: status_of(each.session)),
+    _field("session", "scenario", "The participant's scenario"),
+    Column("conditions", "In the order met", lambda each: " > ".join(json.loads(each.session.conditions))),
+    _field("session", "script", "Sessions with the same value began with the same script"),
+    _field("session", "app_version", "The release that started the session"),
+    _field("session", "simulator", "What answered, where no person did"),
+    Column("answered", "Queries answered, practice and checks included", lambda each: each.answered),
+    Column("planned", "Queries in the session's script", lambda each: each.planned),
+    Column("seconds", "Time in the session, breaks included", lambda each: each.seconds),
+    Column("repeat_consistency", "Share of repeats answered the same way", lambda each: each.repeats.rate),
+    Column("catch_accuracy", "Share of catch trials passed", lambda each: each.catches.rate),
+    Column(
+        "agreement_with_others", "On similarity queries that others also got", lambda each: each.others.rate
+    ),
+    Column("agreement_with_scenario", "Share of preferences that follow it", lambda each: each.scenario.rate),
+    Column("flags", "Advice on quality", lambda each: "; ".join(each.flags)),
+    _field("session", "started_at", "ISO 8601, UTC", True),
+    _field("session", "finished_at", "ISO 8601, UTC", True),
+    _field("session", "excluded", "The researcher's reason for excluding the session", True),
+    _field("session", "notes", "The researcher's notes", True),
+]
+_QUESTIONNAIRE = [
+    _field("response", "phase", "The phase, from 0"),
+    _field("response", "question", "The question's name in the script"),
+    Column("question_kind", "likert, choice or text", lambda reply: reply.question.kind),
+    Column("question_text", "As it was put", lambda reply: reply.question.text),
+    _field("response", "value", "The point from 1, the option, or what was typed; a blank reply has no row"),
+]
+_EVENTS = [
+    _field("event", "phase", "The phase, from 0"),
+    Column("event", "What happened", lambda each: each.event.kind),
+    _field("event", "at", "ISO 8601, UTC", True),
+    _field("event", "text", "What was consented to"),
+]
+
+
+def participant_names(overview: Overview, share: bool) -> dict[str, str]:
+    """By session UUID. For sharing they are numbered in the UUIDs' random order, which gives nothing away."""
+    sessions = sorted((each.session for each in overview.people), key=lambda session: session.uuid)
+    return {
+        each.uuid: f"anonymous-{rank:03}" if share else each.participant
+        for rank, each in enumerate(sessions, 1)
+    }
+
+
+def replies(store: Store, of: Iterable[SessionRecord]) -> list[Reply]:
+    """Each with its question as that participant saw it."""
+    sessions = {session.uuid: session for session in of}
+    return [
+        Reply(session, response, question)
+        for response in store.select(Response)
+        if (session := sessions.get(response.session))
+        and isinstance(phase := store.script(session.script).phase[response.phase], QuestionnairePhase)
+        for question in phase.question
+        if question.name == response.question
+    ]
+
+
+def build_sheets(store: Store, overview: Overview, share: bool) -> list[Sheet]:
+    names, used = participant_names(overview, share), overview.used
+    sessions = {each.session.uuid: each.session for each in overview.people}
+    who = [
+        Column("participant", "The participant's ID", lambda item: names[item.session.uuid]),
+        Column("session_kind", "real, pilot or simulated", lambda item: item.session.kind),
+    ]
+    said = [
+        each for each in replies(store, sessions.values()) if not (share and each.question.kind == "text")
+    ]
+    events = [
+        _Happening(sessions[each.session], each) for each in store.select(Event) if each.session in sessions
+    ]
+    contents: dict[str, tuple[list[Column], Sequence[Any]]] = {
+        "similarity": (_SIMILARITY + _CONTEXT, used.of("similarity")),
+        "preference": (_PREFERENCE + _CONTEXT, used.of("preference")),
+        "sessions": (_SESSIONS, overview.people),
+        "questionnaire": (_QUESTIONNAIRE, said),
+        "log": (_LOG, overview.log),
+        "events": (_EVENTS, events),
+    }
+    sheets = [
+        Sheet(
+            name,
+            [column for column in who + columns if not (share and column.private)],
+            sorted(items, key=lambda item: names[item.session.uuid]) if share else items,
+        )
+        for name, (columns, items) in contents.items()
+    ]
+    dictionary = [
+        Column("table", "", lambda line: line[0].name),
+        Column("column", "", lambda line: line[1].name),
+        Column("meaning", "", lambda line: line[1].meaning),
+    ]
+    return [
+        *sheets,
+        Sheet("dictionary", dictionary, [(sheet, column) for sheet in sheets for column in sheet.columns]),
+    ]

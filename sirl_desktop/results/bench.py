@@ -1,0 +1,135 @@
+"""A study's pool and answers, ready for fitting and scoring. True features go to scoring alone."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from math import comb
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import learning
+from learning.arrays import Bools, Floats, Ints
+from learning.encoders import Encoder
+from learning.evaluation import (
+    MIN_PREFERENCES,
+    feature_prediction_error,
+    pair_accuracy,
+    preference_accuracy,
+    triplet_accuracy,
+)
+from learning.people import SimulatedPerson
+from learning.progress import Progress
+from learning.queries.uniform import draw_queries
+from learning.worlds.pool import Pool
+from sirl_desktop.results.request import Request
+from sirl_desktop.study.answers import AnswerSet
+
+SIMULATED_REWARDS, SIMULATED_QUERIES = 10, 70  # thesis 6.1
+Task, Outcome = TypeVar("Task"), TypeVar("Outcome")
+
+
+def side_by_side(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+    """Runs tasks on all cores and yields in order. One BLAS thread each keeps results the same anywhere."""
+    threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+    with threadpool_limits(1, "blas"):
+        try:
+            yield from threads.map(work, tasks)
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+
+class Fitted(NamedTuple):
+    encoder: Encoder
+    embeddings: Floats  # (n, dimensions) of the whole pool
+
+
+class Bench:
+    """People are numbered by their place in `answers.sessions`."""
+
+    def __init__(self, pool: Pool, answers: AnswerSet, request: Request) -> None:
+        self.pool, self.answers, self.request = pool, answers, request
+        self._trajectories, self._times = pool.trajectories, pool.times
+        self._judges, self._choosers = answers.people("similarity"), answers.people("preference")
+        self.judges: list[int] = np.unique(self._judges).tolist()  # who gave similarity answers
+        self.choosers = [  # who gave enough preferences for a TPA
+            person
+            for person in range(len(answers.sessions))
+            if (~self.preferences(person)[1]).sum() >= MIN_PREFERENCES
+        ]
+
+    def fit(
+        self,
+        method: str,
+        people: Collection[int] | None = None,
+        progress: Progress | None = None,
+        seed: int | None = None,
+    ) -> Fitted:
+        """Trains on the similarity answers of `people`, by default everyone."""
+        rows = np.isin(self._judges, self.judges if people is None else list(people))
+        encoder = learning.fit_encoder(
+            self._trajectories,
+            self.answers.triplets[rows],
+            self._judges[rows],
+            self._times,
+            self.pool.channel_names,
+            method,
+            self.request.seed if seed is None else seed,
+            settings=self.request.settings.get(method),
+            progress=progress,
+        )
+        return Fitted(encoder, encoder.embed(self._trajectories, self._times))
+
+    def fpe(self, embeddings: Floats, feature: int | None = None) -> float | None:
+        if self.pool.features is None:
+            return None
+        features = self.pool.features if feature is None else self.pool.features[:, [feature]]
+        return feature_prediction_error(embeddings, features, self.request.seed)
+
+    def preferences(self, person: int) -> tuple[Ints, Bools]:
+        """Pairs and ties. A pair that was shown twice counts once, or it could be in both splits."""
+        rows = np.flatnonzero(self._choosers == person)
+        first = np.unique(np.sort(self.answers.pairs[rows], axis=1), axis=0, return_index=True)[1]
+        kept = rows[np.sort(first)]
+        return self.answers.pairs[kept], self.answers.ties[kept]
+
+    def tpa(self, fitted: Fitted, person: int, progress: Progress | None = None) -> float:
+        """Over 70/30 splits of one person's preferences, scored on that person's own labels."""
+        pairs, ties = self.preferences(person)
+        reward, seed = self.request.reward, self.request.seed
+        return float(
+            preference_accuracy(fitted.embeddings, pairs, ties, reward, seed=seed, progress=progress).mean()
+        )
+
+    def simulated_tpa(self, fitted: Fitted, progress: Progress) -> list[float]:
+        """For each of chapter 6's simulated rewards, scored on fresh pairs labelled without noise."""
+        if self.pool.features is None:
+            return []
+        random, size, seed = np.random.default_rng(self.request.seed), len(self.pool), self.request.seed
+        count = min(SIMULATED_QUERIES + 500, comb(size, 2))
+        people = [
+            SimulatedPerson(self.pool.features, "exact", seed=seed + each)
+            for each in range(SIMULATED_REWARDS)
+        ]
+        pairs = np.array(
+            [person.answer_preference(draw_queries(size, 2, count, random)) for person in people]
+        )
+        train, test = np.split(pairs, [min(SIMULATED_QUERIES, count * 7 // 10)], axis=1)
+        rewards = learning.fit_rewards(
+            fitted.embeddings, train, None, self.request.reward, seed, progress=progress
+        )
+        return [
+            pair_accuracy(reward, fitted.embeddings, fresh)
+            for reward, fresh in zip(rewards, test, strict=True)
+        ]
+
+    def triplet_accuracies(self, embeddings: Floats, trained_on: Collection[int]) -> dict[int, float]:
+        """For each person outside the training set, on the triplets that nobody in it was shown."""
+        triplets, training = self.answers.triplets, np.isin(self._judges, list(trained_on))
+        query = np.unique(np.sort(triplets, axis=1), axis=0, return_inverse=True)[1]
+        fresh = ~np.isin(query, query[training])
+        return {
+            person: triplet_accuracy(embeddings, triplets[fresh & (self._judges == person)])
+            for person in np.unique(self._judges[fresh]).tolist()
+        }

@@ -1,0 +1,134 @@
+"""FPE, TPA and held-out triplet accuracy against the number of participants."""
+
+from collections import defaultdict
+from os import PathLike
+
+import numpy as np
+from pydantic import BaseModel
+
+from learning.encoders import ENCODERS
+from sirl_desktop.jobs.job import Progress, Report, ignore
+from sirl_desktop.results.bench import Bench, Fitted, side_by_side
+from sirl_desktop.results.request import Request
+from sirl_desktop.results.statistics import mean_estimate, range_estimate
+from sirl_desktop.results.stored import Derived, Origin, Result, write_derived
+from sirl_desktop.results.tables import Estimate
+from sirl_desktop.results.tally import Tally
+from sirl_desktop.results.training import open_bench, train_on
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.planning import seeded
+
+DRAWS = 3  # sets of people at each size
+
+
+class Point(BaseModel):
+    people: int  # whose similarity answers the encoder was trained on
+    fpe: Estimate | None  # the interval is the range over the draws
+    tpa: Estimate | None  # 95% over people
+    triplet_accuracy: Estimate | None  # on people outside the training set; 95% over them
+
+
+class Curve(Derived):
+    points: dict[str, list[Point]]  # by method
+
+
+def curve_name(reward: str) -> str:
+    return f"curve+{reward}"
+
+
+def train_with_curve(folder: str | PathLike[str], request: Request, report: Report = ignore) -> list[Result]:
+    """What the trainer panel runs: the results first, since someone is waiting for them, then the curve."""
+    report(Progress(0, "Reading the study"))
+    with Study(folder) as study:
+        bench = open_bench(study, request)
+        results, whole = train_on(study, bench, report)
+        if len(bench.judges) > 1 and any(ENCODERS[method].uses_answers for method in whole):
+            report(Progress(1, item=curve_on(study, bench, whole, report)))
+        return results
+
+
+def draw_people(judges: list[int], seed: int) -> dict[int, list[list[int]]]:
+    """By size: 1, 2, 4, ... people, two thirds of them, and all.
+
+    Below the full size everyone is left out of some draw, so each size is tested on the same people.
+    """
+    order, count = seeded(seed, "curve").permutation(judges).tolist() * 2, len(judges)
+    most = count * (DRAWS - 1) // DRAWS
+    sizes = [2**power for power in range(count.bit_length()) if 1.5 * 2**power <= most] + [most]
+    starts = sorted({draw * count // DRAWS for draw in range(DRAWS)})
+    return {size: [order[start : start + size] for start in starts] for size in sizes} | {count: [judges]}
+
+
+def curve_on(study: Study, bench: Bench, whole: dict[str, Fitted], report: Report) -> Curve:
+    """`whole` holds each method trained on everyone."""
+    request, methods, sets = bench.request, list(whole), draw_people(bench.judges, bench.request.seed)
+    tasks = [(method, people) for size in sets for people in sets[size] for method in methods]
+    tally = Tally(sum(ENCODERS[method].uses_answers for method, _ in tasks), report)
+    scores_of_whole = {method: _scores(bench, whole[method]) for method in methods}
+
+    def run(task: tuple[str, list[int]]) -> tuple[float | None, dict[int, float], dict[int, float]]:
+        method, people = task
+        fitted, (fpe, tpa) = whole[method], scores_of_whole[method]
+        if ENCODERS[method].uses_answers:
+            progress = tally.part("Retraining on fewer participants")
+            if len(people) < len(bench.judges):
+                fitted = bench.fit(method, people, progress)
+                fpe, tpa = _scores(bench, fitted)
+            progress(1)
+        return fpe, tpa, bench.triplet_accuracies(fitted.embeddings, people)
+
+    outcomes = defaultdict(list)
+    for (method, people), outcome in zip(tasks, side_by_side(run, tasks), strict=True):
+        outcomes[method, len(people)].append(outcome)
+    points = {
+        method: [
+            Point(
+                people=size,
+                fpe=range_estimate([fpe for fpe, _, _ in outcomes[method, size]]),
+                tpa=_over_people([tpa for _, tpa, _ in outcomes[method, size]]),
+                triplet_accuracy=_over_people([accuracy for _, _, accuracy in outcomes[method, size]]),
+            )
+            for size in sets
+        ]
+        for method in methods
+    }
+    curve = Curve(origin=Origin.of(request, bench.answers), points=points)
+    write_derived(study, curve_name(request.reward), curve)
+    return curve
+
+
+def _scores(bench: Bench, fitted: Fitted) -> tuple[float | None, dict[int, float]]:
+    return bench.fpe(fitted.embeddings), {person: bench.tpa(fitted, person) for person in bench.choosers}
+
+
+def _over_people(draws: list[dict[int, float]]) -> Estimate | None:
+    """Draws are not people: average within each person first."""
+    people = sorted({person for draw in draws for person in draw})
+    means = [float(np.mean([draw[person] for draw in draws if person in draw])) for person in people]
+    return mean_estimate(means, (0, 1)) if means else None
+
+
+def outlook(curve: Curve, fpe_of_mean: float | None) -> str:
+    """Would another participant still help? Extends the last stretch of the first learner's curve."""
+    points = next((curve.points[each] for each in curve.points if ENCODERS[each].uses_answers), [])
+    if not points or points[-1].people < 4:
+        return "Very likely. With fewer than four participants there is no trend to extend yet."
+    last, whole = points[-2:]
+    earlier = next(point for point in reversed(points) if point.people <= last.people / 2)
+    # Gains shrink with the logarithm of the number of people.
+    step = np.log((whole.people + 1) / whole.people) / np.log(last.people / earlier.people)
+    facts, helps = [], False
+    if whole.fpe and fpe_of_mean and whole.fpe.value < 0.01 * fpe_of_mean:
+        facts.append("the true features are already recovered (R² above 0.99)")
+    elif earlier.fpe and last.fpe:
+        change = (last.fpe.value / earlier.fpe.value) ** step - 1
+        helps = change <= -0.02
+        facts.append(f"FPE would change by about {change:+.0%}")
+    if earlier.triplet_accuracy and last.triplet_accuracy:
+        change = 100 * step * (last.triplet_accuracy.value - earlier.triplet_accuracy.value)
+        helps |= change >= 0.5
+        facts.append(f"held-out triplet accuracy would change by about {change:+.1f} points")
+    verdict = "Yes, probably" if helps else "Only a little"
+    return (
+        f"{verdict}: {' and '.join(facts)}, going by the trend from {earlier.people} to {last.people} people."
+    )

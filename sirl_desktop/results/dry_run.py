@@ -1,0 +1,175 @@
+"""What to expect before recruiting: the script, answered by noisy simulated people at several sizes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import product
+from os import PathLike
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from learning.encoders import DEFAULT_ENCODER, ENCODERS
+from learning.errors import SirlError
+from learning.people.distractions import distractions
+from learning.rewards import DEFAULT_REWARD, REWARDS
+from learning.worlds.kinematics import link_frames
+from learning.worlds.pool import Pool
+from sirl_desktop.jobs.job import Progress, Report, ignore
+from sirl_desktop.results.bench import Bench, side_by_side
+from sirl_desktop.results.request import Request
+from sirl_desktop.results.statistics import range_estimate
+from sirl_desktop.results.tables import SERIES_COLOURS, Chart, Estimate, Series
+from sirl_desktop.results.tally import Tally
+from sirl_desktop.results.training_views import FPE_AXIS, NO_TPA, TPA_AXIS
+from sirl_desktop.study.answers import AnswerSet, Entry, used_answers
+from sirl_desktop.study.enrolment import new_record
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.planning import seeded
+from sirl_desktop.study.records import SessionRecord
+from sirl_desktop.study.script import Script
+from sirl_desktop.study.session import Session
+from sirl_desktop.study.simulation import play
+from sirl_desktop.study.store import throwaway_store
+
+REPEATS = 3  # whole studies simulated
+MOST_PARTICIPANTS, MOST_QUERIES, MOST_SIZES = 200, 1000, 6
+
+
+class Cell(BaseModel):
+    participants: int
+    queries: int  # similarity queries each
+    fpe: Estimate | None
+    tpa: Estimate | None
+
+
+class DryRun(BaseModel):
+    kind: Literal["simulated"] = "simulated"
+    distracted: float
+    cells: list[Cell]
+
+
+def default_sizes(script: Script) -> tuple[list[int], list[int]]:
+    """Participants and similarity queries, leading up to what the script plans."""
+    people = min(script.planned_participants or 10, MOST_PARTICIPANTS)
+    queries = sum(
+        phase.queries for phase in script.phase if phase.kind == "similarity" and not phase.practice
+    )
+    return sorted({1, max(1, people // 3), people}), sorted(
+        {max(3, queries // 4), min(max(3, queries), MOST_QUERIES)}
+    )
+
+
+def dry_run(
+    folder: str | PathLike[str],
+    participants: Sequence[int] = (),
+    queries: Sequence[int] = (),
+    distracted: float = 0.3,
+    seed: int = 0,
+    report: Report = ignore,
+) -> DryRun:
+    report(Progress(0, "Simulating participants"))
+    with Study(folder) as study:
+        script, pool = study.read_script(), study.pool
+    usual = default_sizes(script)
+    participants, queries = sorted(set(participants or usual[0])), sorted(set(queries or usual[1]))
+    for sizes, most, name in (
+        (participants, MOST_PARTICIPANTS, "participants"),
+        (queries, MOST_QUERIES, "queries"),
+    ):
+        if sizes[0] < 1 or sizes[-1] > most or len(sizes) > MOST_SIZES:
+            raise SirlError(f"Give up to {MOST_SIZES} numbers of {name}, each from 1 to {most}.")
+    if not 0 <= distracted <= 1:
+        raise SirlError(f"The share of distracted people is from 0 to 1, not {distracted}.")
+    script = _lengthened(script, queries[-1])
+    studies = [
+        _answer(script, pool, participants[-1], distracted, [seed, repeat]) for repeat in range(REPEATS)
+    ]
+    tasks = list(product(participants, queries, studies))
+    tally = Tally(len(tasks), report)
+
+    def run(task: tuple[int, int, AnswerSet]) -> tuple[float | None, float | None]:
+        bench = Bench(pool, _first(*task), Request(seed=seed))
+        fitted = bench.fit(DEFAULT_ENCODER, progress=tally.part("Training on simulated answers"))
+        tpa = [bench.tpa(fitted, person) for person in bench.choosers]
+        return bench.fpe(fitted.embeddings), float(np.mean(tpa)) if tpa else None
+
+    scores = defaultdict(list)
+    for (people, count, _), outcome in zip(tasks, side_by_side(run, tasks), strict=True):
+        scores[people, count].append(outcome)
+    cells = [
+        Cell(
+            participants=people,
+            queries=count,
+            fpe=range_estimate([fpe for fpe, _ in each]),
+            tpa=range_estimate([tpa for _, tpa in each]),
+        )
+        for (people, count), each in scores.items()
+    ]
+    return DryRun(distracted=distracted, cells=cells)
+
+
+def _lengthened(script: Script, queries: int) -> Script:
+    recorded = [phase for phase in script.phase if phase.kind == "similarity" and not phase.practice]
+    if not recorded:
+        raise SirlError("The script has no recorded similarity phase, so there is nothing to learn from.")
+    longer = recorded[-1].model_copy(update={"queries": max(recorded[-1].queries, queries)})
+    return script.model_copy(
+        update={"phase": tuple(longer if each is recorded[-1] else each for each in script.phase)}
+    )
+
+
+def _answer(script: Script, pool: Pool, people: int, distracted: float, seeds: list[int]) -> AnswerSet:
+    first, last = pool.starts[:-1], pool.starts[1:] - 1
+    frames = (
+        link_frames(pool.scene.actor, pool.named(pool.states[rows]))
+        for rows in (first, (first + last) // 2, last)
+    )
+    lures = distractions(*(each[pool.scene.traced_link].position for each in frames))
+    seed, offset = int(seeded(seeds).integers(2**31)), (seeds[-1] + 0.5) / REPEATS
+    script = script.model_copy(update={"seed": seed})
+    with throwaway_store() as store, store.transaction():
+        for number in range(people):
+            record = new_record(script, f"{number:04}", "simulated", store.select(SessionRecord))
+            # Spread evenly, so that the first few people hold their share of distracted ones too.
+            lured = int((number + 1) * distracted + offset) > int(number * distracted + offset)
+            play(Session(store, record, script, len(pool)), pool, "typical", seed, lures if lured else None)
+        return used_answers(store, "simulated")
+
+
+def _first(people: int, queries: int, answers: AnswerSet) -> AnswerSet:
+    counts, kept = Counter(dict.fromkeys((each.uuid for each in answers.sessions[:people]), 0)), list[Entry]()
+    for entry in answers.entries:
+        if entry.session.uuid in counts:
+            counts[entry.session.uuid] += entry.query.kind == "similarity"
+            if entry.query.kind == "preference" or counts[entry.session.uuid] <= queries:
+                kept.append(entry)
+    return AnswerSet(kept)
+
+
+def dry_run_charts(run: DryRun) -> list[Chart]:
+    def lines(measure: str) -> list[Series]:
+        return [
+            Series(f"{count} queries each", colour, points)
+            for count, colour in zip(
+                sorted({cell.queries for cell in run.cells}), SERIES_COLOURS[::-1][1:], strict=False
+            )
+            if (
+                points := {
+                    float(cell.participants): value
+                    for cell in run.cells
+                    if cell.queries == count and (value := getattr(cell, measure))
+                }
+            )
+        ]
+
+    note = (
+        f"{ENCODERS[DEFAULT_ENCODER].label} on simulated people, {run.distracted:.0%} of them distracted by end "
+        f"points and path shape. Bars: the range over {REPEATS} simulated studies."
+    )
+    scored = f"{REWARDS[DEFAULT_REWARD].label}, scored on the simulated people’s own noisy preferences."
+    x, tpa = "Simulated participants", lines("tpa")
+    return [
+        Chart("Simulated FPE", x, FPE_AXIS, lines("fpe"), log_y=True, note=note),
+        Chart("Simulated TPA", x, TPA_AXIS, tpa, marks={"chance": 0.5}, note=scored if tpa else NO_TPA),
+    ]

@@ -1,0 +1,142 @@
+"""How far each participant got and how carefully they answered. Flags advise; they exclude nobody."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from learning.worlds.pool import Pool
+from sirl_desktop.study.answers import Entry
+from sirl_desktop.study.phases import QueryPhase
+from sirl_desktop.study.records import SessionRecord
+from sirl_desktop.study.script import Script
+
+_LONGEST_GAP_SECONDS = 20 * 60  # a longer silence is the time between two sittings
+
+
+class Share(NamedTuple):
+    hits: float
+    total: int
+
+    @classmethod
+    def of(cls, outcomes: Iterable[float]) -> "Share":
+        values = list(outcomes)
+        return cls(sum(values), len(values))
+
+    @property
+    def rate(self) -> float | None:
+        return self.hits / self.total if self.total else None
+
+
+@dataclass(frozen=True)
+class Quality:
+    session: SessionRecord
+    answered: int
+    planned: int
+    seconds: float | None  # in the session, breaks included
+    median_response_seconds: float | None
+    repeats: Share  # similarity answers given the same way twice
+    catches: Share
+    position_p: float | None  # chance of so uneven a use of the panes
+    others: Share  # agreement with other people on the same similarity queries
+    scenario: Share  # preferences that follow the scenario's true reward
+
+    @property
+    def flags(self) -> list[str]:
+        """Each limit is far from what attentive people do, so that chance alone seldom trips it."""
+        fast = self.median_response_seconds is not None and self.median_response_seconds < 1
+        raised = {
+            "missed catch trials": self.catches.total - self.catches.hits >= max(2, 0.4 * self.catches.total),
+            "repeats at chance": self.repeats.total >= 8 and self.repeats.hits <= self.repeats.total / 3,
+            "favours a position": self.position_p is not None and self.position_p < 0.001,
+            "does not follow the scenario": self.scenario.total >= 20
+            and self.scenario.hits < 0.6 * self.scenario.total,
+            "very fast": fast and self.answered >= 10,
+        }
+        return [flag for flag, on in raised.items() if on]
+
+
+def assess(
+    sessions: Sequence[SessionRecord],
+    log: Sequence[Entry],
+    scripts: dict[str, Script],
+    moments: dict[str, list[str]],
+    pool: Pool,
+) -> list[Quality]:
+    """For sessions of one kind. `moments` holds the times of each session's events."""
+    standing: dict[str, list[Entry]] = defaultdict(list)
+    votes: dict[frozenset[int], dict[str, int]] = defaultdict(dict)
+    for entry in log:
+        if entry.answer.undone_at is None:
+            standing[entry.session.uuid].append(entry)
+        if entry.used and entry.query.kind == "similarity":
+            votes[frozenset(entry.query.shown)][entry.session.uuid] = entry.ordered[-1]
+
+    def quality(session: SessionRecord) -> Quality:
+        script, entries = scripts[session.script], standing[session.uuid]
+        chosen = {
+            each.query.uuid: each
+            for each in entries
+            if each.answer.pane is not None and each.query.role != "practice"
+        }
+        triplets = [each for each in chosen.values() if each.query.kind == "similarity"]
+        pairs = [each for each in chosen.values() if each.query.kind == "preference"]
+        seconds = [
+            each.answer.response_seconds
+            for each in chosen.values()
+            if each.answer.response_seconds is not None
+        ]
+        stamps = [*moments.get(session.uuid, ()), *(each.answer.answered_at for each in entries)]
+        return Quality(
+            session=session,
+            answered=len(entries),
+            planned=sum(phase.total for phase in script.phase if isinstance(phase, QueryPhase)),
+            seconds=None if session.kind == "simulated" else _time_spent(stamps),
+            median_response_seconds=median(seconds) if seconds else None,
+            repeats=Share.of(
+                each.ordered[-1] == chosen[each.query.repeat_of].ordered[-1]
+                for each in triplets
+                if each.query.repeat_of in chosen
+            ),
+            catches=Share.of(
+                each.ordered[0] == each.ordered[1] for each in triplets if each.query.role == "catch"
+            ),
+            position_p=min(filter(None, (_position_p(triplets, 3), _position_p(pairs, 2))), default=None),
+            others=Share.of(
+                odd == each.ordered[-1]
+                for each in triplets
+                if each.query.role == "main"
+                for other, odd in votes.get(frozenset(each.query.shown), {}).items()
+                if other != session.uuid
+            ),
+            scenario=_follows_scenario(pairs, script, session, pool),
+        )
+
+    return list(map(quality, sessions))
+
+
+def _time_spent(stamps: Iterable[str]) -> float:
+    gaps = np.diff(sorted(datetime.fromisoformat(stamp).timestamp() for stamp in stamps))
+    return float(gaps[gaps < _LONGEST_GAP_SECONDS].sum())
+
+
+def _position_p(entries: Sequence[Entry], panes: int) -> float | None:
+    """Pearson's chi-squared test against even use, in closed form for one and two degrees of freedom."""
+    counts, expected = Counter(each.answer.pane for each in entries), len(entries) / panes
+    if expected < 5:
+        return None
+    chi_squared = sum((counts[pane] - expected) ** 2 / expected for pane in range(panes))
+    return max(math.exp(-chi_squared / 2) if panes == 3 else math.erfc(math.sqrt(chi_squared / 2)), 1e-300)
+
+
+def _follows_scenario(pairs: Sequence[Entry], script: Script, session: SessionRecord, pool: Pool) -> Share:
+    scenario = script.scenario_named(session.scenario)
+    if scenario is None or pool.features is None or not pairs:
+        return Share(0, 0)
+    rewards = pool.features[np.array([each.ordered for each in pairs])] @ scenario.vector(pool.feature_names)
+    return Share.of(float(better > worse) for better, worse in rewards if better != worse)

@@ -1,0 +1,98 @@
+"""What to train on, and with what."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from learning.checks import look_up, seeded
+from learning.encoders import ENCODERS
+from learning.errors import SirlError
+from learning.rewards import DEFAULT_REWARD, REWARDS
+from sirl_desktop.study.answers import AnswerSet, Entry, elsewhere, read_log
+from sirl_desktop.study.records import SessionKind
+from sirl_desktop.study.store import Store
+
+# The default learner, the control that shows what the answers add, and two baselines that use none.
+DEFAULT_METHODS = ("sirl-fast", "sirl-fast-shuffled", "random", "pca")
+# Chapter 6: frozen SIRL against a Random network that goes on learning under the reward network.
+THESIS_COMPARISON = {"methods": ("sirl", "random"), "reward": "network", "unfrozen": ("random",)}
+
+
+class Selection(BaseModel):
+    """Which answers. Kinds are never mixed."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: SessionKind = "real"
+    condition: str | None = None
+    with_excluded: bool = False  # only to show what the exclusions change
+
+    @property
+    def folder_name(self) -> str:
+        condition = f"-{hashlib.sha256(self.condition.encode()).hexdigest()[:8]}" if self.condition else ""
+        return f"{self.kind}{condition}{'-with-excluded' * self.with_excluded}"
+
+    @property
+    def label(self) -> str:
+        condition = f", condition {self.condition}" if self.condition else ""
+        return f"{self.kind} sessions{condition}{', excluded ones too' * self.with_excluded}"
+
+    def among(self, log: Iterable[Entry]) -> AnswerSet:
+        """From the log of this kind."""
+        counted = (entry for entry in log if (entry.counts if self.with_excluded else entry.used))
+        return AnswerSet([entry for entry in counted if self.condition in (None, entry.query.condition)])
+
+    def answers(self, store: Store) -> AnswerSet:
+        return self.among(read_log(store, "kind = ?", self.kind))
+
+    def required_answers(self, store: Store) -> AnswerSet:
+        answers = self.answers(store)
+        if answers.entries:
+            return answers
+        known = [name for (name,) in store.execute("SELECT DISTINCT condition FROM queries") if name]
+        if self.condition is None:
+            raise SirlError(elsewhere(store, self.kind))
+        raise SirlError(
+            f"There are no answers from {self.label}. Conditions so far: {', '.join(known) or 'none'}."
+        )
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    selection: Selection = Selection()
+    methods: tuple[str, ...] = DEFAULT_METHODS
+    reward: str = DEFAULT_REWARD
+    unfrozen: tuple[str, ...] = ()  # methods whose network is trained on with the reward network
+    seed: int = 0
+    settings: dict[str, dict[str, Any]] = {}  # by method or reward model
+
+    def label(self, method: str) -> str:
+        return ENCODERS[method].label + ", unfrozen" * (method in self.unfrozen)
+
+    def check(self) -> None:
+        if not self.methods:
+            raise SirlError("Choose at least one method.")
+        for method in self.methods:
+            look_up(ENCODERS, method, "method")
+        look_up(REWARDS, self.reward, "reward model")
+        seeded(self.seed)
+        if unused := self.settings.keys() - {*self.methods, self.reward}:
+            raise SirlError(
+                f"There are settings for {', '.join(sorted(unused))}, which is not being trained."
+            )
+
+
+def parse_settings(assignments: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """From texts such as `sirl.margin=0.5`. Each method converts and checks its own values."""
+    settings: dict[str, dict[str, Any]] = {}
+    for assignment in assignments:
+        if not (found := re.fullmatch(r"\s*([\w-]+)\.(\w+)\s*=\s*(\S+)\s*", assignment)):
+            raise SirlError(
+                f"Write a setting as METHOD.NAME=VALUE, such as sirl.margin=0.5, not {assignment!r}."
+            )
+        settings.setdefault(found[1], {})[found[2]] = found[3]
+    return settings

@@ -1,0 +1,122 @@
+"""Derived results on disk. All of `results/` can be deleted and rebuilt."""
+
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from learning.arrays import Floats
+from learning.encoders import ENCODERS
+from learning.errors import SirlError
+from sirl_desktop import __version__
+from sirl_desktop.results.request import Request, Selection
+from sirl_desktop.study.answers import AnswerSet
+from sirl_desktop.study.files import replacing, write_text
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.records import timestamp
+
+
+class Origin(BaseModel):
+    """What a result was made from."""
+
+    version: Literal[1] = 1
+    app_version: str = __version__
+    made_at: str
+    request: Request
+    answers: str  # fingerprint; the result is stale once the study's differs
+    sessions: list[str]
+    unfinished: int
+    similarity_answers: int
+    preference_answers: int
+
+    @classmethod
+    def of(cls, request: Request, answers: AnswerSet) -> "Origin":
+        return cls(
+            made_at=timestamp(),
+            request=request,
+            answers=answers.fingerprint,
+            sessions=[session.uuid for session in answers.sessions],
+            unfinished=sum(session.finished_at is None for session in answers.sessions),
+            similarity_answers=len(answers.triplets),
+            preference_answers=len(answers.pairs),
+        )
+
+    @property
+    def label(self) -> str:
+        people = f"{len(self.sessions)} participant{'s' * (len(self.sessions) != 1)}"
+        unfinished = f" ({self.unfinished} unfinished)" if self.unfinished else ""
+        return (
+            f"{self.request.selection.label.capitalize()}: {people}{unfinished}, "
+            f"{self.similarity_answers:,} similarity and {self.preference_answers:,} preference answers"
+        )
+
+
+class Derived(BaseModel):
+    origin: Origin
+
+
+class Result(Derived):
+    """One method under one reward model."""
+
+    method: str
+    reward: str
+    settings: dict[str, Any]  # as the method used or chose them
+    dimensions: list[str]  # what each responds to
+    fpe: float | None  # none without true features
+    fpe_of_mean: float | None
+    r_squared: dict[str, float]  # by feature
+    tpa: float | None  # none without enough preference answers
+    tpa_by_session: dict[str, float]
+
+
+D = TypeVar("D", bound=Derived)
+
+
+def results_folder(study: Study, selection: Selection) -> Path:
+    return study.folder / "results" / selection.folder_name
+
+
+def require_none_withdrawn(study: Study, origin: Origin) -> None:
+    """Work that began before a withdrawal must not bring that person's traces back."""
+    if {session for (session,) in study.store.execute("SELECT session FROM withdrawn")} & set(
+        origin.sessions
+    ):
+        raise SirlError("A participant withdrew while this was running, so nothing was kept. Run it again.")
+
+
+def write_derived(study: Study, name: str, derived: Derived) -> None:
+    require_none_withdrawn(study, derived.origin)
+    write_text(
+        results_folder(study, derived.origin.request.selection) / f"{name}.json", derived.model_dump_json()
+    )
+
+
+def read_derived(study: Study, selection: Selection, name: str, model: type[D]) -> D | None:
+    """None where it has not been made, or not in a form that this release reads."""
+    try:
+        return model.model_validate_json((results_folder(study, selection) / f"{name}.json").read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
+
+
+def read_results(study: Study, selection: Selection, reward: str) -> list[Result]:
+    found = (read_derived(study, selection, f"{method}+{reward}", Result) for method in ENCODERS)
+    return [result for result in found if result]
+
+
+def write_embeddings(study: Study, origin: Origin, method: str, embeddings: Floats) -> None:
+    arrays = {"embeddings": np.ascontiguousarray(embeddings)}
+    with replacing(results_folder(study, origin.request.selection) / f"{method}.embeddings") as scratch:
+        scratch.write_bytes(save(arrays, {"origin": origin.model_dump_json()}))
+
+
+def read_embeddings(study: Study, selection: Selection, method: str) -> tuple[Floats, Origin] | None:
+    """(n, dimensions) for the whole pool, and what they were trained on."""
+    try:
+        with safe_open(results_folder(study, selection) / f"{method}.embeddings", "numpy") as file:
+            return file.get_tensor("embeddings"), Origin.model_validate_json(file.metadata()["origin"])
+    except (FileNotFoundError, SafetensorError, ValidationError):
+        return None

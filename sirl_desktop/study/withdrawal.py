@@ -1,0 +1,59 @@
+"""Erasing a person. Only their session's UUID stays, so that no import or restore brings them back."""
+
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+from sirl_desktop.study.administration import find_session
+from sirl_desktop.study.backups import copies, homes
+from sirl_desktop.study.folder import STORE_NAME, Study
+from sirl_desktop.study.store import Store, StoreError
+
+OUT_OF_REACH = "Exports, reports and copies that you made yourself are out of reach: delete those by hand."
+
+
+def withdraw(study: Study, participant: str, second_place: Path | None = None) -> list[str]:
+    """Erases them from the store, its backups and all derived results. Returns what is left to do by hand."""
+    _erase(study, {find_session(study, participant).uuid})
+    return [*spread_withdrawals(study, second_place), OUT_OF_REACH]
+
+
+def spread_withdrawals(study: Study, second_place: Path | None) -> list[str]:
+    """Erases from the store and every copy in reach whoever has withdrawn in any of them."""
+    places, withdrawn, left = homes(study, second_place), _withdrawn(study.store), []
+    paths = [path for home in places for path in copies(home)]
+    paths += [home / STORE_NAME for home in places[1:] if (home / STORE_NAME).exists()]
+    for path in reversed(paths):
+        try:
+            with closing(Store(path)) as copy:
+                withdrawn |= _withdrawn(copy)
+                _erase_rows(copy, withdrawn)
+        except StoreError as error:
+            left.append(f"The backup {path} could not be cleaned; delete it by hand. {error}")
+    _erase(study, withdrawn)
+    for home in places:
+        for scratch in (home / "backups").glob(".*.sqlite*"):  # left by a backup that was interrupted
+            scratch.unlink()
+    if second_place and not second_place.is_dir():
+        left.append(f"{second_place} is not connected. Its backups will be cleaned at the next backup there.")
+    return left if withdrawn else []
+
+
+def _withdrawn(store: Store) -> set[str]:
+    return {session for (session,) in store.execute("SELECT session FROM withdrawn")}
+
+
+def _erase(study: Study, sessions: set[str]) -> None:
+    # Models go first: they can be rebuilt, and once the rows are gone nobody would ask again.
+    if sessions - _withdrawn(study.store) and (study.folder / "results").exists():
+        shutil.rmtree(study.folder / "results")
+    _erase_rows(study.store, sessions)
+
+
+def _erase_rows(store: Store, sessions: set[str]) -> None:
+    if fresh := sessions - _withdrawn(store):
+        with store.transaction():
+            for session in fresh:
+                store.execute("INSERT INTO withdrawn VALUES (?)", session)
+                store.execute("DELETE FROM sessions WHERE uuid = ?", session)
+        store.execute("VACUUM")

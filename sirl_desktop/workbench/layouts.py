@@ -1,0 +1,43 @@
+"""Rows and columns in one expression."""
+
+from typing import TypeVar
+
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
+
+STRETCH = None
+Item = QWidget | QLayout | None
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def _filled(box: Box, items: tuple[Item, ...], grows: Item, margin: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(8)
+    for item in items:
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, item is grows)
+        else:
+            box.addWidget(item, item is grows)
+    return box
+
+
+def row(*items: Item, grows: Item = None, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, grows, margin)
+
+
+def column(*items: Item, grows: Item = None, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, grows, margin)
+
+
+def panel(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(layout: QLayout | None = None) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    if layout is not None:
+        area.setWidget(panel(layout))
+    return area

@@ -1,0 +1,95 @@
+"""Asks who is about to sit down, and where."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication, QScreen
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
+
+from learning.errors import SirlError
+from sirl_desktop.participant.launch import participant_screen
+from sirl_desktop.participant.window import RESEARCHER_SHORTCUT
+from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.study.enrolment import resumable
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.records import SessionKind, SessionRecord
+from sirl_desktop.study.workstation import change_settings, load_settings
+from sirl_desktop.workbench.layouts import STRETCH, column, row
+from sirl_desktop.workbench.page import set_notice
+
+
+def next_id(study: Study, kind: SessionKind) -> str:
+    """The latest ID of this kind, counted on to the next free one."""
+    earlier = study.store.select(SessionRecord, "kind = ?", kind)
+    found = re.fullmatch(r"(.*?)(\d{1,9})", earlier[-1].participant) if earlier else None
+    stem, digits = found.groups() if found else ("P" if kind == "real" else "pilot-", "00")
+    number = int(digits) + 1
+    while study.store.session_of(name := f"{stem}{number:0{len(digits)}}"):
+        number += 1
+    return name
+
+
+class StartDialog(QDialog):
+    def __init__(self, study: Study, kind: SessionKind, participant: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._study = study
+        self.setWindowTitle(f"{'Resume' if participant else 'Start'} a {kind} session")
+        self.participant = QLineEdit(participant or next_id(study, kind), readOnly=bool(participant))
+        self.participant.selectAll()
+        self._screens = QComboBox()
+        for number, screen in enumerate(QGuiApplication.screens(), 1):
+            self._screens.addItem(
+                f"{number}: {screen.name()}, {screen.size().width()} × {screen.size().height()}", screen
+            )
+        self._screens.setCurrentIndex(QGuiApplication.screens().index(participant_screen()))
+        self._backup = QLineEdit(
+            str(load_settings().second_backup or ""), placeholderText="Optional, such as a USB drive"
+        )
+        self.problem = label(name="problem")
+        self.problem.hide()
+        self.start_button = button("Resume" if participant else "Start", self.accept, "primary")
+        self.start_button.setDefault(True)
+
+        form = QFormLayout()
+        form.addRow("Participant ID", self.participant)
+        form.addRow("Participant’s screen", self._screens)
+        form.addRow(
+            "Second backup folder", row(self._backup, button("Choose…", self._choose_backup, "control"))
+        )
+        hint = label(
+            f"The session ends on a closing screen. Press {RESEARCHER_SHORTCUT} there to come back here.",
+            "notice",
+        )
+        self.setLayout(
+            column(
+                form,
+                hint,
+                self.problem,
+                row(STRETCH, button("Cancel", self.reject), self.start_button),
+                margin=16,
+            )
+        )
+        self.setMinimumWidth(560)
+
+    @property
+    def monitor(self) -> QScreen:
+        screen: QScreen = self._screens.currentData()
+        return screen
+
+    def _choose_backup(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "A second place for backups"):
+            self._backup.setText(folder)
+
+    def accept(self) -> None:
+        backup = Path(text).expanduser().resolve() if (text := self._backup.text().strip()) else None
+        try:
+            resumable(self._study, self.participant.text())
+            if backup and not backup.is_dir():
+                raise SirlError(
+                    f"{backup} is not a folder. Connect its drive, choose another or clear the field."
+                )
+            change_settings(screen=self.monitor.name(), second_backup=backup)
+        except (SirlError, OSError) as error:
+            set_notice(self.problem, str(error))
+        else:
+            super().accept()

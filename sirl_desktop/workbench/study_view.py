@@ -1,0 +1,194 @@
+"""An open study: its pages, the choice of answers, and the course of a session."""
+
+import pkgutil
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QScreen
+from PySide6.QtWidgets import QComboBox, QListWidget, QSizePolicy, QStackedLayout, QStackedWidget, QWidget
+
+from learning.errors import SirlError
+from sirl_desktop.participant.launch import open_session
+from sirl_desktop.results.request import Request, Selection
+from sirl_desktop.scene.application import require_opengl
+from sirl_desktop.scene.widgets import label
+from sirl_desktop.study.aftercare import secure_answers
+from sirl_desktop.study.answers import KINDS, has_answers
+from sirl_desktop.study.enrolment import resume_session
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.records import SessionKind
+from sirl_desktop.study.screens import End
+from sirl_desktop.study.session import Session
+from sirl_desktop.workbench.background import JobBar
+from sirl_desktop.workbench.dialogs import confirm, explaining, tell
+from sirl_desktop.workbench.layouts import column, panel, row
+from sirl_desktop.workbench.open_study import OpenStudy, Reading
+from sirl_desktop.workbench.page import empty_state
+from sirl_desktop.workbench.running import RunningSession
+from sirl_desktop.workbench.start_dialog import StartDialog
+
+# A page is imported and built when it is first opened, so that the window comes up at once.
+PAGES = {
+    "Sessions": "sessions_page:SessionsPage",
+    "Script": "script_page:ScriptPage",
+    "Trainer": "trainer_page:TrainerPage",
+    "Inspector": "inspector_page:InspectorPage",
+    "Analysis": "analysis_page:AnalysisPage",
+    "Dry run": "dry_run_page:DryRunPage",
+}
+
+
+class StudyView(QWidget):
+    def __init__(self, study: Study, reading: Reading) -> None:
+        super().__init__()
+        self.model, self.pages = OpenStudy(study, reading, self), dict[str, Any]()
+        self.running: RunningSession | None = None
+        self._after_session: list[str] = []
+        self.training, self.writing = JobBar(), JobBar()
+        self.navigation, self._stack = QListWidget(objectName="navigation"), QStackedWidget()
+        self.navigation.addItems(list(PAGES))
+        self.navigation.setFixedWidth(130)
+        self.title, folder = label(name="title", wrap=False), label(str(study.folder), "quiet", wrap=False)
+        folder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.simulated = label("Simulated participants, not people", "notice", wrap=False)
+        self.kinds, self.conditions = (
+            QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents) for _ in range(2)
+        )
+        self.kinds.addItems(KINDS)
+        header = row(self.title, folder, self.simulated, self.conditions, self.kinds, grows=folder)
+        main = column(header, self._stack, self.training, self.writing, grows=self._stack, margin=14)
+        everything = row(self.navigation, main, grows=main)
+        everything.setSpacing(0)
+        self._layers = QStackedLayout(self)
+        self._layers.addWidget(panel(everything))
+
+        self.navigation.currentTextChanged.connect(self.page)
+        self.kinds.currentIndexChanged.connect(lambda index: self.model.refresh(Selection(kind=KINDS[index])))
+        self.conditions.currentIndexChanged.connect(
+            lambda: self.model.refresh(
+                Selection(kind=self.model.selection.kind, condition=self.conditions.currentData())
+            )
+        )
+        self.model.changed.connect(self._show_header)
+        self.model.reader.failed.connect(self._report)
+        self.training.arrived.connect(self.model.results_changed)
+        sessions = self.page("Sessions")
+        sessions.start_requested.connect(self.start_session)
+        sessions.answers_added.connect(self._train_on_new_answers)
+        sessions.withdrawing.connect(self._cancel_jobs)
+        self._show_header()
+
+    def page(self, name: str) -> Any:
+        """Turns to a page and returns it."""
+        if name not in self.pages:
+            make = pkgutil.resolve_name(f"sirl_desktop.workbench.{PAGES[name]}")
+            try:
+                self.pages[name] = make(self.model, self.training) if name == "Trainer" else make(self.model)
+            except (SirlError, OSError) as error:
+                self.pages[name] = empty_state(str(error))
+            self._stack.addWidget(self.pages[name])
+        self._stack.setCurrentWidget(self.pages[name])
+        with QSignalBlocker(self.navigation):
+            self.navigation.setCurrentRow(list(PAGES).index(name))
+        return self.pages[name]
+
+    def _show_header(self) -> None:
+        reading, title = self.model.reading, ""
+        with suppress(SirlError, OSError):  # the Script page says what is wrong with it
+            title = self.model.study.read_script().title
+        self.title.setText(title[:60] or self.model.study.folder.name)
+        self.simulated.setHidden(reading.selection.kind != "simulated")
+        with QSignalBlocker(self.kinds), QSignalBlocker(self.conditions):
+            for index, (kind, count) in enumerate(reading.overview.sessions_by_kind.items()):
+                self.kinds.setItemText(index, f"{kind.capitalize()} sessions ({count})")
+            self.kinds.setCurrentIndex(KINDS.index(reading.selection.kind))
+            self.conditions.clear()
+            for name in (None, *reading.conditions):
+                self.conditions.addItem(f"Condition {name}" if name else "All conditions", name)
+            self.conditions.setCurrentIndex(max(0, self.conditions.findData(reading.selection.condition)))
+        self.conditions.setHidden(not reading.conditions)
+
+    def settle_script(self, instead: str) -> bool:
+        """Whether to go on: there are no unsaved edits, or the researcher says to do `instead` of saving."""
+        draft = getattr(self.pages.get("Script"), "draft", None)
+        if draft is None or not draft.modified:
+            return True
+        self.page("Script")
+        return confirm(self, "The script has changes that are not saved.", instead)
+
+    def start_session(self, kind: SessionKind, participant: str = "") -> None:
+        """Asks for the details first. With a `participant`, resumes their session."""
+        study = self.model.study
+        with explaining(self):
+            require_opengl()
+            if not participant:
+                if not self.settle_script("Start with the saved script"):
+                    return
+                kind = "pilot" if study.read_script().pilot_only else kind
+            dialog = StartDialog(study, kind, participant, self)
+            if dialog.exec():
+                session = (
+                    resume_session(study, participant)
+                    if participant
+                    else open_session(study, dialog.participant.text(), kind, self)
+                )
+                if session:
+                    self.run_session(session, dialog.monitor)
+
+    def run_session(self, session: Session, screen: QScreen) -> None:
+        self.running = RunningSession(self.model.study, session)
+        self.running.ended.connect(partial(self._session_ended, session))
+        self.running.dismissed.connect(self._session_dismissed)
+        self._layers.setCurrentIndex(self._layers.addWidget(self.running))
+        self.running.begin(screen)
+
+    def _session_ended(self, session: Session) -> None:
+        if isinstance(session.screen, End) and session.screen.reason == "failed":
+            self._report(
+                f"The session was stopped, and can be resumed once this is mended.\n\n{session.screen.detail}"
+            )
+            return
+        if session.stored:
+            self._train_on_new_answers(Selection(kind=session.record.kind))
+        self.model.reader.run(
+            partial(secure_answers, self.model.study.folder),
+            lambda warnings: list(map(self._report, warnings)),
+        )
+
+    def _train_on_new_answers(self, selection: Selection) -> None:
+        self.model.refresh(selection)
+        if has_answers(self.model.study.store, selection.kind):
+            self.training.start(
+                "sirl_desktop.results.curve:train_with_curve",
+                self.model.study.folder,
+                Request(selection=selection),
+            )
+            trainer = self.page("Trainer")
+            trainer.options.show_reward(Request().reward)
+
+    def _session_dismissed(self) -> None:
+        if self.running:
+            self.running.deleteLater()
+        self.running = None
+        self._layers.setCurrentIndex(0)
+        if self._after_session:
+            tell(self, "\n\n".join(self._after_session))
+            self._after_session.clear()
+
+    def _report(self, problem: str) -> None:
+        """Held back while a session runs: a message would take the participant's keyboard."""
+        if self.running:
+            self._after_session.append(problem)
+        else:
+            tell(self, problem)
+
+    def _cancel_jobs(self) -> None:
+        for job in self.findChildren(JobBar):
+            job.cancel()
+
+    def shut(self) -> None:
+        self._cancel_jobs()
+        self.hide()
+        self.model.close()

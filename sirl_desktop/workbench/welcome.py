@@ -1,0 +1,112 @@
+"""The first screen, and the dialog for a new study."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QRadioButton,
+    QWidget,
+)
+
+from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.study.templates import DEFAULT_TEMPLATE, TEMPLATES
+from sirl_desktop.study.workstation import load_settings
+from sirl_desktop.workbench.background import JobBar
+from sirl_desktop.workbench.layouts import STRETCH, column, panel, row
+
+
+class Welcome(QWidget):
+    def __init__(
+        self,
+        demo: Callable[[], None],
+        new: Callable[[], None],
+        browse: Callable[[], None],
+        open_study: Callable[[Path], None],
+    ) -> None:
+        super().__init__()
+        self.demo_button, self.job = button("Try the three-minute demo", demo, "primary"), JobBar()
+        self.recent, self._heading = QListWidget(objectName="recent"), label("Recent studies", "heading")
+        self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.recent.setMaximumHeight(260)
+        for signal in (self.recent.itemClicked, self.recent.itemActivated):
+            signal.connect(lambda item: open_study(Path(item.data(Qt.ItemDataRole.UserRole))))
+        about = label(
+            "Ask people which robot movements are alike and which they prefer, and learn what they attend to.",
+            "quiet",
+        )
+        actions = row(self.demo_button, button("New study…", new), button("Open a study…", browse), STRETCH)
+        middle = column(
+            STRETCH,
+            label("SIRL Desktop", "hero"),
+            about,
+            actions,
+            self.job,
+            self._heading,
+            self.recent,
+            STRETCH,
+            STRETCH,
+        )
+        middle.setSpacing(16)
+        centre = panel(middle)
+        centre.setFixedWidth(720)
+        self.setLayout(row(STRETCH, centre, STRETCH))
+        self.list_recent()
+
+    def list_recent(self) -> None:
+        self.recent.clear()
+        for folder in load_settings().recent:
+            QListWidgetItem(f"{folder.name}    ({folder.parent})", self.recent).setData(
+                Qt.ItemDataRole.UserRole, str(folder)
+            )
+        for widget in (self._heading, self.recent):
+            widget.setHidden(not self.recent.count())
+
+
+class NewStudyDialog(QDialog):
+    """Accepted once the study exists, in `folder`."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("New study")
+        self.setMinimumWidth(640)
+        self.name, self.location = QLineEdit("my-study"), QLineEdit(str(Path.home()))
+        self.name.selectAll()
+        self.job, self._templates = JobBar(), QButtonGroup(self)
+        form = QFormLayout()
+        form.addRow("Name", self.name)
+        form.addRow("In folder", row(self.location, button("Choose…", self._choose_location, "control")))
+        for number, (name, template) in enumerate(TEMPLATES.items()):
+            self._templates.addButton(choice := QRadioButton(f"{name}: {template.summary}"), number)
+            choice.setChecked(name == DEFAULT_TEMPLATE)
+            form.addRow("" if number else "Start from", choice)
+        self.create_button = button("Create", self._create, "primary")
+        self.create_button.setDefault(True)
+        self.job.finished.connect(self.accept)
+        self.job.running_changed.connect(self.create_button.setDisabled)
+        self.rejected.connect(self.job.cancel)
+        self.setLayout(
+            column(form, self.job, row(STRETCH, button("Cancel", self.reject), self.create_button), margin=16)
+        )
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.location.text().strip()).expanduser() / self.name.text().strip()
+
+    def _choose_location(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Where to keep the study", self.location.text()):
+            self.location.setText(folder)
+
+    def _create(self) -> None:
+        self.job.start(
+            "sirl_desktop.study.templates:new_study",
+            self.folder,
+            list(TEMPLATES)[self._templates.checkedId()],
+        )

@@ -1,0 +1,203 @@
+"""The researcher's window: menus, and either the first screen or an open study."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QUrl
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
+
+from sirl_desktop import __version__
+from sirl_desktop.participant.launch import participant_screen
+from sirl_desktop.results.request import Selection
+from sirl_desktop.scene.application import require_opengl
+from sirl_desktop.scene.widgets import literal
+from sirl_desktop.study.answers import KINDS
+from sirl_desktop.study.enrolment import start_session
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.records import SessionRecord
+from sirl_desktop.study.workstation import change_settings, home, load_settings
+from sirl_desktop.workbench.background import Reader
+from sirl_desktop.workbench.dialogs import explaining, tell
+from sirl_desktop.workbench.open_study import Reading, read
+from sirl_desktop.workbench.start_dialog import next_id
+from sirl_desktop.workbench.study_view import PAGES, StudyView
+from sirl_desktop.workbench.theme import THEMES, apply_theme
+from sirl_desktop.workbench.welcome import NewStudyDialog, Welcome
+
+_MOST_RECENT = 8
+_Key = QKeySequence.StandardKey
+
+
+class Workbench(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.view: StudyView | None = None
+        self.reader, self._stack = Reader(self), QStackedWidget()
+        self.reader.failed.connect(partial(tell, self))
+        self.welcome = Welcome(self.start_demo, self.new_study, self._browse, self.open_study)
+        self.welcome.job.finished.connect(self.start_demo)
+        self._stack.addWidget(self.welcome)
+        self.setCentralWidget(self._stack)
+        self._study_actions: list[QAction] = []
+        self._build_menus()
+        self._show(None)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        apply_theme(self, load_settings().theme)
+
+    def _build_menus(self) -> None:
+        def add(menu: QMenu, text: str, action: Callable[[], object], keys: _Key | str = "") -> QAction:
+            return menu.addAction(text, QKeySequence(keys), lambda: action())
+
+        def add_for_study(
+            menu: QMenu, text: str, action: Callable[[StudyView], object], keys: _Key | str = ""
+        ) -> None:
+            self._study_actions.append(add(menu, text, lambda: self.view and action(self.view), keys))
+
+        file, session, view, about = map(self.menuBar().addMenu, ("&File", "&Session", "&View", "&Help"))
+        add(file, "&New study…", self.new_study, _Key.New)
+        add(file, "&Open…", self._browse, _Key.Open)
+        self._recent = file.addMenu("Open &recent")
+        add_for_study(file, "&Save the script", lambda view: view.page("Script").save(), _Key.Save)
+        add_for_study(file, "Show the study’s &folder", lambda view: _reveal(view.model.study.folder))
+        file.addSeparator()
+        add_for_study(file, "Write the re&port…", self._write_report, "Ctrl+P")
+        add_for_study(file, "&Export…", partial(self._export, share=False), "Ctrl+E")
+        add_for_study(file, "Export for s&haring…", partial(self._export, share=True))
+        file.addSeparator()
+        add_for_study(file, "&Close the study", lambda _: self.close_study(), "Ctrl+W")
+        add(file, "&Quit", self.close, "Ctrl+Q")
+        add_for_study(session, "Start a &session…", lambda view: view.start_session("real"), "Ctrl+R")
+        add_for_study(session, "Start a &pilot…", lambda view: view.start_session("pilot"), "Ctrl+Shift+R")
+        for number, name in enumerate(PAGES, 1):
+            add_for_study(view, name, partial(StudyView.page, name=name), f"Ctrl+{number}")
+        view.addSeparator()
+        themes = QActionGroup(self)
+        for theme in THEMES:
+            action = themes.addAction(
+                add(view, f"{theme.capitalize()} colours", partial(self.set_theme, theme))
+            )
+            action.setCheckable(True)
+            action.setChecked(theme == load_settings().theme)
+        add(
+            about,
+            "&About",
+            lambda: self._inform(
+                f"SIRL Desktop {__version__}\n\nSettings and the demo are kept in {home()}."
+            ),
+        )
+
+    def set_theme(self, theme: str) -> None:
+        apply_theme(self, theme)
+        with explaining(self):
+            change_settings(theme=theme)
+
+    def _inform(self, text: str) -> None:
+        tell(self, text, QMessageBox.Icon.Information)
+
+    def _show(self, view: StudyView | None) -> None:
+        self.view = view
+        self._stack.setCurrentIndex(self._stack.addWidget(view) if view else 0)
+        self.setWindowTitle(f"{view.model.study.folder.name} – SIRL Desktop" if view else "SIRL Desktop")
+        for action in self._study_actions:
+            action.setEnabled(view is not None)
+        self.welcome.list_recent()
+        self._recent.clear()
+        for folder in load_settings().recent:
+            self._recent.addAction(literal(str(folder)), partial(self.open_study, folder))
+        self._recent.setDisabled(self._recent.isEmpty())
+
+    def new_study(self) -> None:
+        dialog = NewStudyDialog(self)
+        if dialog.exec():
+            self.open_study(dialog.folder, lambda view: view.page("Script"))
+
+    def _browse(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Open a study’s folder"):
+            self.open_study(Path(folder))
+
+    def open_study(self, folder: Path, then: Callable[[StudyView], object] | None = None) -> None:
+        def load() -> tuple[Study, Reading]:
+            with Study(folder) as study:
+                kinds = {session.kind for session in study.store.select(SessionRecord)}
+                return study, read(
+                    study, Selection(kind=next((kind for kind in KINDS if kind in kinds), "real"))
+                )
+
+        def loaded(found: tuple[Study, Reading]) -> None:
+            study, reading = found
+            if self.close_study():
+                view = StudyView(Study(study.folder, study.pool), reading)
+                view.writing.finished.connect(lambda: self._inform(f"Written to {self._written_to}"))
+                with explaining(self):
+                    change_settings(
+                        recent=list(dict.fromkeys([study.folder, *load_settings().recent]))[:_MOST_RECENT]
+                    )
+                self._show(view)
+                if then:
+                    then(view)
+
+        if not self.reader.busy:
+            self.reader.run(load, loaded)
+
+    def close_study(self) -> bool:
+        if self.view:
+            if self.view.running or not self.view.settle_script("Discard the changes"):
+                return False
+            self.view.shut()
+            self._stack.removeWidget(self.view)
+            self.view.deleteLater()
+            self._show(None)
+        return True
+
+    def start_demo(self) -> None:
+        def run(view: StudyView) -> None:
+            study = view.model.study
+            require_opengl()
+            view.run_session(start_session(study, next_id(study, "pilot"), "pilot"), participant_screen())
+
+        if (folder := home() / "demo").exists():
+            self.open_study(folder, run)
+        elif not self.welcome.job.running:
+            self.welcome.job.start("sirl_desktop.study.templates:new_study", folder, "demo")
+
+    def _write(self, view: StudyView, function: str, target: Path, *options: object) -> None:
+        self._written_to = target
+        view.writing.start(
+            f"sirl_desktop.exchange.{function}",
+            view.model.study.folder,
+            target,
+            view.model.selection.kind,
+            *options,
+        )
+
+    def _write_report(self, view: StudyView) -> None:
+        folder, kind = view.model.study.folder, view.model.selection.kind
+        suggested = folder.with_name(f"{folder.name}-{kind}-report.html")
+        if name := QFileDialog.getSaveFileName(
+            self, f"Report on the {kind} sessions", str(suggested), "HTML (*.html)"
+        )[0]:
+            self._write(view, "report:write_report", Path(name if Path(name).suffix else f"{name}.html"))
+
+    def _export(self, view: StudyView, share: bool) -> None:
+        folder, kind = view.model.study.folder, view.model.selection.kind
+        if name := QFileDialog.getExistingDirectory(
+            self, f"Where to put the export of the {kind} sessions", str(folder.parent)
+        ):
+            self._write(
+                view,
+                "export:export",
+                Path(name) / f"{folder.name}-{kind}-{'shared' if share else 'export'}",
+                share,
+            )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self.close_study())
+        if event.isAccepted():
+            self.welcome.job.cancel()
+            self.reader.stop()
+
+
+def _reveal(folder: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
