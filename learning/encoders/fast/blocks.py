@@ -5,15 +5,18 @@ derivative. Where the columns depend on the weights, `at` works them out anew. T
 routine, under one Gaussian prior, serve them all.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from learning.arrays import Floats
 from learning.encoders.fast.motion import Motion, Timeline
-from learning.encoders.fast.terms import Signal, Term
+from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.terms import Term
 
 Readout = list[tuple[Term, Floats]]  # a sum of terms, with a coefficient for each of a term's outputs
+MOST_ROWS = 3  # of a signal whose map is learned: a distance in space
 ADJUSTMENT = 0.25  # how far a tuned signal is expected to move, as a share of its size
 
 
@@ -24,6 +27,10 @@ class Linear:
     columns: Floats  # (weights, n)
     log_prior: float
     sources: tuple[tuple[Term, Floats], ...]  # each term with its (weights, outputs) share in the columns
+
+    @property
+    def key(self) -> Hashable:
+        return self
 
     def at(self, weights: Floats) -> "Linear":
         return self
@@ -63,6 +70,10 @@ class Tuned:
     start: Floats  # (k, k + 1) the map that gives the signal back
     gain: float
 
+    @property
+    def key(self) -> Hashable:
+        return self.term
+
     def at(self, weights: Floats) -> "Tuned":
         change = self._change(weights)
         output, by_map = self.inputs.linearise(self.term, self.start + change)
@@ -88,6 +99,10 @@ class Free:
     inputs: Inputs
     sign: float
 
+    @property
+    def key(self) -> Hashable:
+        return self.inputs, self.term.reading, self.term.summary, self.sign, len(self.columns)
+
     def at(self, weights: Floats) -> "Free":
         by_map = self.inputs.linearise(self.term, weights.reshape(-1, len(self.inputs.values)))[1]
         return replace(self, columns=self.sign * by_map.astype(np.float64))
@@ -106,7 +121,7 @@ def tuned(block: Block, motion: Motion) -> Tuned | None:
         return None
     term, mixing = block.sources[0]
     curved = term.reading in ("length", "direction") or term.profile != "plain"
-    if not curved or term.summary == "spread":
+    if not curved or term.summary == "spread" or len(term.signal.offset) > MOST_ROWS:
         return None
     rows = len(term.signal.offset)
     size = float(np.sqrt(np.mean(term.signal.trace(motion)[0].astype(np.float64) ** 2)))

@@ -6,13 +6,15 @@ import numpy as np
 
 from learning.arrays import Floats, Ints
 from learning.encoders.fast.blocks import Linear
+from learning.encoders.fast.channels import Channels
 from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.signals import Channels
-from learning.encoders.fast.terms import Signal, Term
+from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.terms import Term
 
 MOST_LINEAR_COLUMNS = 200
 MOST_CURVED_COLUMNS = 40
 WAVES = 128
+WIDTH = 1.3  # of the Gaussian kernel, against the signal's own spread
 VARIANCE_KEPT = 0.998
 
 
@@ -41,13 +43,11 @@ def pooled(terms: Sequence[Term], motion: Motion, most: int, log_prior: float) -
     return [Linear(mixing @ outputs, log_prior, tuple(zip(terms, shares, strict=True)))]
 
 
-def curved(
-    signal: Signal, motion: Motion, width: float, log_prior: float, rng: np.random.Generator
-) -> list[Linear]:
+def curved(signal: Signal, motion: Motion, log_prior: float, rng: np.random.Generator) -> list[Linear]:
     """The mean of any smooth function of a signal, by random features (Rahimi and Recht 2007)."""
     rows = len(signal.offset)
-    waves = min(WAVES, 16 * rows)
-    frequencies = np.tile(rng.standard_normal((waves // 2, rows)) / (width * np.sqrt(rows)), (2, 1))
+    waves = min(WAVES, 32 * rows)
+    frequencies = np.tile(rng.standard_normal((waves // 2, rows)) / (WIDTH * np.sqrt(rows)), (2, 1))
     phases = np.repeat([0, np.pi / 2], waves // 2)
     term = Term(signal.mapped(np.column_stack([frequencies, phases])), "wave", "mean")
     return pooled([term], motion, MOST_CURVED_COLUMNS, log_prior)
@@ -60,5 +60,5 @@ def broad_blocks(motion: Motion, channels: Channels, rng: np.random.Generator) -
         ends = [Term(everything, "value", summary) for summary in ("mean", "first", "last")]
         blocks += pooled(ends, motion, MOST_CURVED_COLUMNS, -3.5)
     if channels.spatial.any():
-        blocks += curved(everything, motion, 1.0, -3.5, rng)
+        blocks += curved(everything, motion, -3.5, rng)
     return blocks

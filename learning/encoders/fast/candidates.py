@@ -1,23 +1,27 @@
 """Everything that the search may put into a dimension, built once for a pool and its answers."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
-from learning.encoders.fast.blocks import Linear
+from learning.arrays import Ints
+from learning.encoders.fast.blocks import Inputs, Linear, Tuned
 from learning.encoders.fast.broad import broad_blocks, curved, standardised
 from learning.encoders.fast.catalogue import Catalogue
+from learning.encoders.fast.channels import survey
 from learning.encoders.fast.choices import Answers
-from learning.encoders.fast.free import Mixture
+from learning.encoders.fast.free import Mixture, main_directions
+from learning.encoders.fast.leads import Lead, leads
 from learning.encoders.fast.motion import Motion
 from learning.encoders.fast.posterior import Part
-from learning.encoders.fast.signals import leads, survey
 from learning.errors import SirlError
 
 SCOUTED_STATES = 12_000
 MOST_LOCAL_CHANNELS = 8
+JOINED_AT_ONCE = 6
 
 
 class Candidates:
@@ -29,6 +33,7 @@ class Candidates:
             raise SirlError("Every channel is constant, so nothing tells these trajectories apart.")
         self.catalogue = Catalogue(leads(self._rough, self.channels, rng), motion, self._rough, answers)
         self.broad = broad_blocks(motion, self.channels, rng)
+        self._joined: set[Hashable] = set()
         self._local: dict[tuple[int, ...], list[Linear]] = {}
 
     @cached_property
@@ -38,7 +43,33 @@ class Candidates:
         if self.channels.moving.any():
             moving = standardised(np.flatnonzero(self.channels.moving), self.channels)
             signals.append(replace(moving, order=1, offset=np.zeros_like(moving.offset)))
-        return [Mixture(signal, self.motion, self._rough) for signal in signals]
+        mapped = (main_directions(signal, self._rough) for signal in signals)
+        return [Mixture(Inputs.of(signal, self.motion)) for signal in mapped if signal]
+
+    def joined(self, parts: Sequence[Part], rows: Ints) -> Ints:
+        """New catalogue rows for lengths in these parts, each extended by the signal of a promising row.
+
+        This builds up points whose coordinates are not neighbours, and lengths over many channels.
+        """
+        own = [
+            (term.signal, part.block.log_prior)
+            for part in parts
+            if isinstance(part.block, Linear | Tuned)
+            for term, _ in part.block.readout(part.weights)
+            if term.reading == "length"
+        ]
+        terms, log_priors = self.catalogue.terms, self.catalogue.log_priors
+        others = [(terms[row].signal, log_priors[row]) for row in rows if terms[row].reading == "length"]
+        added: list[Ints] = [np.zeros(0, np.intp)]
+        for (one, first), (other, second) in product(own, own + others[:JOINED_AT_ONCE]):
+            key = frozenset([(*one.channels, one.order), (*other.channels, other.order)])
+            apart = not np.isin(one.channels, other.channels).any()
+            if apart and one.order == other.order and key not in self._joined and np.isfinite(second):
+                self._joined.add(key)
+                # The second half is no fresh guess: it had to suit the first.
+                prior = np.exp(min(first, second) + max(first, second) / 4)
+                added.append(self.catalogue.scout(Lead(one.stacked(other), "length", prior)))
+        return np.concatenate(added)
 
     def local(self, parts: Sequence[Part]) -> list[Linear]:
         """Smooth functions of the few channels that these parts already use."""
@@ -53,5 +84,5 @@ class Candidates:
         key = tuple(sorted(used))
         if 0 < len(key) <= MOST_LOCAL_CHANNELS and key not in self._local:
             signal = standardised(np.array(key), self.channels)
-            self._local[key] = curved(signal, self.motion, 1.0, -3.0, self._rng)
+            self._local[key] = curved(signal, self.motion, -3.0, self._rng)
         return self._local.get(key, [])

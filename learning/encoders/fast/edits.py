@@ -4,7 +4,7 @@ Near the current fit the model is linear and Gaussian, so the evidence after eac
 form (Tipping and Faul 2003). That forecast only ranks the changes; the search fits those it tries.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,8 +22,15 @@ VARIANCES = np.array([0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000])
 @dataclass(frozen=True)
 class Edit:
     gain: float  # forecast change of the evidence
-    added: Part | None
+    added: tuple[Part, ...]
     dropped: tuple[Part, ...] = ()
+
+    @property
+    def key(self) -> Hashable:
+        """The same for the same change of structure, whatever the weights."""
+        return tuple(
+            tuple((part.dimension, part.block.key) for part in side) for side in (self.added, self.dropped)
+        )
 
 
 class Without:
@@ -76,7 +83,7 @@ def block_edit(posterior: Posterior, dimension: int, block: Block, options: Sequ
         variance = float(VARIANCES[totals.argmax()])
         weights = axes @ (gradient @ axes / (spectrum.clip(min=0) + 1 / variance))
         part = Part(block, dimension, weights, variance)
-        edits.append(Edit(totals.max() + option.gain + block.log_prior, part, option.dropped))
+        edits.append(Edit(totals.max() + option.gain + block.log_prior, (part,), option.dropped))
     return max(edits, key=lambda edit: edit.gain)
 
 
@@ -136,5 +143,5 @@ def term_edits(
         if all(part.block is not block for part in posterior.parts_of(dimension)):
             at = option, column
             part = Part(block, dimension, weight[at][None], weight[at] ** 2 + variance[at])
-            return [Edit(gain[at], part, options[option].dropped)]
+            return [Edit(gain[at], (part,), options[option].dropped)]
     return []

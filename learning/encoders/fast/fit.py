@@ -1,22 +1,25 @@
 """From a training set to a fitted `sirl-fast` model."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from pydantic import PositiveInt
+from threadpoolctl import threadpool_limits
 
-from learning.arrays import Floats
+from learning.arrays import Floats, Ints
 from learning.encoders.fast.candidates import Candidates
 from learning.encoders.fast.choices import Answers
 from learning.encoders.fast.model import TermModel
 from learning.encoders.fast.motion import as_motion
-from learning.encoders.fast.posterior import Part
-from learning.encoders.fast.search import search
+from learning.encoders.fast.posterior import Part, Posterior
+from learning.encoders.fast.search import Search
 from learning.encoders.fast.spare import doubts, mixing
 from learning.encoders.fast.terms import Term
 from learning.encoders.training_set import TrainingSet
+from learning.errors import SirlError
 from learning.progress import Progress
 from learning.settings import Settings, read_settings
 from learning.trajectories import Trajectories
@@ -33,29 +36,17 @@ def fit(
 ) -> tuple[TermModel, dict[str, Any]]:
     settings = read_settings(FastSettings, given)
     seen, answers = _seen(data, rng)
-    motion = as_motion(seen, seen.states[0, 0].astype(np.float64))
-    candidates = Candidates(motion, answers, rng)
-    posterior = search(candidates, answers, settings.dimensions, progress)
-    functions = [posterior.parts_of(index) for index in np.argsort(-posterior.embedding.std(axis=1))]
-    claimed = len(functions)
-    if claimed < settings.dimensions:
-        functions += doubts(posterior, candidates.catalogue, candidates.broad)
-    outputs = np.array([sum(part.output for part in parts) for parts in functions])
-    weights = _term_weights(functions, mixing(outputs, claimed, settings.dimensions))
-    values = np.concatenate([term.evaluate(motion) for term in weights], dtype=np.float64)
-    model = TermModel(
-        terms=list(weights),
-        weights=np.hstack(list(weights.values())),
-        means=values.mean(axis=1),
-        spreads=values.std(axis=1),
-        origin=motion.origin,
-        channel_spreads=candidates.channels.spread,
-        claimed=claimed,
-        timed=data.pool.times is not None,
-        step_s=_even_step(data.pool),
-    )
-    chosen = {"established_dimensions": claimed, "lapse_rates": posterior.crowd.lapse_rates.tolist()}
-    return model, settings.model_dump() | chosen
+    # The matrices are too small to gain from threads, whose rounding could also turn the search.
+    with threadpool_limits(1):
+        candidates = Candidates(as_motion(seen, seen.states[0, 0].astype(np.float64)), answers, rng)
+        posterior = Search(candidates, settings.dimensions).run(answers, progress)
+        model = _model(posterior, candidates, settings.dimensions, data.pool)
+    return model, settings.model_dump() | {
+        "established_dimensions": model.established,
+        "log_evidence_over_guessing": posterior.evidence + len(answers.people) * math.log(3),
+        "lapse_rates": posterior.crowd.lapse_rates.tolist(),
+        "dimension_weights": _personal_weights(posterior)[_by_size(posterior)].T.tolist(),
+    }
 
 
 def fit_shuffled(
@@ -74,6 +65,42 @@ def _seen(data: TrainingSet, rng: np.random.Generator) -> tuple[Trajectories, An
     order = np.argsort(data.people, kind="stable")
     triplets = np.ascontiguousarray(np.searchsorted(kept, data.triplets[order]).T)
     return data.pool.take(kept), Answers(triplets, data.people[order])
+
+
+def _scales(posterior: Posterior) -> Floats:
+    """(dimensions,) factors that make a squared distance the mean of the participants' own."""
+    return np.asarray(np.sqrt(np.exp(posterior.crowd.log_weights).mean(axis=1)))
+
+
+def _personal_weights(posterior: Posterior) -> Floats:
+    return np.exp(posterior.crowd.log_weights) / _scales(posterior)[:, None] ** 2
+
+
+def _by_size(posterior: Posterior) -> Ints:
+    return np.argsort(-_scales(posterior) * posterior.embedding.std(axis=1))
+
+
+def _model(posterior: Posterior, candidates: Candidates, dimensions: int, pool: Trajectories) -> TermModel:
+    scales, established = _scales(posterior), len(posterior.embedding)
+    functions = [[part.scaled(scales[k]) for part in posterior.parts_of(k)] for k in _by_size(posterior)]
+    if established < dimensions:
+        functions += doubts(posterior, candidates)
+    if not functions:
+        raise SirlError("These trajectories differ too little for any embedding to tell them apart.")
+    outputs = np.array([sum(part.output for part in parts) for parts in functions])
+    weights = _term_weights(functions, mixing(outputs, established, dimensions))
+    values = np.concatenate([term.evaluate(candidates.motion) for term in weights], dtype=np.float64)
+    return TermModel(
+        terms=list(weights),
+        weights=np.hstack(list(weights.values())),
+        means=values.mean(axis=1),
+        spreads=values.std(axis=1),
+        origin=candidates.motion.origin,
+        channel_spreads=candidates.channels.spread,
+        established=established,
+        timed=pool.times is not None,
+        step_s=_even_step(pool),
+    )
 
 
 def _term_weights(functions: Sequence[Sequence[Part]], shares: Floats) -> dict[Term, Floats]:

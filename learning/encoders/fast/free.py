@@ -6,28 +6,36 @@ from functools import cached_property
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.blocks import Free, Inputs
+from learning.encoders.fast.blocks import MOST_ROWS, Free, Inputs
 from learning.encoders.fast.broad import leading
 from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.terms import Signal, Term
+from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.terms import Term
 
 MOST_INPUTS = 32
 LOG_PRIOR = -5.0
-MOST_ROWS = 3  # a distance in space
+ASCENT_STEPS = 25
+ASCENT_RATE = 0.25
+MOMENTUM = 0.6
+
+
+def main_directions(signal: Signal, motion: Motion) -> Signal | None:
+    """The signal's principal components, with a total variance of 1, unless it is constant."""
+    sample = signal.trace(motion)[0].reshape(len(signal.offset), -1).astype(np.float64)
+    mean = sample.mean(axis=1)
+    variances, directions = leading(sample - mean[:, None], MOST_INPUTS)
+    if variances.sum() <= 1e-10 * (mean @ mean):
+        return None
+    return signal.mapped(np.column_stack([directions, -directions @ mean]) / np.sqrt(variances.sum()))
 
 
 class Mixture:
-    """The main directions of the standardised channels, or of their rates."""
+    """Proposes signals made of `inputs`, which are uncorrelated with each other."""
 
-    def __init__(self, signal: Signal, motion: Motion, rough: Motion) -> None:
-        sample = signal.trace(rough)[0].reshape(len(signal.offset), -1)
-        mean = sample.mean(axis=1)
-        variances, directions = leading(sample - mean[:, None], MOST_INPUTS)
-        directions = directions / np.sqrt(variances.sum())
-        self.inputs = Inputs.of(signal.mapped(np.column_stack([directions, -directions @ mean])), motion)
-        self._spreads = np.sqrt(
-            np.einsum("ktn,ktn->k", self.inputs.values, self.inputs.values) / self.inputs.values[0].size
-        )
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs = inputs
+        squares = np.einsum("ktn,ktn,tn->k", inputs.values, inputs.values, inputs.timeline.shares)
+        self._spreads = np.sqrt(squares / inputs.values.shape[2]) + np.float32(1e-9)
 
     @cached_property
     def _moments(self) -> Floats:
@@ -37,11 +45,9 @@ class Mixture:
         moments = (rows @ np.ascontiguousarray(rows.swapaxes(1, 2))).reshape(len(rows), -1)
         return np.asarray(moments - moments.mean(axis=0))
 
-    def _axes(self, target: Floats) -> tuple[Floats, Floats]:
-        """Strengths and directions of the whitened inputs whose squares go with `target` (n,), ascending."""
-        form = (target.astype(np.float32) @ self._moments).reshape(len(self._spreads), -1)
-        strengths, axes = np.linalg.eigh(form.astype(np.float64))
-        return strengths, axes.T
+    def _form(self, target: Floats) -> Floats:
+        """(inputs, inputs) how much each product of whitened inputs goes with `target` (n,)."""
+        return (target.astype(np.float32) @ self._moments).reshape(len(self._spreads), -1).astype(np.float64)
 
     def _block(self, reading: str, summary: str, sign: float, white_map: Floats) -> tuple[Free, Floats]:
         """A block whose output has spread 1, and the weights that give it."""
@@ -60,26 +66,39 @@ class Mixture:
                 means @ means.T + 0.01 * len(target) * np.eye(len(means)), means @ target
             )
             yield from (self._block("value", summary, 1, direction[None]) for summary in ("min", "max"))
-        strengths, axes = self._axes(target)
+        strengths, axes = np.linalg.eigh(self._form(target))
         sign = 1 if strengths[-1] > -strengths[0] else -1
-        strengths, axes = (sign * strengths)[::-sign], axes[::-sign]
+        strengths, axes = (sign * strengths)[::-sign], axes.T[::-sign]
         white_map = (np.sqrt(strengths.clip(min=0))[:, None] * axes)[:MOST_ROWS]
         for rows in range(1, len(white_map) + 1):
             for summary in ("mean", "min", "max") if moving and rows == len(white_map) else ("mean",):
                 yield self._block("length", summary, sign, white_map[:rows])
 
-    def stretching(self, pull: Callable[[Floats], Floats]) -> tuple[Free, Floats]:
-        """A length for a new dimension: power iteration on `pull`, kept to ever fewer directions.
+    def stretching(self, pull: Callable[[Floats], Floats]) -> Iterator[tuple[Free, Floats]]:
+        """Lengths for a new dimension, where `pull` is the likelihood's gradient by a standardised one.
 
-        Starting from the length of all inputs, which goes with any distance a little, finds structure that
-        is too faint among all products of inputs for an eigenvector to show.
+        The length of all inputs goes a little with any distance among them. Gradient ascent from there
+        multiplies the useful directions up, and finds structure too faint for an eigenvector to show.
         """
-        white_map: Floats = np.eye(len(self._spreads))
-        for rows in (12, 8, 6, 5, 4, MOST_ROWS, MOST_ROWS, MOST_ROWS):
-            squares = self._moments @ (white_map.T @ white_map).ravel().astype(np.float32)
-            ranks = np.argsort(np.argsort(squares)) / len(squares) - 0.5  # squares have heavy tails
-            strengths, axes = self._axes(pull(ranks))
-            white_map = (np.sqrt(strengths.clip(min=0) / (np.abs(strengths).max() + 1e-30))[:, None] * axes)[
-                -rows:
-            ]
-        return self._block("length", "mean", 1, white_map)
+        size = len(self._spreads)
+        white_map, velocity = np.eye(size) / np.sqrt(size), np.zeros((size, size))
+        for _ in range(ASCENT_STEPS):
+            squares = 1 + self._moments @ (white_map.T @ white_map).ravel().astype(np.float32)
+            lengths = np.sqrt(squares.clip(min=1e-3))
+            standard = (lengths - lengths.mean()) / (lengths.std() + 1e-9)
+            gradient = pull(standard)
+            gradient = (gradient - standard * np.mean(gradient * standard)) / lengths
+            form = self._form(gradient) + gradient.sum() * np.eye(size)
+            velocity = MOMENTUM * velocity + form / (np.abs(np.linalg.eigvalsh(form)).max() + 1e-30)
+            white_map += ASCENT_RATE * white_map @ velocity
+            white_map /= np.linalg.norm(white_map)
+        white_map = strongest_rows(white_map, MOST_ROWS)
+        yield self._block("length", "mean", 1, white_map[:1])
+        for summary in ("mean", "min") if len(self.inputs.timeline.clock) > 1 else ("mean",):
+            yield self._block("length", summary, 1, white_map)
+
+
+def strongest_rows(affine: Floats, rows: int) -> Floats:
+    """The map of so many rows whose lengths are most like those of `affine`."""
+    _, sizes, axes = np.linalg.svd(affine, full_matrices=False)
+    return np.asarray(sizes[:rows, None] * axes[:rows])

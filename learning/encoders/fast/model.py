@@ -8,7 +8,8 @@ import numpy as np
 
 from learning.arrays import Floats
 from learning.encoders.fast.motion import as_motion
-from learning.encoders.fast.terms import Signal, Term
+from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.terms import Term
 from learning.encoders.fast.wording import Ingredient, describe_dimension
 from learning.errors import SirlError
 from learning.trajectories import Trajectories
@@ -22,7 +23,7 @@ class TermModel:
     spreads: Floats  # (outputs,) likewise
     origin: Floats  # (channels,) see `Motion`
     channel_spreads: Floats  # (channels,)
-    claimed: int  # how many dimensions, from the first, the answers established
+    established: int  # how many dimensions, from the first, the answers established
     timed: bool  # trained with times, so rates are per second and not per step
     step_s: float | None  # the time step of the training trajectories, if they all had the same
     kind = "terms"
@@ -49,7 +50,7 @@ class TermModel:
             text = describe_dimension(
                 [Ingredient(*piece) for piece in pieces], channel_names, self.channel_spreads
             )
-            lines.append(text if index < self.claimed else f"not established by the answers: {text}")
+            lines.append(text if index < self.established else f"not established by the answers: {text}")
         return lines
 
     def stored(self) -> tuple[dict[str, Any], Mapping[str, Floats]]:
@@ -61,11 +62,11 @@ class TermModel:
                 {"channels": term.signal.channels.tolist(), "order": term.signal.order}
                 | {name: getattr(term, name) for name in TERM_FIELDS}
             )
-        return {"terms": terms} | {name: getattr(self, name) for name in FIELDS}, arrays
+        return {"terms": terms} | {key: getattr(self, name) for name, key in FIELDS.items()}, arrays
 
 
 ARRAYS = ("weights", "means", "spreads", "origin", "channel_spreads")
-FIELDS = ("claimed", "timed", "step_s")
+FIELDS = {"established": "claimed", "timed": "timed", "step_s": "step_s"}  # and their names in the file
 TERM_FIELDS = ("reading", "summary", "profile", "reach")
 
 
@@ -75,5 +76,7 @@ def restore(layout: Mapping[str, Any], arrays: Mapping[str, Floats]) -> TermMode
         matrix, offset = arrays[f"matrix.{index}"], arrays[f"offset.{index}"]
         signal = Signal(np.array(entry["channels"]), matrix, offset, entry["order"])
         terms.append(Term(signal, **{name: entry[name] for name in TERM_FIELDS}))
-    fields: dict[str, Any] = {name: arrays[name] for name in ARRAYS} | {name: layout[name] for name in FIELDS}
+    fields: dict[str, Any] = {name: arrays[name] for name in ARRAYS} | {
+        name: layout[key] for name, key in FIELDS.items()
+    }
     return TermModel(terms, **fields)

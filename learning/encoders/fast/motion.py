@@ -33,6 +33,11 @@ class Timeline:
         return durations
 
     @cached_property
+    def equal_durations(self) -> bool:
+        """If so, a total says no more than a mean."""
+        return bool(np.ptp(self.clock[-1] - self.clock[0]) <= 1e-6 * self.clock.max())
+
+    @cached_property
     def shares(self) -> Floats:
         return np.asarray(self.durations / self.durations.sum(axis=0))
 

@@ -5,7 +5,7 @@ import numpy as np
 from learning.arrays import Floats, Ints
 from learning.encoders.fast.blocks import Block, Linear
 from learning.encoders.fast.catalogue import Catalogue
-from learning.encoders.fast.choices import pair_chances, with_lapses
+from learning.encoders.fast.choices import Choices, pair_chances, with_lapses
 from learning.encoders.fast.edits import Edit, best_rows
 from learning.encoders.fast.posterior import Part, Posterior
 
@@ -66,19 +66,25 @@ class Slot:
         size, best = np.unravel_index(scores.argmax(), scores.shape)
         part = Part.starting(catalogue.block(rows[best]), self.dimension, self.sizes[size][None])
         unchanged = len(self.dropped) == 1 and self.dropped[0].block is part.block
-        return [] if unchanged else [Edit(scores.max(), part, self.dropped)]
+        return [] if unchanged else [Edit(scores.max(), (part,), self.dropped)]
 
     def pull(self, values: Floats) -> Floats:
-        """(n,) the gradient by each trajectory's place, were a little of `values` (n,) in the new slot."""
-        answers = self.posterior.answers
-        return answers.gathered(answers.differences(values) * self.posterior.choices.stretch, len(values))
+        """(n,) the gradient by each trajectory's place, with standardised `values` (n,) in the new slot."""
+        embedding = np.vstack([self.posterior.embedding, self.sizes[1:3].mean() * values])
+        crowd = self.posterior.crowd.with_dimensions(list(range(len(embedding))))
+        return Choices(embedding, crowd, self.posterior.answers).pull(self.dimension, len(values))
 
-    def block_edit(self, block: Linear) -> Edit:
-        """Start along the direction in which stretching helps most: the top eigenvector of the gradient."""
+    def stretches(self, block: Linear) -> tuple[Floats, Floats]:
+        """Curvatures (p,) of the log likelihood at zero weights, descending, and their directions (p, p)."""
         differences = self.posterior.answers.differences(block.columns.astype(np.float32))
         stretch = self.posterior.choices.stretch.astype(np.float32)
-        gradient = ((differences * stretch[:, None]) @ differences.swapaxes(1, 2)).sum(axis=0)
-        weights = np.linalg.eigh(gradient.astype(np.float64)).eigenvectors[:, -1]
+        form = ((differences * stretch[:, None]) @ differences.swapaxes(1, 2)).sum(axis=0)
+        curvatures, directions = np.linalg.eigh(form.astype(np.float64))
+        return curvatures[::-1], directions.T[::-1]
+
+    def block_edit(self, block: Linear) -> Edit:
+        """Start along the direction in which stretching helps most."""
+        weights = self.stretches(block)[1][0]
         return self.started(block, weights / ((weights @ block.columns).std() + 1e-9))
 
     def started(self, block: Block, weights: Floats) -> Edit:
@@ -86,4 +92,4 @@ class Slot:
         squares = self.posterior.answers.differences(weights @ block.columns)[None] ** 2
         trials = np.concatenate([self.log_likelihoods(squares, size) for size in self.sizes])
         part = Part.starting(block, self.dimension, weights * self.sizes[trials.argmax()])
-        return Edit(trials.max() + block.log_prior, part)
+        return Edit(trials.max() + block.log_prior, (part,))

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.blocks import Block
+from learning.encoders.fast.blocks import Block, Free
 from learning.encoders.fast.choices import Answers, Choices, Crowd
 
 CONVERGED = 0.1  # expected gain of a further step, in nats
@@ -31,6 +31,14 @@ class Part:
     @property
     def output(self) -> Floats:
         return self.weights @ self.block.columns
+
+    def scaled(self, factor: float) -> "Part":
+        """With its output multiplied."""
+        if isinstance(self.block, Free) and factor < 0:
+            return replace(self, block=replace(self.block, sign=-self.block.sign).at(self.weights)).scaled(
+                -factor
+            )
+        return replace(self, weights=factor * self.weights)
 
 
 class Posterior:

@@ -1,37 +1,44 @@
-"""Fill the dimensions that the answers did not claim with what they leave open.
+"""Fill the dimensions that the answers did not establish with what they leave open.
 
 With few answers, several descriptions fit about as well. The embedding that loses least in expectation
 holds the best fit and then the main directions in which the posterior varies around it. Those are scaled
-by their posterior spread, so they hardly change distances once the answers are clear.
+roughly by their posterior spread, so they hardly change distances once the answers are clear.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from learning.arrays import Floats
 from learning.encoders.fast.blocks import Linear
+from learning.encoders.fast.broad import leading
+from learning.encoders.fast.candidates import Candidates
 from learning.encoders.fast.catalogue import Catalogue
 from learning.encoders.fast.edits import best_rows, removals, shortlists, term_forecasts
-from learning.encoders.fast.openings import Slot
+from learning.encoders.fast.openings import USUAL_SIZE, Slot
 from learning.encoders.fast.posterior import Part, Posterior
 
-MOST_TERMS = 40
+MOST_TERMS = 60
 BROAD_DIRECTIONS = 8
-UNSEEN_SHARE = 0.1  # variance that a broad block may still hold, for a study of 100 answers
+WEIGHT_DIRECTIONS = 3
+BROAD_VARIANCE = 10.0  # over the number of answers plus 100: what a broad block may hold unnoticed
+TILT = 2.5  # how much the directions that the answers hint at are favoured
+
+Function = list[Part]  # their sum
 
 
-def doubts(posterior: Posterior, catalogue: Catalogue, broad: Sequence[Linear]) -> list[list[Part]]:
-    """Functions, each a sum of parts, whose outer products add up to the posterior's spread."""
-    variances = _term_variances(posterior, catalogue)
+def doubts(posterior: Posterior, candidates: Candidates) -> list[Function]:
+    """Functions whose outer products add up to about the posterior's spread."""
+    variances = _term_variances(posterior, candidates.catalogue)
     found = [
-        [Part(catalogue.block(row), 0, np.sqrt(variances[row])[None], 1)]
-        for row in best_rows(np.where(variances > 0, variances, -np.inf), MOST_TERMS)
+        [Part(candidates.catalogue.block(row), 0, np.sqrt(variances[row])[None], 1)]
+        for row in best_rows(np.where(variances > 1e-6, variances, -np.inf), MOST_TERMS)
     ]
-    size = np.sqrt(UNSEEN_SHARE * 100 / (100 + len(posterior.answers.people)))
-    for block in broad[:2]:
-        found += [[Part(block, 0, size * unit, 1)] for unit in np.eye(len(block.columns))[:BROAD_DIRECTIONS]]
-    return found + list(_weight_doubts(posterior))
+    for block in candidates.broad[:2]:
+        found += _broad_doubts(posterior, block)
+    for dimension in range(len(posterior.embedding)):
+        found += _weight_doubts(posterior, dimension)
+    return found
 
 
 def _term_variances(posterior: Posterior, catalogue: Catalogue) -> Floats:
@@ -41,43 +48,54 @@ def _term_variances(posterior: Posterior, catalogue: Catalogue) -> Floats:
         slot = Slot(posterior, dimension)
         rows, scores = slot.candidates(catalogue)
         # The slot's present content, which may be nothing, competes with the candidates.
-        occam = sum(part.block.log_prior - len(part.weights) ** 0.5 for part in slot.dropped)
-        chances = np.exp(scores - np.logaddexp(np.logaddexp.reduce(scores, axis=None), occam))
-        found.append((rows, chances.sum(axis=0) * 4))
+        present = sum(part.block.log_prior - len(part.weights) ** 0.5 for part in slot.dropped)
+        found.append((rows, _chances(scores, present).sum(axis=0) * USUAL_SIZE**2))
     for dimension, rows in enumerate(shortlists(posterior, catalogue)):
-        gain, weight, variance = term_forecasts(
-            posterior, dimension, catalogue, rows, removals(posterior, dimension)
-        )
-        chances = np.exp(gain - np.logaddexp(np.logaddexp.reduce(gain, axis=None), 0))
-        found.append((rows, (chances * (weight**2 + variance)).sum(axis=0)))
+        options = removals(posterior, dimension)
+        gain, weight, variance = term_forecasts(posterior, dimension, catalogue, rows, options)
+        found.append((rows, (_chances(gain, 0) * (weight**2 + variance)).sum(axis=0)))
     variances = np.zeros(len(catalogue.terms))
     for rows, values in found:
         variances[rows] += values
     return np.where(np.isfinite(catalogue.log_priors), variances, 0)
 
 
-def _weight_doubts(posterior: Posterior) -> Iterator[list[Part]]:
-    """Each dimension with its weights moved one standard deviation along their least certain directions."""
-    for dimension in range(len(posterior.embedding)):
-        parts = posterior.parts_of(dimension)
-        at = posterior.places_of(parts)
-        root = np.linalg.cholesky(posterior.covariance[np.ix_(at, at)])
-        effects = root.T @ np.concatenate([part.block.columns for part in parts])
-        effects -= effects.mean(axis=1, keepdims=True)
-        for axis in np.linalg.eigh(effects @ effects.T).eigenvectors.T[::-1][:3]:
-            moved = np.split(
-                posterior.weights[at] + root @ axis, np.cumsum([len(p.weights) for p in parts])[:-1]
-            )
-            yield [Part(p.block.at(weights), 0, weights, 1) for p, weights in zip(parts, moved, strict=True)]
+def _chances(scores: Floats, rival: float) -> Floats:
+    return np.asarray(np.exp(scores - np.logaddexp.reduce(np.append(scores, rival))))
 
 
-def mixing(outputs: Floats, claimed: int, dimensions: int) -> Floats:
-    """(dimensions, functions) for `outputs` (functions, n), of which the first `claimed` are the fit."""
+def _broad_doubts(posterior: Posterior, block: Linear) -> list[Function]:
+    """The block's prior, leaning towards the directions in which a new dimension would help."""
+    curvatures, directions = Slot(posterior, len(posterior.embedding)).stretches(block)
+    tilts = np.exp(TILT * curvatures / (np.abs(curvatures).max() + 1e-12))
+    variance = BROAD_VARIANCE / (100 + len(posterior.answers.people))
+    scaled = directions * np.sqrt(variance * tilts / tilts.mean())[:, None]
+    main = leading(scaled @ block.columns, BROAD_DIRECTIONS)[1] @ scaled
+    return [[Part(block, 0, weights, 1)] for weights in main]
+
+
+def _weight_doubts(posterior: Posterior, dimension: int) -> Iterator[Function]:
+    """The dimension with its weights moved one standard deviation along their least certain directions."""
+    parts = posterior.parts_of(dimension)
+    at, edges = posterior.places_of(parts), np.cumsum([len(part.weights) for part in parts])[:-1]
+    variances, axes = np.linalg.eigh(posterior.covariance[np.ix_(at, at)])
+    root = (axes * np.sqrt(variances.clip(min=0))).T
+    effects = root @ np.concatenate([part.block.columns for part in parts])
+    for shift in leading(effects - effects.mean(axis=1, keepdims=True), WEIGHT_DIRECTIONS)[1] @ root:
+        moved = np.split(posterior.weights[at] + shift, edges)
+        yield [
+            Part(part.block.at(weights), 0, weights, 1) for part, weights in zip(parts, moved, strict=True)
+        ]
+
+
+def mixing(outputs: Floats, established: int, dimensions: int) -> Floats:
+    """(dimensions, functions) from `outputs` (functions, n): those established, then what the rest add."""
     centred = outputs - outputs.mean(axis=1, keepdims=True)
-    explained = np.linalg.lstsq(centred[:claimed].T, centred[claimed:].T, rcond=1e-8)[0].T
+    explained = np.linalg.lstsq(centred[:established].T, centred[established:].T, rcond=1e-8)[0].T
     residual = np.hstack([-explained, np.eye(len(explained))])
     rest = residual @ centred
     spectrum, axes = np.linalg.eigh(rest @ rest.T / rest.shape[1])
-    spare = axes.T[spectrum > 1e-8][::-1] @ residual
-    rows = np.vstack([np.eye(claimed, len(outputs)), spare])[:dimensions]
+    rows = np.vstack([np.eye(established, len(outputs)), axes.T[spectrum > 1e-8][::-1] @ residual])[
+        :dimensions
+    ]
     return np.pad(rows, ((0, dimensions - len(rows)), (0, 0)))

@@ -8,37 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learning.arrays import Floats, Ints
+from learning.arrays import Floats
 from learning.encoders.fast.motion import Motion, Timeline
+from learning.encoders.fast.signal import Signal
 
 TINY = np.float32(1e-12)
-
-
-@dataclass(frozen=True, eq=False)
-class Signal:
-    """`matrix @ channels + offset` at each step, of the channels or of their rate or acceleration."""
-
-    channels: Ints  # (c,) in ascending order
-    matrix: Floats  # (k, c)
-    offset: Floats  # (k,)
-    order: int = 0  # derivative by time
-
-    def trace(self, motion: Motion) -> tuple[Floats, Timeline]:
-        """(k, steps, n) and the timeline of those steps."""
-        inputs = motion.values if len(self.channels) == len(motion.values) else motion.values[self.channels]
-        matrix, flat = self.matrix.astype(np.float32), inputs.reshape(len(inputs), -1)
-        values: Floats = (matrix * flat if len(flat) == 1 else matrix @ flat).reshape(-1, *inputs.shape[1:])
-        timeline = motion.timeline
-        for _ in range(self.order):
-            values, timeline = timeline.rate(values), timeline.between
-        offset = self.offset if self.order else self.offset + self.matrix @ motion.origin[self.channels]
-        values += offset.astype(np.float32)[:, None, None]
-        return values, timeline
-
-    def mapped(self, affine: Floats) -> "Signal":
-        """This signal through `affine` (rows, k + 1), whose last column is added."""
-        linear = affine[:, :-1]
-        return Signal(self.channels, linear @ self.matrix, linear @ self.offset + affine[:, -1], self.order)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +29,13 @@ class Term:
 
     def evaluate(self, motion: Motion) -> Floats:
         """(outputs, n)."""
-        values, timeline = self.signal.trace(motion)
+        signal = self.signal
+        is_linear = (self.reading, self.profile, signal.order) == ("value", "plain", 0)
+        if is_linear and self.outputs > 1 and self.summary in ("mean", "first", "last"):
+            # Summing up first spares a product at every step.
+            summed = motion.timeline.summarise(motion.values, self.summary)
+            return signal.linear_part(summed) + signal.offset_in(motion).astype(np.float32)[:, None]
+        values, timeline = signal.trace(motion)
         return self.summed_up(read(values, self.reading), timeline)
 
     def summed_up(self, readings: Floats, timeline: Timeline) -> Floats:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.terms import Signal, Term
+from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.terms import Term
 
 SUMMARY_WORDS = {
     "mean": "mean",
@@ -17,6 +19,7 @@ SUMMARY_WORDS = {
     "last": "final",
     "spread": "variation in",
 }
+RATE_WORDS = ("", "speed", "acceleration")
 MOST_NAMED = 3
 NEGLIGIBLE = 0.15  # of the strongest ingredient
 
@@ -36,7 +39,7 @@ def describe_dimension(ingredients: Sequence[Ingredient], names: Sequence[str], 
     """The strongest ingredients, each after its signed size in the embedding's units."""
     ranked = sorted(ingredients, key=lambda ingredient: -ingredient.strength)[:MOST_NAMED]
     named = [each for each in ranked if each.strength > NEGLIGIBLE * ranked[0].strength]
-    return ", ".join(_phrase(each, names, spreads) for each in named) or "unused"
+    return "; ".join(_phrase(each, names, spreads) for each in named) or "unused"
 
 
 def _phrase(ingredient: Ingredient, names: Sequence[str], spreads: Floats) -> str:
@@ -50,33 +53,39 @@ def _phrase(ingredient: Ingredient, names: Sequence[str], spreads: Floats) -> st
     if term.profile == "square":
         subject = f"squared {subject}"
     elif term.profile != "plain":
-        subject = f"closeness ({subject} is small)" if term.reading == "length" else f"lowness of {subject}"
+        subject = f"closeness in {subject}" if term.reading == "length" else f"lowness of {subject}"
     return f"{ingredient.weights[0] * ingredient.spreads[0]:+.2g} × {summary} {subject}"
 
 
 def _subject(term: Term, names: Sequence[str], spreads: Floats) -> str:
-    signal, rows = term.signal, len(term.signal.offset)
-    labels = [names[channel] for channel in signal.channels]
-    between = len(labels) == 2 * rows and np.allclose(signal.matrix[:, :rows], -signal.matrix[:, rows:])
+    signal = term.signal
+    labels, rate = [names[channel] for channel in signal.channels], RATE_WORDS[signal.order]
+    if pairs := _subtracted(signal.matrix):
+        one, other = (_point([labels[index] for index in side]) for side in zip(*pairs, strict=True))
+    elif len(labels) == len(signal.offset):
+        place = np.linalg.lstsq(signal.matrix, -signal.offset)[0] + 0.0  # adding zero turns -0 into 0
+        one, other = _point(labels), _point([f"{value:.3g}" for value in place])
+    else:
+        mix = f"mix of {_chief(signal, np.linalg.norm(signal.matrix, axis=0), names, spreads)}"
+        return f"{rate or 'size'} of a {mix}" if rate or term.reading == "length" else mix
     if term.reading == "direction":
-        axis = labels[int(np.abs(signal.matrix[0, :rows]).argmax())]
-        start = _point(labels[rows:]) if between else "a fixed place"
-        if signal.order:
-            return f"heading of {_point(labels)} along {axis}"
-        return f"direction from {start} to {_point(labels[:rows])} along {axis}"
-    if between:
-        return f"distance between {_point(labels[:rows])} and {_point(labels[rows:])}"
-    what = _point(labels)
-    if len(labels) > rows:
-        what = f"a mix of {_chief(signal, np.linalg.norm(signal.matrix, axis=0), names, spreads)}"
-    if signal.order:
-        return f"{'speed' if signal.order == 1 else 'acceleration'} of {what}"
-    if term.reading == "value":
-        return what
-    if len(labels) > rows:
-        return f"size of {what}"
-    place = np.linalg.lstsq(signal.matrix, -signal.offset)[0] + 0.0
-    return f"distance of {what} from {_point([f'{value:.2g}' for value in place])}"
+        axis = labels[int(np.abs(signal.matrix[0]).argmax())]
+        return f"heading of {one} along {axis}" if rate else f"direction from {other} to {one} along {axis}"
+    if rate:
+        return f"{rate} of {one}"
+    return one if term.reading == "value" else f"distance between {one} and {other}"
+
+
+def _subtracted(matrix: Floats) -> list[tuple[int, int]]:
+    """The pairs of columns that are each other's negatives, if all columns pair up so."""
+    if matrix.shape[1] != 2 * len(matrix):
+        return []
+    pairs = [
+        (one, other)
+        for one, other in combinations(range(matrix.shape[1]), 2)
+        if np.allclose(matrix[:, one], -matrix[:, other])
+    ]
+    return pairs if len(pairs) == len(matrix) else []
 
 
 def _point(labels: Sequence[str]) -> str:

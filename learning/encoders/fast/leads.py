@@ -9,12 +9,14 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from learning.arrays import Bools, Floats
+from learning.arrays import Floats
+from learning.encoders.fast.channels import Channels
 from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.terms import Signal
+from learning.encoders.fast.signal import Signal
 
 MOST_PAIRS = 700
 MOST_PLACES = 120
+MOST_JOINTS = 16
 SIZE_PRIORS = {1: 0.2, 2: 0.4, 3: 0.4}
 
 
@@ -23,33 +25,6 @@ class Lead:
     signal: Signal
     reading: str  # "value" or "length"
     prior: float
-
-
-@dataclass(frozen=True)
-class Channels:
-    mean: Floats  # (channels,)
-    spread: Floats  # (channels,) standard deviation; 0 for a constant
-    moving: Bools  # changes within a trajectory
-    item: Bools  # is 1 for a few whole trajectories and else 0, so it names them and describes nothing
-    spatial: Bools  # could be a coordinate of a point
-
-
-def survey(motion: Motion) -> Channels:
-    values = motion.values.reshape(len(motion.values), -1)
-    mean = motion.origin + values.mean(axis=1)
-    spread = values.std(axis=1).astype(np.float64)
-    # Below this a channel varies by the rounding of its own value, or of unit vectors, alone.
-    varies = spread > 2e-7 * np.abs(mean) + 1e-7 * min(spread.max(), 1)
-    moving = varies & (np.ptp(motion.values, axis=1).max(axis=1) > 1e-3 * spread)
-    sample = values[:, :: max(1, values.shape[1] // 500)] + motion.origin[:, None]
-    binary = varies & np.isin(sample, (0, 1)).all(axis=1)
-    spatial = ~binary
-    for size in (3, 4):  # unit vectors and quaternions are orientations
-        for start in range(len(values) - size + 1):
-            run = slice(start, start + size)
-            if varies[run].any() and np.abs((sample[run] ** 2).sum(axis=0) - 1).max() < 1e-3:
-                spatial[run] = False
-    return Channels(mean, np.where(varies, spread, 0), moving, binary & ~moving & (mean < 0.15), spatial)
 
 
 def leads(motion: Motion, channels: Channels, rng: np.random.Generator) -> list[Lead]:
@@ -86,6 +61,8 @@ def _points(channels: Channels) -> dict[range, float]:
     edges = [0, *(np.flatnonzero(np.diff(kind)) + 1), len(kind)]
     points = {}
     for first, end in pairwise(edges):
+        if channels.spatial[first] and 3 < end - first <= MOST_JOINTS:
+            points[range(first, end)] = 0.4  # a robot's joints, perhaps
         for size, prior in SIZE_PRIORS.items():
             for start in range(first, end - size + 1) if channels.spatial[first] else ():
                 # Points usually tile their stretch of channels from one of its ends.

@@ -1,0 +1,69 @@
+"""The terms that one signal gives rise to, with their prior weights and their values."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from learning.arrays import Floats
+from learning.encoders.fast.leads import Lead
+from learning.encoders.fast.motion import Motion, Timeline
+from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.terms import Term, read
+
+# Prior weights, which with the curved terms add up to about 1 for a signal.
+SUMMARIES = {"mean": 0.4, "min": 0.12, "max": 0.12, "last": 0.08, "first": 0.02, "spread": 0.02, "total": 0.2}
+REACHES = {0.05: 0.02, 0.2: 0.028, 0.5: 0.028, 0.8: 0.028}  # by the quantile at which a profile bends
+ROUNDING = 1e-5  # changes smaller than this share of a value may be single precision's own
+
+Variant = tuple[Term, float, Floats]  # a term, its prior weight, and its first output (n,)
+
+
+def variants(lead: Lead, motion: Motion, scouting: bool) -> list[Variant]:
+    """All terms of a signal, or the few that are enough to tell whether it is of interest."""
+    values, timeline = lead.signal.trace(motion)
+    readings = read(values, lead.reading)
+    if np.ptp(readings) <= _rounding(lead.signal, readings, motion):
+        return []
+    plain, still = Term(lead.signal, lead.reading, "mean"), bool((readings == readings[:, :1]).all())
+    summaries = {"mean": 0.6} if still else dict(SUMMARIES)
+    if timeline.equal_durations:
+        summaries.pop("total", None)
+    if scouting:
+        telling = ("last", "max") if lead.reading == "value" else ("max",) if lead.signal.order else ("min",)
+        summaries = {name: weight for name, weight in summaries.items() if name in ("mean", *telling)}
+    terms = [(replace(plain, summary=name), weight) for name, weight in summaries.items()]
+    if not scouting:
+        terms += _curved(plain, readings, "total" in summaries)
+    found = [(term, weight, term.summed_up(readings, timeline)[0]) for term, weight in terms]
+    if lead.reading == "length" and len(values) in (2, 3) and (still or not scouting):
+        found += _directions(lead.signal, values, timeline, 0.12 if still else 0.008)
+    return found
+
+
+def _rounding(signal: Signal, readings: Floats, motion: Motion) -> float:
+    """How much a constant reading can seem to vary, such as a rigid link's length or a steady speed."""
+    if signal.order == 0:
+        return ROUNDING * float(abs(readings.flat[0]))
+    size = np.abs(motion.values[signal.channels, :, :50]).max()
+    return float(ROUNDING * size / (float(motion.timeline.gaps.max(initial=0)) or 1) ** signal.order)
+
+
+def _curved(plain: Term, readings: Floats, with_totals: bool) -> list[tuple[Term, float]]:
+    is_length = plain.reading == "length"
+    sample = np.sort(readings[0, :, :: max(1, readings[0].size // 2000)], axis=None)
+    found = [(replace(plain, profile="square"), 0.08 if is_length else 0.012)]
+    for quantile, weight in REACHES.items():
+        reach = float(sample[int(quantile * len(sample))])
+        found.append((replace(plain, profile="below", reach=reach), weight if is_length else weight / 3))
+        if is_length and reach > 1e-4 * readings.max():
+            found.append((replace(plain, profile="near", reach=reach), weight))
+    return found + [(replace(term, summary="total"), weight / 2) for term, weight in found if with_totals]
+
+
+def _directions(signal: Signal, values: Floats, timeline: Timeline, weight: float) -> list[Variant]:
+    """One term for each axis, with the signal's rows rotated so that this axis comes first."""
+    unit = np.eye(len(values), len(values) + 1)
+    return [
+        (Term(signal.mapped(np.roll(unit, -axis, axis=0)), "direction", "mean"), weight, direction)
+        for axis, direction in enumerate(timeline.summarise(read(values, "direction"), "mean"))
+    ]
