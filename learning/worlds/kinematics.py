@@ -39,7 +39,7 @@ def link_frames(body: Body, channels: Mapping[str, Floats]) -> dict[str, Frames]
         position = parent_position + np.asarray(link.origin.xyz, sample.dtype) @ parent_rotation
         if link.joint in body.joint_channels:
             value = channels[body.joint_channels[link.joint]]
-            axis = (link.axis / np.linalg.norm(link.axis)).astype(sample.dtype)
+            axis = (np.array(link.axis) / np.linalg.norm(link.axis)).astype(sample.dtype)
             if link.motion == "prismatic":
                 position = position + (axis @ rotation) * value
             else:

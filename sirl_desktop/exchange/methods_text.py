@@ -30,11 +30,11 @@ def _recorded(script: Script, kind: str) -> list[QueryPhase]:
         each
         for each in script.phase
         if isinstance(each, QueryPhase) and each.kind == kind and not each.practice
-    ]  # type: ignore[attr-defined]
+    ]
 
 
 def _aids(script: Script, phases: list[QueryPhase]) -> str:
-    conditions = [each.name for each in script.condition] or [None]
+    conditions = [each.name for each in script.condition] or [""]
     shown = {script.aids_on(script.presentation(phase, name).aids) for phase in phases for name in conditions}
     always = _listed(text for aid, text in _AIDS.items() if all(aid in each for each in shown))
     sometimes = [text for aid, text in _AIDS.items() if len({aid in each for each in shown}) > 1]
@@ -89,15 +89,22 @@ def methods_paragraph(
     first, *others = (request.label(result.method) for result in analysis.results)
     sentences = [
         f"We used SIRL Desktop {origin.app_version} to collect {origin.similarity_answers:,} similarity and "
-        f"{origin.preference_answers:,} preference answers from {len(origin.sessions)} {who}{'s' * (len(origin.sessions) != 1)}"
+        f"{origin.preference_answers:,} preference answers from {len(origin.sessions)} "
+        f"{who}{'s' * (len(origin.sessions) != 1)}"
         + f", {origin.unfinished} of whom did not finish" * bool(origin.unfinished)
         + f", after excluding {excluded}" * bool(excluded),
         f"Trajectories came from a pool of {len(pool):,} and were played side by side in 3D, each with "
         f"{_aids(script, similarity + preference)}",
         similarity
-        and f"In {sum(each.queries for each in similarity)} similarity queries, each participant picked the two most alike of three",
+        and (
+            f"In {sum(each.queries for each in similarity)} similarity queries, each "
+            "participant picked the two most alike of three"
+        ),
         any(checks)
-        and f"A further {checks[0]} repeated queries and {checks[1]} catch trials served only to assess quality",
+        and (
+            f"A further {checks[0]} repeated queries and {checks[1]} catch trials "
+            "served only to assess quality"
+        ),
         preference
         and f"In {sum(each.queries for each in preference)} preference queries, they picked the better of two"
         + f" under one of {len(script.scenario)} scenarios, each newcomer getting the least used"
@@ -114,8 +121,10 @@ def methods_paragraph(
         f"the true features ({_listed(pool.feature_names)}), on an 80/20 split of the pool",
         analysis.results[0].tpa is not None
         and f"Test preference accuracy (TPA) is that of a reward model "
-        f"({REWARDS[request.reward].label}) trained on 70% of a participant's preferences and scored on the rest, averaged over "
-        f"{REWARDS[request.reward].splits} such split{'s' * (REWARDS[request.reward].splits != 1)} and then over participants",
+        f"({REWARDS[request.reward].label}) trained on 70% of a participant's preferences "
+        "and scored on the rest, averaged over "
+        f"{REWARDS[request.reward].splits} such "
+        f"split{'s' * (REWARDS[request.reward].splits != 1)} and then over participants",
         analysis.interim
         and "These results are interim: the planned number of participants has not been reached",
     ]

@@ -4,7 +4,6 @@ from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import date
-from importlib.resources import files
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 import jinja2
 
 from learning.errors import SirlError
+from learning.resources import resource
 from learning.rewards import REWARDS
 from sirl_desktop import __version__
 from sirl_desktop.exchange.figures import render
@@ -37,7 +37,7 @@ from sirl_desktop.study.records import SessionKind
 def write_report(
     folder: str | PathLike[str], out: str | PathLike[str], kind: SessionKind = "real", report: Report = ignore
 ) -> Path:
-    """Uses the latest analysis if its answers are still the study's, or runs one. Returns the figures' folder."""
+    """Uses the latest analysis, or runs one if that is stale. Returns the figures' folder."""
     target = Path(out).expanduser()
     if target.suffix.lower() not in (".html", ".htm"):
         raise SirlError(
@@ -49,7 +49,7 @@ def write_report(
         content = _content(
             study, Selection(kind=kind), lambda name, chart: _figure(figures / name, chart, kind), report
         )
-    template = (files("sirl_resources") / "report.html.jinja").read_text(encoding="utf-8")
+    template = resource("report.html.jinja").read_text(encoding="utf-8")
     write_text(
         target, jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(content)
     )

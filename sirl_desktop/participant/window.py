@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QResizeEvent, QScreen, QShortcut
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 
+from learning.resources import resource
 from learning.worlds.pool import Pool
 from sirl_desktop.participant.choices import Choice
 from sirl_desktop.participant.reading_page import ReadingPage
-from sirl_desktop.participant.style import STYLE
 from sirl_desktop.participant.trial_page import TrialPage
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
@@ -29,12 +29,13 @@ class ParticipantWindow(QWidget):
         super().__init__()
         self.session, self._words, self._stage = session, session.script.words, Stage(pool)
         self.setWindowTitle(session.script.title or "SIRL Desktop")
-        self.setStyleSheet(STYLE)
+        self.setStyleSheet(resource("participant.qss").read_text(encoding="utf-8"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.resize(1280, 720)
         self.reading_page: ReadingPage | None = None
         self._shown: Screen | None = None
-        self._asking_to_leave = self._dismissing = False
+        self.leave_page: ReadingPage | None = None
+        self._dismissing = False
 
         self.trial_page = TrialPage(self._stage, self._words)
         self.trial_page.confirmed.connect(self._answer)
@@ -111,20 +112,21 @@ class ParticipantWindow(QWidget):
 
     def _ask_to_leave(self) -> None:
         """A page rather than a dialog: it hides the query while the response clock is stopped."""
-        if self._asking_to_leave or isinstance(self.session.screen, End):
+        if self.leave_page or isinstance(self.session.screen, End):
             return
-        words, self._asking_to_leave = self._words, True
+        words = self._words
         self.session.stopwatch.pause()
         buttons = [
             button(words.leave, partial(self._act, self.session.leave)),
             button(words.stay, self._stay, "primary"),
         ]
-        self._turn_to(ReadingPage(Page(words.leave_title, words.leave_text), buttons, words, self._stage))
+        self.leave_page = ReadingPage(Page(words.leave_title, words.leave_text), buttons, words, self._stage)
+        self._turn_to(self.leave_page)
 
     def _stay(self) -> None:
-        if self._asking_to_leave:
-            self._asking_to_leave = False
-            self._pages.currentWidget().deleteLater()
+        if self.leave_page:
+            self.leave_page.deleteLater()
+            self.leave_page = None
             self._turn_to(self.reading_page or self.trial_page)
             self.trial_page.player.view.update()
 
@@ -141,7 +143,7 @@ class ParticipantWindow(QWidget):
         if event.isAutoRepeat():
             return
         if event.key() == Qt.Key.Key_Escape:
-            (self._stay if self._asking_to_leave else self._ask_to_leave)()
+            (self._stay if self.leave_page else self._ask_to_leave)()
         elif isinstance(page, ReadingPage | TrialPage):
             page.handle_key(event.key())
 

@@ -155,7 +155,7 @@ def is_interim(study: Study, kind: SessionKind) -> bool:
 def _involves_several_features(study: Study, bench: Bench, person: int) -> bool:
     session = bench.answers.sessions[person]
     scenario = study.store.script(session.script).scenario_named(session.scenario)
-    return scenario is not None and np.count_nonzero(list(scenario.weights.values())) > 1
+    return scenario is not None and sum(weight != 0 for weight in scenario.weights.values()) > 1
 
 
 def _compare_fpe(

@@ -38,7 +38,8 @@ def analysis_charts(analysis: Analysis) -> list[Chart]:
     )
     fpe_note = f"Bars: 95% jackknife intervals, from retraining without {left_out}."
     tpa_note = (
-        f"{tpa_labels(origin)}, with an encoder trained on everyone (Real) or without that person (Held-out). "
+        f"{tpa_labels(origin)}, with an encoder trained on everyone (Real) or "
+        "without that person (Held-out). "
         "Several features: only people whose scenario involves more than one. Bars: 95% over people."
     )
     if SIMULATED in measures:
@@ -100,8 +101,10 @@ def analysis_tables(analysis: Analysis) -> list[Table]:
             ]
             for each in analysis.fpe_comparisons
         ],
-        f"{first} has an FPE of {next(iter(analysis.fpe.values())).text('.3g') if analysis.fpe else NOTHING}. "
-        f"The t-test is the thesis's. It is over {SEEDS} training seeds, not over people, so it speaks only of "
+        f"{first} has an FPE of "
+        f"{next(iter(analysis.fpe.values())).text('.3g') if analysis.fpe else NOTHING}. "
+        f"The t-test is the thesis's. It is over {SEEDS} training seeds, not "
+        "over people, so it speaks only of "
         "these answers; the intervals come from resampling participants.",
     )
     tpa = Table(
@@ -133,7 +136,8 @@ def analysis_tables(analysis: Analysis) -> list[Table]:
             ]
             for each in analysis.tpa_comparisons
         ],
-        "TPA is averaged over a person's splits and then paired; the effect size is Cohen's dz. The ANOVA is the "
+        "TPA is averaged over a person's splits and then paired; the effect size "
+        "is Cohen's dz. The ANOVA is the "
         f"thesis's, and ignores the pairing. A test needs {FEWEST_FOR_TESTS} people whose differences vary. "
         "No p-value is corrected for the number of tests.",
     )

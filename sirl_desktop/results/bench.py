@@ -27,7 +27,8 @@ from sirl_desktop.results.request import Request
 from sirl_desktop.study.answers import AnswerSet
 
 SIMULATED_REWARDS, SIMULATED_QUERIES = 10, 70  # thesis 6.1
-Task, Outcome = TypeVar("Task"), TypeVar("Outcome")
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
 
 
 def side_by_side(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:

@@ -164,7 +164,8 @@ def dry_run_charts(run: DryRun) -> list[Chart]:
         ]
 
     note = (
-        f"{ENCODERS[DEFAULT_ENCODER].label} on simulated people, {run.distracted:.0%} of them distracted by end "
+        f"{ENCODERS[DEFAULT_ENCODER].label} on simulated people, "
+        f"{run.distracted:.0%} of them distracted by end "
         f"points and path shape. Bars: the range over {REPEATS} simulated studies."
     )
     scored = f"{REWARDS[DEFAULT_REWARD].label}, scored on the simulated people’s own noisy preferences."

@@ -75,7 +75,7 @@ class Space:
 
     @cached_property
     def map(self) -> Floats:
-        """(n, 2): the two directions along which the pool spreads most, or the points if they have only two."""
+        """(n, 2): the points along the two directions in which they spread most."""
         if self.points.shape[1] <= 2:
             return np.pad(self.points, ((0, 0), (0, 2 - self.points.shape[1])))
         centred = self.points - self.points.mean(axis=0)

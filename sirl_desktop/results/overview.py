@@ -69,8 +69,10 @@ class Overview:
             for each in self.people
         ]
         note = (
-            "Response: the median. Repeats: answered the same way again. Position: whether the panes were used "
-            "evenly. Others: agreement on the queries that everyone gets (chance 33%). Scenario: preferences that "
+            "Response: the median. Repeats: answered the same way again. "
+            "Position: whether the panes were used "
+            "evenly. Others: agreement on the queries that everyone gets (chance "
+            "33%). Scenario: preferences that "
             "follow it (chance 50%). Flags advise; they exclude nobody."
         )
         return Table(f"{self.kind.capitalize()} sessions", [*header, "Scenario", "Flags"], rows, note)

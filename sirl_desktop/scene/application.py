@@ -3,13 +3,13 @@
 import os
 import subprocess
 import sys
-from importlib.resources import files
 
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QIcon, QOffscreenSurface, QOpenGLContext
 from PySide6.QtWidgets import QApplication
 
 from learning.errors import SirlError
+from learning.resources import resource
 
 _PROBE = "from PySide6.QtGui import QGuiApplication; QGuiApplication([])"
 _DRIVER_FIX = {
@@ -27,7 +27,7 @@ def start_application() -> QApplication:
     application = QApplication(["sirl"])
     application.setApplicationName("SIRL Desktop")
     application.setStyle("Fusion")
-    application.setWindowIcon(QIcon(str(files("sirl_resources") / "icon.svg")))
+    application.setWindowIcon(QIcon(str(resource("icon.svg"))))
     return application
 
 

@@ -88,7 +88,7 @@ def fill(rect: QRect, colour: Colour) -> None:
     """Clears `rect`, and confines drawing to it."""
     GL.glEnable(GL.GL_SCISSOR_TEST)
     GL.glScissor(rect.x(), rect.y(), rect.width(), rect.height())
-    GL.glClearColor(*colour, 1)
+    GL.glClearColor(*(*colour, 1))
     GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
 
 

@@ -1,6 +1,7 @@
 """A scene view with its captions and its playback and camera controls."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -61,14 +62,13 @@ class Player(QWidget):
         for steady in (self.pause_button, self.speed_button):
             steady.setMinimumWidth(steady.sizeHint().width() + 12)  # so that the row keeps still
         self.speed_button.setText(fill(words.speed, factor=1))
-        self.scrubber = _Scrubber(Qt.Orientation.Horizontal, maximum=_TICKS)
+        self.scrubber = _Scrubber(Qt.Orientation.Horizontal)
+        self.scrubber.setMaximum(_TICKS)
         self.scrubber.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scrubber.sliderPressed.connect(lambda: self.used.emit("scrubs"))
         self.scrubber.sliderMoved.connect(lambda tick: self._seek(tick / _TICKS))
         self.view_buttons = {
-            preset: self._control(
-                getattr(words, f"view_{preset}"), lambda preset=preset: self.view.look(preset)
-            )  # type: ignore[misc]
+            preset: self._control(getattr(words, f"view_{preset}"), partial(self.view.look, preset))
             for preset in ("reset", "front", "side", "top")
         }
         self.overlay_button = self._control(words.overlay, self._switch_overlay)

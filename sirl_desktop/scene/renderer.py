@@ -73,7 +73,7 @@ class Renderer:
                     if other.track is not track
                 ]
                 if not any(same[:number]):
-                    GL.glUniform4f(self._lit["tint"], *track.colour, 0 if all(same) else 0.45)
+                    GL.glUniform4fv(self._lit["tint"], 1, (*track.colour, 0 if all(same) else 0.45))
                     self._draw(self._lit, solid, poses[link])
             if track.solid:
                 GL.glUniform4f(self._lit["tint"], 0, 0, 0, 0)

@@ -57,7 +57,8 @@ PICTURE = (
     varying vec2 place;
     void main() { place = vec2(0.5, -0.5) * position.xy + 0.5; gl_Position = vec4(position.xy, 0.0, 1.0); }
     """,
-    "uniform sampler2D picture; varying vec2 place; void main() { gl_FragColor = texture2D(picture, place); }",
+    "uniform sampler2D picture; varying vec2 place; void main() { "
+    "gl_FragColor = texture2D(picture, place); }",
 )
 
 

@@ -91,7 +91,7 @@ class Stage:
 
     def dropped(self, points: Floats) -> Floats:
         """(..., 3) points moved straight down to the ground."""
-        return points * np.array([1, 1, 0]) + np.array([0, 0, self.ground])
+        return np.where([True, True, False], points, self.ground)
 
 
 def _extremes(points: Floats) -> Floats:

@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
     @property
     def ordered(self) -> tuple[int, ...]:
-        """Its trajectories with the odd one last or the preferred one first; as shown if there was no choice."""
+        """The odd one last, or the preferred one first; as shown if there was no choice."""
         shown, pane = self.query.shown, self.answer.pane
         if pane is None:
             return shown

@@ -9,7 +9,9 @@ from sirl_desktop.study.script import Script
 from sirl_desktop.study.store import Store
 
 _MEANINGS = {
-    "seed": "later participants get other shared queries, so their agreement with earlier ones is not measured",
+    "seed": (
+        "later participants get other shared queries, so their agreement with earlier ones is not measured"
+    ),
     "aids": "later participants see the trajectories differently",
     "words": "later participants read other words",
     "design": "conditions are assigned differently",
@@ -34,9 +36,8 @@ def describe_changes(old: Script, new: Script) -> list[str]:
         for name in _changed_fields(old, new)
         if name != "phase"
     ]
-    matcher = SequenceMatcher(
-        None, *([each.model_dump_json() for each in script.phase] for script in (old, new))
-    )
+    was, now = ([each.model_dump_json() for each in script.phase] for script in (old, new))
+    matcher = SequenceMatcher(None, was, now)
     for verb, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         gone = list(range(old_start, old_end)) if verb != "equal" else []
         for number in range(new_start, new_end) if verb != "equal" else ():

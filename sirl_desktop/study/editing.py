@@ -23,7 +23,7 @@ class _Block(NamedTuple):
 
 
 class ScriptDraft:
-    """Unsaved edits to a study's script. A place is a path of keys and indices, such as ("phase", 2, "text")."""
+    """Unsaved edits to a study's script. A place is a path such as ("phase", 2, "text")."""
 
     def __init__(self, study: Study) -> None:
         self._study = study

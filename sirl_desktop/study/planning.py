@@ -34,15 +34,15 @@ def condition_groups(script: Script) -> list[list[str]]:
 
 def assign(script: Script, key: str, peers: Sequence[SessionRecord]) -> tuple[str | None, str]:
     """The scenario and conditions (as JSON) that `peers` fill least, with ties broken by a seeded draw."""
-    scenarios = [scenario.name for scenario in script.scenario]
+    scenarios: list[str | None] = [scenario.name for scenario in script.scenario]
     cells = list(product(scenarios or [None], map(json.dumps, condition_groups(script))))
     filled = Counter((peer.scenario, peer.conditions) for peer in peers)
     by_scenario, by_group = (
         Counter(peer.scenario for peer in peers),
         Counter(peer.conditions for peer in peers),
     )
-    shuffled = [cells[index] for index in seeded(script.seed, key, "cell").permutation(len(cells))]
-    return min(shuffled, key=lambda cell: (filled[cell], by_scenario[cell[0]] + by_group[cell[1]]))
+    seeded(script.seed, key, "cell").shuffle(cells)
+    return min(cells, key=lambda cell: (filled[cell], by_scenario[cell[0]] + by_group[cell[1]]))
 
 
 @dataclass(frozen=True)

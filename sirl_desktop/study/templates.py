@@ -3,11 +3,11 @@
 import pkgutil
 import secrets
 from dataclasses import dataclass
-from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 
 from learning.errors import SirlError
+from learning.resources import resource
 from sirl_desktop.jobs.job import Report, ignore
 from sirl_desktop.study.folder import create_study, require_vacant
 
@@ -33,7 +33,7 @@ TEMPLATES = {
 
 def template_script(template: str) -> str:
     """The template's script with a seed of its own, so that two studies do not ask the same queries."""
-    text = (files("sirl_resources") / "templates" / f"{template}.toml").read_text(encoding="utf-8")
+    text = resource(f"templates/{template}.toml").read_text(encoding="utf-8")
     return text.replace("\nseed = 0", f"\nseed = {secrets.randbelow(10**9)}", 1)
 
 

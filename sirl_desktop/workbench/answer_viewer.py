@@ -1,6 +1,7 @@
 """Steps through one participant's answers in 3D."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -37,12 +38,10 @@ class AnswerViewer(QDialog):
             label(name="title"),
             label(name="quiet"),
         )
-        self.place = QSlider(Qt.Orientation.Horizontal, maximum=len(entries) - 1)
+        self.place = QSlider(Qt.Orientation.Horizontal)
+        self.place.setMaximum(len(entries) - 1)
         self.place.valueChanged.connect(self._show)
-        steps = [
-            button(text, lambda by=by: self.place.setValue(self.place.value() + by))
-            for text, by in (("Previous", -1), ("Next", 1))
-        ]  # type: ignore[misc]
+        steps = [button(text, partial(self._step, by)) for text, by in (("Previous", -1), ("Next", 1))]
         self.setLayout(
             column(
                 self.verdict,
@@ -56,6 +55,9 @@ class AnswerViewer(QDialog):
         self.resize(parent.window().size() * 0.92)
         self.place.setFocus()
         self._show(0)
+
+    def _step(self, by: int) -> None:
+        self.place.setValue(self.place.value() + by)
 
     def _show(self, number: int) -> None:
         session, query, answer = entry = self._entries[number]
@@ -74,7 +76,10 @@ class AnswerViewer(QDialog):
             f"{query.kind.capitalize()}, {query.role}",
             f"trajectories {', '.join(map(str, query.shown))}",
             answer.response_seconds
-            and f"{answer.response_seconds:.1f} s, {answer.replays} replays, {answer.camera_moves} camera moves",
+            and (
+                f"{answer.response_seconds:.1f} s, {answer.replays} replays, "
+                f"{answer.camera_moves} camera moves"
+            ),
             query.condition and f"condition {query.condition}",
             query.kind == "preference" and scenario and f"scenario {scenario.name}",
         ]

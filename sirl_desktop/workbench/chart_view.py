@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QWidget
 
 from learning.arrays import Floats
 from sirl_desktop.results.tables import Chart
@@ -24,8 +24,9 @@ def _plot(chart: Chart) -> QWidget:
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
     plot.setAntialiasing(True)
-    plot.getPlotItem().setContentsMargins(4, 10, 12, 4)
-    plot.setMinimumSize(200, 230)
+    plot.getPlotItem().layout.setContentsMargins(6, 8, 10, 8)
+    plot.setMinimumSize(200, 220)
+    plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def scaled(values: object) -> Floats:
         return np.log10(np.maximum(values, 1e-30)) if chart.log_y else np.asarray(values, float)  # type: ignore[call-overload]
@@ -79,11 +80,11 @@ def _plot(chart: Chart) -> QWidget:
             [[(np.log10(step) + power, f"{step * 10.0**power:.3g}") for power in powers for step in steps]]
         )
     xs = sorted({x for series in chart.series for x in series.points})
-    ticks = [(x, name.replace(", ", ",\n")) for x, name in enumerate(chart.categories)] or [
+    ticks = [(float(x), name.replace(", ", ",\n")) for x, name in enumerate(chart.categories)] or [
         (x, f"{x:g}") for x in xs
     ]
     plot.getAxis("bottom").setTicks([ticks])
-    plot.getAxis("bottom").setHeight(44)
+    plot.getAxis("bottom").setHeight(40)
     plot.setXRange(ticks[0][0] - 0.5, ticks[-1][0] + 0.5, padding=0)
     return plot  # type: ignore[no-any-return]
 

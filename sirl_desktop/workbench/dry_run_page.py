@@ -72,8 +72,10 @@ class DryRunPage(Page):
         elif self.run_button.isEnabled():
             self._body.setWidget(
                 empty_state(
-                    "How many participants and queries will be enough?\n\nType a few numbers for each, such as 2, 5, 10, "
-                    "or just press Simulate.\nNoisy simulated people answer the script, and nothing is recorded."
+                    "How many participants and queries will be enough?\n\nType a few "
+                    "numbers for each, such as 2, 5, 10, "
+                    "or just press Simulate.\nNoisy simulated people answer the "
+                    "script, and nothing is recorded."
                 )
             )
         else:

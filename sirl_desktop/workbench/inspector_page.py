@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QProgressDialog, QSpinBox, QTabBar
 
 from learning.encoders import ENCODERS
@@ -52,7 +53,8 @@ class InspectorPage(Page):
         self.encoder, self.second, self.colouring, self.participant = (
             QComboBox(minimumContentsLength=12) for _ in range(4)
         )
-        self.trajectory = QSpinBox(maximum=len(pool) - 1, keyboardTracking=False)
+        self.trajectory = QSpinBox(maximum=len(pool) - 1)
+        self.trajectory.setKeyboardTracking(False)
         self.dimension, self.rank = QSpinBox(minimum=1), QSpinBox(minimum=1, maximum=_MOST_DISAGREEMENTS)
         self.map, self.player, self.tabs = (
             PoolMap(),
@@ -113,10 +115,14 @@ class InspectorPage(Page):
             lambda pane: self.select([each for line in self.rows for each in line][pane].trajectory)
         )
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.player.handle_key(event.key())
+
     def select(self, trajectory: int) -> None:
         with QSignalBlocker(self.tabs), QSignalBlocker(self.trajectory):
             self.tabs.setCurrentIndex(0)
             self.trajectory.setValue(trajectory)
+        self.setFocus()  # so that Space replays
         self._show()
 
     def redraw(self) -> None:
@@ -183,14 +189,18 @@ class InspectorPage(Page):
 
     def _neighbours(self, space: Space) -> tuple[str, Rows]:
         trajectory, under = self.trajectory.value(), " and under ".join(each.label for each in self._spaces)
-        caption = f"The nearest and farthest to trajectory {trajectory} under {under}. Click a pane to go on from there."
+        caption = (
+            f"The nearest and farthest to trajectory {trajectory} under {under}. "
+            "Click a pane to go on from there."
+        )
         return caption, neighbour_rows(self._spaces, trajectory)
 
     def _walk(self, space: Space) -> tuple[str, Rows]:
         steps = space.walk(self.dimension.value() - 1, 6)
         line = [Exhibit(each, f"Step {number}: {each}", "given") for number, each in enumerate(steps, 1)]
         return (
-            f"From low to high on dimension {self.dimension.value()} of {space.label}, with the others held near their middle.",
+            f"From low to high on dimension {self.dimension.value()} of {space.label}, with "
+            "the others held near their middle.",
             [line[:3], line[3:]],
         )
 
@@ -205,7 +215,8 @@ class InspectorPage(Page):
             [Exhibit(each, f"Worst: {each}", "unlike") for each in worst],
         ]
         return (
-            f"Under the linear reward learned from the preferences of {self.participant.currentText()}, on {space.label}.",
+            "Under the linear reward learned from the preferences of "
+            f"{self.participant.currentText()}, on {space.label}.",
             rows,
         )
 

@@ -59,4 +59,7 @@ def no_answers(model: OpenStudy) -> str:
         if count and kind != reading.selection.kind
     ]
     switch = f"\nTo see the {' or '.join(others)} sessions, choose them at the top right." if others else ""
-    return f"There are no recorded answers from {reading.selection.label} yet.\nRun or simulate a session on the Sessions page.{switch}"
+    return (
+        f"There are no recorded answers from {reading.selection.label} yet.\nRun or simulate a "
+        f"session on the Sessions page.{switch}"
+    )

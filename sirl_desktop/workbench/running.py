@@ -15,7 +15,7 @@ from sirl_desktop.workbench.page import set_notice
 
 
 class RunningSession(QWidget):
-    """Owns the participant's window, and follows it from memory, so that watching costs the session nothing."""
+    """Owns the participant's window, and follows it from memory, which costs the session nothing."""
 
     ended = Signal()
     dismissed = Signal()

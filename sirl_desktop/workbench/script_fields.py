@@ -77,7 +77,7 @@ def build_form(
     features: Sequence[str],
     change: Change,
 ) -> QFormLayout:
-    """Each widget's object name is its setting's. `change` gets the place within the table and the new value."""
+    """Widgets are named after their settings. `change` gets a place within the table and a value."""
     form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)
 
     def add(text: str, place: Place, make: Callable[[Callable[[Any], None]], QWidget]) -> None:
@@ -114,7 +114,7 @@ def _widget(name: str, field: FieldInfo, value: Any, change: Callable[[Any], Non
     if name in _LINES:
         write, read = _LINES[name]
         return _text_box(
-            "\n".join(map(write, current)),
+            "\n".join(map(write, current or ())),
             80,
             lambda text: change([read(line.strip()) for line in text.splitlines() if line.strip()] or None),
         )
@@ -159,7 +159,8 @@ class _Choice(QComboBox):
 
 
 def _number(value: Any, least: float, decimals: int, unset: str, change: Callable[[Any], None]) -> QWidget:
-    box = _Number(decimals=decimals, minimum=least, maximum=1e12, specialValueText=unset)
+    box = _Number(decimals=decimals, minimum=least, maximum=1e12)
+    box.setSpecialValueText(unset)
     box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     box.setFixedWidth(150)
     box.setValue(value if isinstance(value, int | float) else 0)

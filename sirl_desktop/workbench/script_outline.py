@@ -63,7 +63,8 @@ def outline(data: dict[str, Any]) -> list[Part]:
     for index, phase in enumerate(tables(data, "phase")):
         kind = str(phase.get("kind"))
         detail = f"{phase['queries']} queries" if "queries" in phase else phase.get("title", "")
-        text = f"{index + 1}. {kind.capitalize()}{' practice' * bool(phase.get('practice'))}{': ' * bool(detail)}{detail}"
+        name = kind.capitalize() + " practice" * bool(phase.get("practice"))
+        text = f"{index + 1}. {name}: {detail}".removesuffix(": ")
         parts.append(Part(text, ("phase", index), PHASES.get(kind, PHASES["break"]), phase))
         for number, question in enumerate(tables(phase, "question")):
             parts.append(

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QListWidget, QMenu, QPushButton
+from PySide6.QtWidgets import QListWidget, QMenu
 
 from learning.errors import SirlError
 from sirl_desktop.participant.launch import participant_screen
@@ -37,7 +37,7 @@ class ScriptPage(Page):
             button("Revert", self._revert),
         )
         self.preview_button = button("Preview from here", self._preview)
-        self.add_menu, add = QMenu(self), QPushButton("Add", objectName="control")
+        self.add_menu, add = QMenu(self), button("Add", lambda: None, "control")
         for name in NEW_PARTS:
             self.add_menu.addAction(name, partial(self._add, name))
         add.setMenu(self.add_menu)

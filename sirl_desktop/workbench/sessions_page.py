@@ -80,8 +80,10 @@ class SessionsPage(Page):
         self._list.setVisible(bool(table.rows))
         self._empty.setHidden(bool(table.rows))
         self._empty.setText(
-            f"There are no {overview.kind} sessions yet.\n\nRead the Script, try it yourself with “Start a pilot”, "
-            "then “Start a session” for each participant.\nPilots and simulations are kept apart from real results."
+            f"There are no {overview.kind} sessions yet.\n\nRead the Script, try it "
+            "yourself with “Start a pilot”, "
+            "then “Start a session” for each participant.\nPilots and simulations "
+            "are kept apart from real results."
         )
         counts = len(used.of("similarity")), len(used.of("preference"))
         self.summary.setText(

@@ -47,7 +47,8 @@ class StudyView(QWidget):
         self.running: RunningSession | None = None
         self._after_session: list[str] = []
         self.training, self.writing = JobBar(), JobBar()
-        self.navigation, self._stack = QListWidget(objectName="navigation"), QStackedWidget()
+        self.navigation, self._stack = QListWidget(), QStackedWidget()
+        self.navigation.setObjectName("navigation")
         self.navigation.addItems(list(PAGES))
         self.navigation.setFixedWidth(130)
         self.title, folder = label(name="title", wrap=False), label(str(study.folder), "quiet", wrap=False)

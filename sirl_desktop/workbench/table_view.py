@@ -26,11 +26,12 @@ class TableView(QTableWidget):
     def show_table(self, table: Table) -> None:
         self.setRowCount(len(table.rows))
         self.setColumnCount(len(table.header))
-        self.setHorizontalHeaderLabels(table.header)
+        self.setHorizontalHeaderLabels([f"{name}   " for name in table.header])
         for y, cells in enumerate(table.rows):
             for x, cell in enumerate(cells):
                 self.setItem(y, x, QTableWidgetItem(f"{cell}  "))
-        self.resizeColumnsToContents()
+        for x in range(len(table.header) - 1):  # the last one stretches
+            self.resizeColumnToContents(x)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

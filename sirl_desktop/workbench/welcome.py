@@ -33,13 +33,15 @@ class Welcome(QWidget):
     ) -> None:
         super().__init__()
         self.demo_button, self.job = button("Try the three-minute demo", demo, "primary"), JobBar()
-        self.recent, self._heading = QListWidget(objectName="recent"), label("Recent studies", "heading")
+        self.recent, self._heading = QListWidget(), label("Recent studies", "heading")
+        self.recent.setObjectName("recent")
         self.recent.setCursor(Qt.CursorShape.PointingHandCursor)
         self.recent.setMaximumHeight(260)
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(lambda item: open_study(Path(item.data(Qt.ItemDataRole.UserRole))))
         about = label(
-            "Ask people which robot movements are alike and which they prefer, and learn what they attend to.",
+            "Ask people which robot movements are alike and which they prefer, "
+            "and learn what they attend to.",
             "quiet",
         )
         actions = row(self.demo_button, button("New study…", new), button("Open a study…", browse), STRETCH)

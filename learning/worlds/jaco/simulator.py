@@ -6,8 +6,8 @@ import numpy as np
 
 from learning.arrays import Floats
 from learning.errors import SirlError
+from learning.resources import resource
 from learning.worlds.jaco.layout import JOINTS
-from learning.worlds.jaco.world import RESOURCES
 from learning.worlds.scene import Scene
 
 try:
@@ -26,7 +26,7 @@ class Simulator:
         self.client = BulletClient(pybullet.DIRECT)
         bodies = {
             body.name: self.client.loadURDF(
-                str(RESOURCES / "models" / f"{body.name}.urdf"), body.origin.xyz, useFixedBase=True
+                str(resource(f"models/{body.name}.urdf")), body.origin.xyz, useFixedBase=True
             )
             for body in scene.bodies
         }

@@ -1,13 +1,13 @@
 """The scene, and the two pools that ship with the package."""
 
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 
 from learning.arrays import Floats
 from learning.errors import SirlError
+from learning.resources import resource
 from learning.worlds.jaco import layout
 from learning.worlds.jaco.features import waypoint_features
 from learning.worlds.kinematics import Frames, link_frames
@@ -16,7 +16,6 @@ from learning.worlds.pool import Pool
 from learning.worlds.scene import Body, Pose, Scene, Surface
 from learning.worlds.urdf import read_urdf
 
-RESOURCES = Path(str(files("sirl_resources")))
 ANGLE_STEP = 2.0**-12  # rad; shipped angles are whole multiples, so they decode exactly on any processor
 
 
@@ -41,7 +40,7 @@ POOLS = {
 def build_scene(human: bool) -> tuple[Scene, dict[str, Mesh]]:
     """Each body is named after its URDF file."""
     names = ["jaco", "table", "laptop", *["human"] * human]
-    models = {name: read_urdf(RESOURCES / "models" / f"{name}.urdf") for name in names}
+    models = {name: read_urdf(resource(f"models/{name}.urdf")) for name in names}
     bodies = [
         Body(
             name="jaco",
@@ -101,7 +100,7 @@ def load_pool(name: str) -> Pool:
     if name not in POOLS:
         raise SirlError(f"There is no Jaco pool {name!r}. Choose from: {', '.join(POOLS)}.")
     variant = POOLS[name]
-    with np.load(RESOURCES / "pools" / f"{name}.npz") as stored:
+    with np.load(resource(f"pools/{name}.npz")) as stored:
         angles = (stored["steps"].cumsum(axis=2) * ANGLE_STEP).transpose(0, 2, 1).astype(np.float32)
     count, rows = len(angles), angles.reshape(-1, len(layout.JOINTS))
     scene, meshes = build_scene(variant.human)

@@ -1,0 +1,95 @@
+import dataclasses
+import subprocess
+import sys
+from itertools import count
+
+import pytest
+from hypothesis import settings
+
+from learning.worlds.jaco import load_pool
+from sirl_desktop.scene.application import start_application
+from sirl_desktop.study.folder import Study, create_study
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+SHORT_SCRIPT = """
+seed = 7
+
+[[scenario]]
+name = "high"
+text = "Keep the mug **high**."
+weights = { table_height = 1 }
+
+[[scenario]]
+name = "low-and-far"
+text = "Keep the mug low and away from the laptop."
+weights = { table_height = -1, laptop_closeness = -1 }
+
+[[phase]]
+kind = "similarity"
+queries = 40
+shared = 5
+repeats = 10
+catch = 5
+
+[[phase]]
+kind = "preference"
+queries = 40
+"""
+
+
+@pytest.fixture(autouse=True)
+def workstation(tmp_path, monkeypatch):
+    """No test reads or writes the developer's own settings."""
+    monkeypatch.setenv("SIRL_HOME", str(tmp_path / "workstation"))
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    return start_application()
+
+
+@pytest.fixture(scope="session")
+def jaco_pool():
+    return load_pool("jaco-study")
+
+
+@pytest.fixture(scope="session")
+def small_pool(jaco_pool):
+    size = 400
+    return dataclasses.replace(
+        jaco_pool,
+        states=jaco_pool.states[: jaco_pool.starts[size]],
+        starts=jaco_pool.starts[: size + 1],
+        source_ids=jaco_pool.source_ids[:size],
+        features=jaco_pool.features[:size],
+    )
+
+
+@pytest.fixture
+def make_study(tmp_path, small_pool):
+    """Makes and opens a real study folder from a script's text."""
+    opened, numbers = [], count()
+
+    def make(script=SHORT_SCRIPT, pool=small_pool):
+        opened.append(Study(create_study(tmp_path / f"étude {next(numbers)}", script, pool)))
+        return opened[-1]
+
+    yield make
+    for study in opened:
+        study.close()
+
+
+@pytest.fixture
+def sirl():
+    """Runs the command in a process of its own."""
+
+    def run(*words, fails=False, env=None):
+        command = [sys.executable, "-m", "sirl_desktop", *map(str, words)]
+        done = subprocess.run(command, capture_output=True, text=True, env=env, check=False)
+        assert bool(done.returncode) == fails, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
