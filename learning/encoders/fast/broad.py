@@ -11,7 +11,8 @@ from learning.encoders.fast.motion import Motion
 from learning.encoders.fast.signal import Signal
 from learning.encoders.fast.terms import Term
 
-MOST_LINEAR_COLUMNS = 200
+MOST_LINEAR_COLUMNS = 128
+MOST_ITEMS = 500  # one-hot items share nothing, so each needs a column
 MOST_CURVED_COLUMNS = 40
 WAVES = 128
 WIDTH = 1.3  # of the Gaussian kernel, against the signal's own spread
@@ -55,7 +56,8 @@ def curved(signal: Signal, motion: Motion, log_prior: float, rng: np.random.Gene
 
 def broad_blocks(motion: Motion, channels: Channels, rng: np.random.Generator) -> list[Linear]:
     everything = standardised(np.flatnonzero(channels.spread), channels)
-    blocks = pooled([Term(everything, "value", "mean")], motion, MOST_LINEAR_COLUMNS, -2.0)
+    columns = MOST_LINEAR_COLUMNS + min(int(channels.item.sum()), MOST_ITEMS)
+    blocks = pooled([Term(everything, "value", "mean")], motion, columns, -2.0)
     if channels.moving.any():
         ends = [Term(everything, "value", summary) for summary in ("mean", "first", "last")]
         blocks += pooled(ends, motion, MOST_CURVED_COLUMNS, -3.5)

@@ -13,7 +13,7 @@ from learning.arrays import Floats, Ints
 from learning.encoders.fast.candidates import Candidates
 from learning.encoders.fast.choices import Answers
 from learning.encoders.fast.model import TermModel
-from learning.encoders.fast.motion import as_motion
+from learning.encoders.fast.motion import Motion, as_motion
 from learning.encoders.fast.posterior import Part, Posterior
 from learning.encoders.fast.search import Search
 from learning.encoders.fast.spare import doubts, mixing
@@ -35,10 +35,10 @@ def fit(
     data: TrainingSet, given: Mapping[str, Any], rng: np.random.Generator, progress: Progress
 ) -> tuple[TermModel, dict[str, Any]]:
     settings = read_settings(FastSettings, given)
-    seen, answers = _seen(data, rng)
+    motion, answers = _seen(data, rng)
     # The matrices are too small to gain from threads, whose rounding could also turn the search.
     with threadpool_limits(1):
-        candidates = Candidates(as_motion(seen, seen.states[0, 0].astype(np.float64)), answers, rng)
+        candidates = Candidates(motion, answers, rng)
         posterior = Search(candidates, settings.dimensions).run(answers, progress)
         model = _model(posterior, candidates, settings.dimensions, data.pool)
     return model, settings.model_dump() | {
@@ -57,14 +57,15 @@ def fit_shuffled(
     return fit(replace(data, triplets=guesses), given, rng, progress)
 
 
-def _seen(data: TrainingSet, rng: np.random.Generator) -> tuple[Trajectories, Answers]:
+def _seen(data: TrainingSet, rng: np.random.Generator) -> tuple[Motion, Answers]:
     """The trajectories to work on, and the answers as indices into them, person by person."""
     shown = np.unique(data.triplets)
     others = rng.permutation(np.setdiff1d(np.arange(len(data.pool)), shown))
     kept = np.union1d(shown, others[: max(0, FEWEST_TRAJECTORIES - len(shown))])
     order = np.argsort(data.people, kind="stable")
     triplets = np.ascontiguousarray(np.searchsorted(kept, data.triplets[order]).T)
-    return data.pool.take(kept), Answers(triplets, data.people[order])
+    origin = data.pool.states[kept[0], 0].astype(np.float64)
+    return as_motion(data.pool.take(kept), origin), Answers(triplets, data.people[order])
 
 
 def _scales(posterior: Posterior) -> Floats:

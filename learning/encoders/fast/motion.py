@@ -1,5 +1,6 @@
 """Trajectories laid out for fast arithmetic over time, and the ways to sum one up over its steps."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -95,6 +96,16 @@ class Motion:
 
     def __len__(self) -> int:
         return int(self.values.shape[2])
+
+    def pieces(self, size: int) -> Iterator["Motion"]:
+        """Consecutive parts of at most `size` trajectories."""
+        if size >= len(self):
+            yield self
+            return
+        for start in range(0, len(self), size):
+            at = slice(start, start + size)
+            timeline = Timeline(self.timeline.clock[:, at], self.timeline.lengths[at])
+            yield Motion(self.values[..., at], self.origin, timeline)
 
     def thinned(self, steps: int) -> "Motion":
         """A rough copy with at most so many steps, evenly spread over each trajectory."""

@@ -28,16 +28,15 @@ class Signal:
 
     def linear_part(self, values: Floats) -> Floats:
         """`matrix` times this signal's rows of `values` (channels, ...)."""
-        flat, matrix = values.reshape(len(values), -1), self.matrix.astype(np.float32)
+        matrix = self.matrix.astype(np.float32)
         if len(self.channels) == 1:
-            product = matrix * flat[self.channels[0]]
-        elif 2 * len(self.channels) < len(values):
-            product = matrix @ flat[self.channels]
+            return np.multiply.outer(matrix[:, 0], values[self.channels[0]])
+        if 2 * len(self.channels) < len(values):
+            values = values[self.channels]
         else:  # multiplying a few channels by zero is cheaper than copying all the others
-            padded = np.zeros((len(matrix), len(values)), np.float32)
-            padded[:, self.channels] = matrix
-            product = padded @ flat
-        return np.asarray(product.reshape(-1, *values.shape[1:]))
+            matrix = np.zeros((len(matrix), len(values)), np.float32)
+            matrix[:, self.channels] = self.matrix
+        return np.asarray((matrix @ values.reshape(len(values), -1)).reshape(-1, *values.shape[1:]))
 
     def offset_in(self, motion: Motion) -> Floats:
         """(k,) the offset that goes with channels measured from the motion's origin."""

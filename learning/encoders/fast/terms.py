@@ -12,6 +12,7 @@ from learning.arrays import Floats
 from learning.encoders.fast.motion import Motion, Timeline
 from learning.encoders.fast.signal import Signal
 
+VALUES_AT_ONCE = 2_000_000
 TINY = np.float32(1e-12)
 
 
@@ -35,8 +36,11 @@ class Term:
             # Summing up first spares a product at every step.
             summed = motion.timeline.summarise(motion.values, self.summary)
             return signal.linear_part(summed) + signal.offset_in(motion).astype(np.float32)[:, None]
-        values, timeline = signal.trace(motion)
-        return self.summed_up(read(values, self.reading), timeline)
+        pieces = motion.pieces(max(1, VALUES_AT_ONCE // (len(signal.offset) * motion.values.shape[1])))
+        traces = (signal.trace(piece) for piece in pieces)
+        return np.hstack(
+            [self.summed_up(read(values, self.reading), timeline) for values, timeline in traces]
+        )
 
     def summed_up(self, readings: Floats, timeline: Timeline) -> Floats:
         return timeline.summarise(shaped(readings, self.profile, self.reach), self.summary)
