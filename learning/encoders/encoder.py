@@ -93,10 +93,13 @@ def load_encoder(path: str | os.PathLike[str]) -> Encoder:
                 f"{FORMAT_VERSION}. Update SIRL Desktop."
             )
         model = pkgutil.resolve_name(MODEL_KINDS[header["kind"]])(header["layout"], arrays)
-        return Encoder(header["method"], header["settings"], tuple(header["channel_names"]), model)
+        encoder = Encoder(header["method"], header["settings"], tuple(header["channel_names"]), model)
+        # Parts that do not fit together should fail here, not in the middle of someone's analysis.
+        encoder.embed(np.zeros((1, 2, len(encoder.channel_names))), times=[[0, 1]])
+        return encoder
     except SirlError:
         raise
     except OSError as error:
         raise SirlError(f"Cannot read the encoder {path}: {error}") from error
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+    except (SafetensorError, LookupError, TypeError, ValueError) as error:
         raise SirlError(f"{path} is not an encoder file, or it is damaged.") from error

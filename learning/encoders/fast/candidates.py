@@ -26,7 +26,7 @@ JOINED_AT_ONCE = 6
 
 class Candidates:
     def __init__(self, motion: Motion, answers: Answers, rng: np.random.Generator) -> None:
-        self.motion, self._rng = motion, rng
+        self.motion, self.rng = motion, rng
         self._rough = motion.thinned(max(5, SCOUTED_STATES // len(motion)))
         self.channels = survey(motion)
         if not self.channels.spread.any():
@@ -39,6 +39,8 @@ class Candidates:
     @cached_property
     def mixtures(self) -> list[Mixture]:
         """Of the states, and of their rates if anything moves."""
+        if self.channels.item[self.channels.spread > 0].all():
+            return []
         signals = [standardised(np.flatnonzero(self.channels.spread), self.channels)]
         if self.channels.moving.any():
             moving = standardised(np.flatnonzero(self.channels.moving), self.channels)
@@ -84,5 +86,5 @@ class Candidates:
         key = tuple(sorted(used))
         if 0 < len(key) <= MOST_LOCAL_CHANNELS and key not in self._local:
             signal = standardised(np.array(key), self.channels)
-            self._local[key] = curved(signal, self.motion, -3.0, self._rng)
+            self._local[key] = curved(signal, self.motion, -3.0, self.rng)
         return self._local.get(key, [])

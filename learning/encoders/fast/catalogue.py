@@ -14,7 +14,8 @@ from learning.encoders.fast.motion import Motion
 from learning.encoders.fast.terms import Term
 from learning.encoders.fast.variants import ROUNDING, variants
 
-ROOM_TO_EXPLORE = 2500
+ROOM_TO_EXPLORE = 3500  # rows; pages of memory that stay empty cost nothing
+MOST_VARIANTS = 40
 
 
 class Catalogue:
@@ -52,7 +53,7 @@ class Catalogue:
         """Work out in full the signals of these rows. Returns the rows that this adds."""
         before = len(self.terms)
         for index in map(int, self._lead_of[rows]):
-            if index not in self._explored and len(self.terms) + 32 <= len(self._values):
+            if index not in self._explored and len(self.terms) + MOST_VARIANTS <= len(self._values):
                 self._explored.add(index)
                 self.log_priors[self._lead_of[: len(self.terms)] == index] = -np.inf
                 self._add(index, self._motion, scouting=False)

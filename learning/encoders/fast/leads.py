@@ -17,6 +17,7 @@ from learning.encoders.fast.signal import Signal
 MOST_PAIRS = 700
 MOST_PLACES = 120
 MOST_JOINTS = 16
+ONE = Signal(np.array([0]), np.zeros((1, 1)), np.ones(1))  # its total over time is the duration
 SIZE_PRIORS = {1: 0.2, 2: 0.4, 3: 0.4}
 
 
@@ -25,6 +26,10 @@ class Lead:
     signal: Signal
     reading: str  # "value" or "length"
     prior: float
+
+    @property
+    def is_duration(self) -> bool:
+        return not self.signal.matrix.any()
 
 
 def leads(motion: Motion, channels: Channels, rng: np.random.Generator) -> list[Lead]:
@@ -41,6 +46,15 @@ def leads(motion: Motion, channels: Channels, rng: np.random.Generator) -> list[
         (0.20, _places(runs, motion, channels, rng)),
         (0.12, [Lead(_offset_from(run, order=1), "length", weight) for run, weight in moving.items()]),
         (0.03, [Lead(_offset_from(run, order=2), "length", weight) for run, weight in moving.items()]),
+        (
+            0.02,
+            [
+                Lead(_offset_from(run, order=1), "value", 1)
+                for run in moving
+                if run in points and len(run) == 1
+            ],
+        ),
+        (0.05, [] if motion.timeline.equal_durations else [Lead(ONE, "value", 1)]),
     ]
     weighted = [(share, family, sum(lead.prior for lead in family)) for share, family in families if family]
     present = sum(share for share, _, _ in weighted)

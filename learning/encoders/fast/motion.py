@@ -43,6 +43,12 @@ class Timeline:
         return np.asarray(self.durations / self.durations.sum(axis=0))
 
     @cached_property
+    def middle_shares(self) -> Floats:
+        """Like `shares`, but falling off towards both ends."""
+        weights = self.shares * np.sin(np.pi * (np.cumsum(self.shares, axis=0) - self.shares / 2)) ** 4
+        return np.asarray(weights / weights.sum(axis=0))
+
+    @cached_property
     def between(self) -> "Timeline":
         """The moments between steps, which is where rates are known."""
         if len(self.clock) == 1:
@@ -65,7 +71,7 @@ class Timeline:
     def summarise(self, values: Floats, summary: str) -> Floats:
         """(..., steps, n) to (..., n)."""
         match summary:
-            case "mean" | "total":
+            case "mean" | "total" | "middle":
                 return np.asarray(np.einsum("...tn,tn->...n", values, self.influence(values, summary)))
             case "min":
                 return np.asarray(values.min(axis=-2))
@@ -82,8 +88,13 @@ class Timeline:
 
     def influence(self, values: Floats, summary: str) -> Floats:
         """(steps, n) derivative of a summary other than `spread` by each of `values` (steps, n)."""
-        if summary in ("mean", "total"):
-            return self.shares if summary == "mean" else self.durations
+        match summary:
+            case "mean":
+                return self.shares
+            case "total":
+                return self.durations
+            case "middle":
+                return self.middle_shares
         decisive = (values == self.summarise(values, summary)).astype(np.float32)
         return np.asarray(decisive / decisive.sum(axis=0))
 

@@ -5,7 +5,7 @@ import numpy as np
 from learning.arrays import Floats, Ints
 from learning.encoders.fast.blocks import Block, Linear
 from learning.encoders.fast.catalogue import Catalogue
-from learning.encoders.fast.choices import Choices, pair_chances, with_lapses
+from learning.encoders.fast.choices import SOFTENING, pair_chances, with_lapses
 from learning.encoders.fast.edits import Edit, best_rows
 from learning.encoders.fast.posterior import Part, Posterior
 
@@ -68,11 +68,21 @@ class Slot:
         unchanged = len(self.dropped) == 1 and self.dropped[0].block is part.block
         return [] if unchanged else [Edit(scores.max(), (part,), self.dropped)]
 
+    def pulls(self, values: Floats) -> Floats:
+        """(k, n) gradient of the log likelihood by `values` (k, n), were they further dimensions."""
+        answers, lapse_rates = self.posterior.answers, self.posterior.choices.lapse_rates
+        differences = answers.differences(values)
+        squared = self._others + (differences**2).sum(axis=1)
+        chances = pair_chances(squared)
+        attentive = (1 - lapse_rates) * chances[2] / with_lapses(chances[2], lapse_rates)
+        by_distance = attentive * (chances - np.array([[0], [0], [1]])) / np.sqrt(squared + SOFTENING)
+        return np.array(
+            [answers.gathered(by_distance * each, values.shape[1]) for each in differences.swapaxes(0, 1)]
+        )
+
     def pull(self, values: Floats) -> Floats:
-        """(n,) the gradient by each trajectory's place, with standardised `values` (n,) in the new slot."""
-        embedding = np.vstack([self.posterior.embedding, self.sizes[1:3].mean() * values])
-        crowd = self.posterior.crowd.with_dimensions(list(range(len(embedding))))
-        return Choices(embedding, crowd, self.posterior.answers).pull(self.dimension, len(values))
+        """(n,) likewise for one dimension of spread 1, at a middling size."""
+        return np.asarray(self.pulls(self.sizes[1:3].mean() * values[None])[0])
 
     def stretches(self, block: Linear) -> tuple[Floats, Floats]:
         """Curvatures (p,) of the log likelihood at zero weights, descending, and their directions (p, p)."""

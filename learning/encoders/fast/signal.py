@@ -30,7 +30,7 @@ class Signal:
         """`matrix` times this signal's rows of `values` (channels, ...)."""
         matrix = self.matrix.astype(np.float32)
         if len(self.channels) == 1:
-            return np.multiply.outer(matrix[:, 0], values[self.channels[0]])
+            return np.asarray(np.multiply.outer(matrix[:, 0], values[self.channels[0]]))
         if 2 * len(self.channels) < len(values):
             values = values[self.channels]
         else:  # multiplying a few channels by zero is cheaper than copying all the others

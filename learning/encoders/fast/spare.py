@@ -10,19 +10,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.blocks import Linear
+from learning.encoders.fast.blocks import Tuned
 from learning.encoders.fast.broad import leading
 from learning.encoders.fast.candidates import Candidates
 from learning.encoders.fast.catalogue import Catalogue
 from learning.encoders.fast.edits import best_rows, removals, shortlists, term_forecasts
 from learning.encoders.fast.openings import USUAL_SIZE, Slot
 from learning.encoders.fast.posterior import Part, Posterior
+from learning.encoders.fast.sampling import sampled_directions
 
 MOST_TERMS = 60
-BROAD_DIRECTIONS = 8
 WEIGHT_DIRECTIONS = 3
-BROAD_VARIANCE = 10.0  # over the number of answers plus 100: what a broad block may hold unnoticed
-TILT = 2.5  # how much the directions that the answers hint at are favoured
+BROAD_CHANCE = 0.08  # that a missing dimension is a broad mix, where all those found are single terms
+SHRINKAGE = 0.5  # spare dimensions hold estimation noise as well, which should not decide who is near whom
 
 Function = list[Part]  # their sum
 
@@ -34,8 +34,16 @@ def doubts(posterior: Posterior, candidates: Candidates) -> list[Function]:
         [Part(candidates.catalogue.block(row), 0, np.sqrt(variances[row])[None], 1)]
         for row in best_rows(np.where(variances > 1e-6, variances, -np.inf), MOST_TERMS)
     ]
-    for block in candidates.broad[:2]:
-        found += _broad_doubts(posterior, block)
+    # Pools that needed mixes of channels for the dimensions found are likely to need them for the rest.
+    mixed = {
+        part.dimension
+        for part in posterior.parts
+        if len(part.weights) > 1 and not isinstance(part.block, Tuned)
+    }
+    chance = BROAD_CHANCE + len(mixed) / (1 + len(posterior.embedding)) if candidates.catalogue.terms else 1
+    for block in candidates.broad[:1]:
+        directions = sampled_directions(Slot(posterior, len(posterior.embedding)), block, candidates.rng)
+        found += [[Part(block, 0, np.sqrt(chance) * weights, 1)] for weights in directions]
     for dimension in range(len(posterior.embedding)):
         found += _weight_doubts(posterior, dimension)
     return found
@@ -64,16 +72,6 @@ def _chances(scores: Floats, rival: float) -> Floats:
     return np.asarray(np.exp(scores - np.logaddexp.reduce(np.append(scores, rival))))
 
 
-def _broad_doubts(posterior: Posterior, block: Linear) -> list[Function]:
-    """The block's prior, leaning towards the directions in which a new dimension would help."""
-    curvatures, directions = Slot(posterior, len(posterior.embedding)).stretches(block)
-    tilts = np.exp(TILT * curvatures / (np.abs(curvatures).max() + 1e-12))
-    variance = BROAD_VARIANCE / (100 + len(posterior.answers.people))
-    scaled = directions * np.sqrt(variance * tilts / tilts.mean())[:, None]
-    main = leading(scaled @ block.columns, BROAD_DIRECTIONS)[1] @ scaled
-    return [[Part(block, 0, weights, 1)] for weights in main]
-
-
 def _weight_doubts(posterior: Posterior, dimension: int) -> Iterator[Function]:
     """The dimension with its weights moved one standard deviation along their least certain directions."""
     parts = posterior.parts_of(dimension)
@@ -95,7 +93,6 @@ def mixing(outputs: Floats, established: int, dimensions: int) -> Floats:
     residual = np.hstack([-explained, np.eye(len(explained))])
     rest = residual @ centred
     spectrum, axes = np.linalg.eigh(rest @ rest.T / rest.shape[1])
-    rows = np.vstack([np.eye(established, len(outputs)), axes.T[spectrum > 1e-8][::-1] @ residual])[
-        :dimensions
-    ]
+    spare = SHRINKAGE * axes.T[spectrum > 1e-8][::-1] @ residual
+    rows = np.vstack([np.eye(established, len(outputs)), spare])[:dimensions]
     return np.pad(rows, ((0, dimensions - len(rows)), (0, 0)))

@@ -1,5 +1,6 @@
 """The terms that one signal gives rise to, with their prior weights and their values."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,16 @@ from learning.encoders.fast.signal import Signal
 from learning.encoders.fast.terms import Term, read
 
 # Prior weights, which with the curved terms add up to about 1 for a signal.
-SUMMARIES = {"mean": 0.4, "min": 0.12, "max": 0.12, "last": 0.08, "first": 0.02, "spread": 0.02, "total": 0.2}
+SUMMARIES = {
+    "mean": 0.4,
+    "min": 0.12,
+    "max": 0.12,
+    "last": 0.08,
+    "middle": 0.03,
+    "first": 0.02,
+    "spread": 0.02,
+    "total": 0.2,
+}
 REACHES = {0.05: 0.02, 0.2: 0.028, 0.5: 0.028, 0.8: 0.028}  # by the quantile at which a profile bends
 ROUNDING = 1e-5  # changes smaller than this share of a value may be single precision's own
 
@@ -20,6 +30,9 @@ Variant = tuple[Term, float, Floats]  # a term, its prior weight, and its first 
 
 def variants(lead: Lead, motion: Motion, scouting: bool) -> list[Variant]:
     """All terms of a signal, or the few that are enough to tell whether it is of interest."""
+    if lead.is_duration:
+        term = Term(lead.signal, lead.reading, "total")
+        return [(term, 1, term.evaluate(motion)[0])]
     values, timeline = lead.signal.trace(motion)
     readings = read(values, lead.reading)
     if np.ptp(readings) <= _rounding(lead.signal, readings, motion):
@@ -33,7 +46,7 @@ def variants(lead: Lead, motion: Motion, scouting: bool) -> list[Variant]:
         summaries = {name: weight for name, weight in summaries.items() if name in ("mean", *telling)}
     terms = [(replace(plain, summary=name), weight) for name, weight in summaries.items()]
     if not scouting:
-        terms += _curved(plain, readings, "total" in summaries)
+        terms += _curved(plain, readings, summaries)
     found = [(term, weight, term.summed_up(readings, timeline)[0]) for term, weight in terms]
     if lead.reading == "length" and len(values) in (2, 3) and (still or not scouting):
         found += _directions(lead.signal, values, timeline, 0.12 if still else 0.008)
@@ -48,7 +61,7 @@ def _rounding(signal: Signal, readings: Floats, motion: Motion) -> float:
     return float(ROUNDING * size / (float(motion.timeline.gaps.max(initial=0)) or 1) ** signal.order)
 
 
-def _curved(plain: Term, readings: Floats, with_totals: bool) -> list[tuple[Term, float]]:
+def _curved(plain: Term, readings: Floats, summaries: Container[str]) -> list[tuple[Term, float]]:
     is_length = plain.reading == "length"
     sample = np.sort(readings[0, :, :: max(1, readings[0].size // 2000)], axis=None)
     found = [(replace(plain, profile="square"), 0.08 if is_length else 0.012)]
@@ -57,7 +70,11 @@ def _curved(plain: Term, readings: Floats, with_totals: bool) -> list[tuple[Term
         found.append((replace(plain, profile="below", reach=reach), weight if is_length else weight / 3))
         if is_length and reach > 1e-4 * readings.max():
             found.append((replace(plain, profile="near", reach=reach), weight))
-    return found + [(replace(term, summary="total"), weight / 2) for term, weight in found if with_totals]
+    if "max" not in summaries:
+        return found
+    totals = [(replace(term, summary="total"), weight / 2) for term, weight in found if "total" in summaries]
+    peaks = [(replace(term, summary="max"), weight / 4) for term, weight in found if is_length and term.reach]
+    return found + totals + peaks
 
 
 def _directions(signal: Signal, values: Floats, timeline: Timeline, weight: float) -> list[Variant]:

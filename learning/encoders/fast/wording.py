@@ -16,6 +16,7 @@ SUMMARY_WORDS = {
     "min": "least",
     "max": "greatest",
     "first": "initial",
+    "middle": "midway",
     "last": "final",
     "spread": "variation in",
 }
@@ -45,6 +46,9 @@ def describe_dimension(ingredients: Sequence[Ingredient], names: Sequence[str], 
 def _phrase(ingredient: Ingredient, names: Sequence[str], spreads: Floats) -> str:
     term, signal = ingredient.term, ingredient.term.signal
     summary = SUMMARY_WORDS[term.summary]
+    size = f"{ingredient.weights[0] * ingredient.spreads[0]:+.2g}"
+    if not signal.matrix.any():
+        return f"{size} × duration"
     if term.reading == "wave":
         return f"a curved function of {_chief(signal, np.linalg.norm(signal.matrix, axis=0), names, spreads)}"
     if term.reading == "value" and term.outputs > 1:
@@ -54,7 +58,7 @@ def _phrase(ingredient: Ingredient, names: Sequence[str], spreads: Floats) -> st
         subject = f"squared {subject}"
     elif term.profile != "plain":
         subject = f"closeness in {subject}" if term.reading == "length" else f"lowness of {subject}"
-    return f"{ingredient.weights[0] * ingredient.spreads[0]:+.2g} × {summary} {subject}"
+    return f"{size} × {summary} {subject}"
 
 
 def _subject(term: Term, names: Sequence[str], spreads: Floats) -> str:
@@ -72,7 +76,7 @@ def _subject(term: Term, names: Sequence[str], spreads: Floats) -> str:
         axis = labels[int(np.abs(signal.matrix[0]).argmax())]
         return f"heading of {one} along {axis}" if rate else f"direction from {other} to {one} along {axis}"
     if rate:
-        return f"{rate} of {one}"
+        return f"{rate if term.reading == 'length' else 'rate of change'} of {one}"
     return one if term.reading == "value" else f"distance between {one} and {other}"
 
 

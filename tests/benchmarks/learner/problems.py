@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from learning.worlds.jaco import load_pool
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -43,10 +45,14 @@ def mixed(source: Problem, seed: int) -> Problem:
 
 
 def jaco(name: str) -> Problem:
-    from learning.worlds.jaco import load_pool
-
     pool = load_pool(name)
     return Problem(pool.trajectories, pool.features)
+
+
+def jaco_joints(_data: Path) -> Problem:
+    """Joint angles alone, so that the learner would have to work out the kinematics."""
+    full = jaco("jaco-study")
+    return Problem(full.trajectories[..., :7], full.features)
 
 
 def grid(_data: Path) -> Problem:
@@ -135,6 +141,7 @@ TUNING: dict[str, Callable[[Path], Problem]] = {
     "items": items,
     "panda": panda,
     "jaco-study": lambda _: jaco("jaco-study"),
+    "jaco-joints": jaco_joints,
 }
 # sirl-fast's design and constants were settled without running it on these.
 HELD_OUT: dict[str, Callable[[Path], Problem]] = {
