@@ -81,9 +81,7 @@ def results_folder(study: Study, selection: Selection) -> Path:
 
 def require_none_withdrawn(study: Study, origin: Origin) -> None:
     """Work that began before a withdrawal must not bring that person's traces back."""
-    if {session for (session,) in study.store.execute("SELECT session FROM withdrawn")} & set(
-        origin.sessions
-    ):
+    if study.store.withdrawn() & set(origin.sessions):
         raise SirlError("A participant withdrew while this was running, so nothing was kept. Run it again.")
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtOpenGL import QOpenGLWindow
 
+from learning.arrays import Floats
 from sirl_desktop.scene.badges import Badges
 from sirl_desktop.scene.camera import TOP, Camera, project
 from sirl_desktop.scene.compositor import Compositor, Pane, fill
@@ -98,6 +99,11 @@ class SceneView(QOpenGLWindow):
             for pane in range(count)
         ]
 
+    @property
+    def matrix(self) -> Floats:
+        """(4, 4) from the world to a pane's clip space, as last drawn."""
+        return self._compositor.matrix
+
     def picture(self) -> QImage:
         """The view as it is now, drawn afresh."""
         self.makeCurrent()
@@ -153,7 +159,7 @@ class SceneView(QOpenGLWindow):
             x, y = rect.x() + size // 4, rect.bottom() - size * 5 // 4
             if self.overlaid:
                 y -= pane * size * 8 // 7
-                start = project(self._compositor.matrix, self.tracks[pane].path[:1])[0]
+                start = project(self.matrix, self.tracks[pane].path[:1])[0]
                 small = size * 2 // 3
                 self._badges.draw(
                     letter,

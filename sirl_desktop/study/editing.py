@@ -60,10 +60,10 @@ class ScriptDraft:
         document: Any = tomlkit.parse(text.rstrip() + "\n")
         table = document
         for depth, key in enumerate(place[:-1]):
-            if isinstance(key, int):
-                table = table[0 if depth < len(home) else key]  # a block holds just its own item
-            else:
+            if isinstance(key, str):
                 table = table.setdefault(key, tomlkit.inline_table())
+            elif isinstance(table, list):  # parsed alone, a block is the only item of its list
+                table = table[0 if depth < len(home) else key]
         if value is None:
             table.pop(place[-1], None)
         else:
@@ -80,13 +80,11 @@ class ScriptDraft:
         )
         if index:
             at = self._span(blocks, (*parent, int(index) - 1)).stop
-        else:  # before the first of its kind, and in any case before the phases, which come last
-            later = (
-                number
-                for number, block in enumerate(blocks)
-                if block.place[: len(parent)] in (tuple(parent), ("phase",))
-            )
-            at = next(later, len(blocks))
+        elif len(parent) > 1:  # the first question of a phase
+            at = self._span(blocks, tuple(parent[:-1])).start + 1
+        else:  # the first of its kind, and in any case ahead of the phases, which come last
+            firsts = [block.place[:1] in (tuple(parent), ("phase",)) for block in blocks]
+            at = [*firsts, True].index(True)
         blocks.insert(at, _Block(place, text))
         self._join(blocks)
 

@@ -3,9 +3,9 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Literal
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Concatenate, Literal, ParamSpec
 
 from learning.errors import SirlError
 from sirl_desktop.study.phases import InstructionsPhase, PreferencePhase, QuestionnairePhase, SimilarityPhase
@@ -18,8 +18,24 @@ from sirl_desktop.study.store import Store, StoreError
 from sirl_desktop.study.words import fill
 
 Use = Literal["replays", "scrubs", "camera_moves", "overlay_switches", "focus_losses"]
+P = ParamSpec("P")
 _Querying = SimilarityPhase | PreferencePhase
 _IN_PHASE = "query IN (SELECT uuid FROM queries WHERE session = ? AND phase = ?)"
+
+
+def _committed(step: "Callable[Concatenate[Session, P], None]") -> "Callable[Concatenate[Session, P], None]":
+    """Makes a step one transaction. If that fails the session ends, and an ended session takes no steps."""
+
+    @wraps(step)
+    def run(session: "Session", /, *arguments: P.args, **named: P.kwargs) -> None:
+        try:
+            if not isinstance(session.screen, End):
+                with session._store.transaction():
+                    step(session, *arguments, **named)
+        except StoreError as error:
+            session.screen = End("failed", str(error))
+
+    return run
 
 
 class Session:
@@ -55,6 +71,7 @@ class Session:
                 self._enrol()
             self._enter_phase(resumed)
 
+    @_committed
     def proceed(self, responses: Mapping[str, str] | None = None) -> None:
         """Moves on from a page: agrees to a consent form, or hands in a questionnaire's `responses`."""
         if not isinstance(page := self.screen, Page):
@@ -64,29 +81,29 @@ class Session:
         }
         if missing := [each.name for each in page.questions if each.required and not replies[each.name]]:
             raise SirlError(f"These questions need an answer: {', '.join(missing)}.")
-        with self._saving():
-            if page.consent:
-                self._enrol()
-                self._log("consented", f"{page.title}\n\n{page.text}".strip())
-            for name, value in replies.items():
-                if value:
-                    self._store.add(
-                        Response(session=self.record.uuid, phase=self.phase_index, question=name, value=value)
-                    )
-            self._set_break(False)
-            if self._plan:
-                self._show_trial()
-            else:
-                self._complete_phase()
+        if page.consent:
+            self._enrol()
+            self._log("consented", f"{page.title}\n\n{page.text}".strip())
+        for name, value in replies.items():
+            if value:
+                self._store.add(
+                    Response(session=self.record.uuid, phase=self.phase_index, question=name, value=value)
+                )
+        self._set_break(False)
+        if self._plan:
+            self._show_trial()
+        else:
+            self._complete_phase()
 
+    @_committed
     def decline(self) -> None:
         if not (isinstance(self.screen, Page) and self.screen.consent):
             raise SirlError("Consent is not being asked for.")
-        with self._saving():
-            if self.record.kind == "real":
-                self._store.execute("UPDATE study SET declined = declined + 1")
-            self.screen = End("declined")
+        if self.record.kind == "real":
+            self._store.execute("UPDATE study SET declined = declined + 1")
+        self.screen = End("declined")
 
+    @_committed
     def answer(self, outcome: Outcome, pane: int | None = None) -> None:
         """`pane`, from 0, is the odd one of a similarity query or the preferred one of a preference query."""
         trial = self._trial()
@@ -96,56 +113,45 @@ class Session:
         ):
             raise SirlError(f"This query cannot be answered with {outcome!r} and pane {pane}.")
         phase, answered = self._query_phase(), trial.query.position + 1
-        with self._saving():
-            self._store.add(
-                Answer(
-                    query=trial.query.uuid,
-                    outcome=outcome,
-                    pane=pane,
-                    response_seconds=self.stopwatch.seconds,
-                    **self._uses,  # type: ignore[arg-type]
-                )
+        self._store.add(
+            Answer(
+                query=trial.query.uuid,
+                outcome=outcome,
+                pane=pane,
+                response_seconds=self.stopwatch.seconds,
+                **self._uses,  # type: ignore[arg-type]
             )
-            if answered == phase.total:
-                self._complete_phase()
-            elif phase.break_every and answered % phase.break_every == 0:
-                self._set_break(True)
-                self.screen = Page(self.script.words.break_title, self.script.words.break_text)
-            else:
-                self._show_trial()
+        )
+        if answered == phase.total:
+            self._complete_phase()
+        elif phase.break_every and answered % phase.break_every == 0:
+            self._set_break(True)
+            self.screen = Page(self.script.words.break_title, self.script.words.break_text)
+        else:
+            self._show_trial()
 
+    @_committed
     def undo(self) -> None:
         """Takes back the last answer and shows its query again. The answer stays in the log."""
         if not self._trial().can_undo:
             raise SirlError("There is no answer in this phase to undo.")
-        with self._saving():
-            last = self._store.select(Answer, _IN_PHASE, self.record.uuid, self.phase_index)[-1]
-            self._store.update(Answer, last.uuid, undone_at=timestamp())
-            self._show_trial()
+        last = self._store.select(Answer, _IN_PHASE, self.record.uuid, self.phase_index)[-1]
+        self._store.update(Answer, last.uuid, undone_at=timestamp())
+        self._show_trial()
 
     def count(self, use: Use) -> None:
         """Notes one use of the interface, to be stored with the coming answer."""
         self._uses[use] += 1
 
+    @_committed
     def set_focus(self, focused: bool) -> None:
-        if not isinstance(self.screen, End):
-            self._uses["focus_losses"] += not focused
-            with self._saving():
-                self._log("focus_regained" if focused else "focus_lost")
+        self._uses["focus_losses"] += not focused
+        self._log("focus_regained" if focused else "focus_lost")
 
+    @_committed
     def leave(self) -> None:
-        if not isinstance(self.screen, End):
-            with self._saving():
-                self._log("left")
-                self.screen = End("left")
-
-    @contextmanager
-    def _saving(self) -> Iterator[None]:
-        try:
-            with self._store.transaction():
-                yield
-        except StoreError as error:
-            self.screen = End("failed", str(error))
+        self._log("left")
+        self.screen = End("left")
 
     def _enrol(self) -> None:
         self._store.add_script(self.script)

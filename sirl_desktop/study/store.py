@@ -31,6 +31,8 @@ _TABLES = {
     Event: "events",
 }
 _BUSY_SECONDS = 10
+# Beside the store, so that even an old copy put in its place forgets these sessions on being opened.
+WITHDRAWN_NAME = "withdrawn.txt"
 
 _DAMAGED = "It is damaged: copy the newest file in the study's backups folder over it."
 _FIXES = {
@@ -69,6 +71,8 @@ class Store:
             if version < 1:
                 raise StoreError(f"{path} holds no study. {_DAMAGED}")
             [(self.study_uuid, self.pool_hash)] = self.execute("SELECT uuid, pool_hash FROM study")
+            if (listed := path.with_name(WITHDRAWN_NAME)).exists():
+                self.erase(set(listed.read_text(encoding="utf-8").split()))
         except StoreError:
             self.close()
             raise
@@ -141,6 +145,18 @@ class Store:
             [(text,)] = self.execute("SELECT json FROM scripts WHERE hash = ?", key)
             self._scripts[key] = Script.model_validate_json(text)
         return self._scripts[key]
+
+    def withdrawn(self) -> set[str]:
+        return {session for (session,) in self.execute("SELECT session FROM withdrawn")}
+
+    def erase(self, sessions: set[str]) -> None:
+        """Leaves nothing of these sessions in the file but their UUIDs."""
+        if fresh := sessions - self.withdrawn():
+            with self.transaction():
+                for session in fresh:
+                    self.execute("INSERT OR IGNORE INTO withdrawn VALUES (?)", session)
+                    self.execute("DELETE FROM sessions WHERE uuid = ?", session)
+            self.execute("VACUUM")
 
     def verify(self) -> None:
         problems = [row for row in self.execute("PRAGMA integrity_check") if row != ("ok",)]

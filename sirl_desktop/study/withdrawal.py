@@ -6,8 +6,9 @@ from pathlib import Path
 
 from sirl_desktop.study.administration import find_session
 from sirl_desktop.study.backups import copies, homes
+from sirl_desktop.study.files import write_text
 from sirl_desktop.study.folder import STORE_NAME, Study
-from sirl_desktop.study.store import Store, StoreError
+from sirl_desktop.study.store import WITHDRAWN_NAME, Store, StoreError
 
 OUT_OF_REACH = "Exports, reports and copies that you made yourself are out of reach: delete those by hand."
 
@@ -20,14 +21,14 @@ def withdraw(study: Study, participant: str, second_place: Path | None = None) -
 
 def spread_withdrawals(study: Study, second_place: Path | None) -> list[str]:
     """Erases from the store and every copy in reach whoever has withdrawn in any of them."""
-    places, withdrawn, left = homes(study, second_place), _withdrawn(study.store), []
+    places, withdrawn, left = homes(study, second_place), study.store.withdrawn(), []
     paths = [path for home in places for path in copies(home)]
     paths += [home / STORE_NAME for home in places[1:] if (home / STORE_NAME).exists()]
     for path in reversed(paths):
         try:
             with closing(Store(path)) as copy:
-                withdrawn |= _withdrawn(copy)
-                _erase_rows(copy, withdrawn)
+                withdrawn |= copy.withdrawn()
+                copy.erase(withdrawn)
         except StoreError as error:
             left.append(f"The backup {path} could not be cleaned; delete it by hand. {error}")
     _erase(study, withdrawn)
@@ -39,21 +40,10 @@ def spread_withdrawals(study: Study, second_place: Path | None) -> list[str]:
     return left if withdrawn else []
 
 
-def _withdrawn(store: Store) -> set[str]:
-    return {session for (session,) in store.execute("SELECT session FROM withdrawn")}
-
-
 def _erase(study: Study, sessions: set[str]) -> None:
     # Models go first: they can be rebuilt, and once the rows are gone nobody would ask again.
-    if sessions - _withdrawn(study.store) and (study.folder / "results").exists():
+    if sessions - study.store.withdrawn() and (study.folder / "results").exists():
         shutil.rmtree(study.folder / "results")
-    _erase_rows(study.store, sessions)
-
-
-def _erase_rows(store: Store, sessions: set[str]) -> None:
-    if fresh := sessions - _withdrawn(store):
-        with store.transaction():
-            for session in fresh:
-                store.execute("INSERT INTO withdrawn VALUES (?)", session)
-                store.execute("DELETE FROM sessions WHERE uuid = ?", session)
-        store.execute("VACUUM")
+    if everyone := sessions | study.store.withdrawn():
+        write_text(study.folder / WITHDRAWN_NAME, "".join(f"{session}\n" for session in sorted(everyone)))
+    study.store.erase(sessions)
