@@ -1,0 +1,81 @@
+"""A network encoder as a list of training stages, fitted alone or many at a time."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from learning.adam import best_device
+from learning.arrays import Floats, Ints
+from learning.batches import Precision, part_of
+from learning.encoders.network import Network, NetworkSettings, untrained_network
+from learning.encoders.training_set import TrainingSet
+from learning.errors import SirlError
+from learning.layers import Layer
+from learning.progress import Progress
+from learning.settings import read_settings
+
+
+class TrainedSettings(NetworkSettings):
+    precision: Precision = "float32"
+
+
+@dataclass(frozen=True)
+class PreferenceSet(TrainingSet):
+    """A budget of answers spent on preferences, where others spend it on similarity."""
+
+    pairs: Ints  # (m, 2) indices into the pool, the preferred one first
+    choosers: Ints  # (m,) whose preference each is, from 0
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Networks that train side by side: on one pool, each from equally many answers of its own."""
+
+    networks: Sequence[Network]
+    data: Sequence[TrainingSet]
+    rngs: Sequence[np.random.Generator]
+
+    def inputs_of(self, shown: Ints) -> Floats:
+        return self.networks[0].inputs(self.data[0].pool.take(shown))
+
+
+Stage = Callable[[Cohort, Any, Progress], list[list[Layer]]]  # given the recipe's settings
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Calling it fits one encoder, so a row of the table of encoders can name it."""
+
+    settings: type[NetworkSettings]
+    stages: tuple[Stage, ...]
+    choosers: int = 0  # how many simulated people's preferences it learns from
+
+    def __call__(
+        self, data: TrainingSet, given: Mapping[str, Any], rng: np.random.Generator, progress: Progress
+    ) -> tuple[Network, dict[str, Any]]:
+        networks, used = self.fit_together([data], given, [rng], progress)
+        return networks[0], used
+
+    def fit_together(
+        self,
+        data: Sequence[TrainingSet],
+        given: Mapping[str, Any],
+        rngs: Sequence[np.random.Generator],
+        progress: Progress,
+    ) -> tuple[list[Network], dict[str, Any]]:
+        if self.choosers and not all(isinstance(each, PreferenceSet) for each in data):
+            raise SirlError(
+                "SinglePref and MultiPref need simulated preferences, which a study cannot supply. "
+                "`sirl reproduce` runs them; here, choose another method."
+            )
+        settings = read_settings(self.settings, given)
+        starts = [untrained_network(data[0].pool, settings, rng) for rng in rngs]
+        networks = [network for network, _ in starts]
+        for index, stage in enumerate(self.stages):
+            trained = stage(
+                Cohort(networks, data, rngs), settings, part_of(progress, index, len(self.stages))
+            )
+            networks = [replace(each, layers=layers) for each, layers in zip(networks, trained, strict=True)]
+        return networks, starts[0][1] | {"device": best_device()}

@@ -1,0 +1,73 @@
+"""Many reward networks (3.2.2, A.2.2) trained as one batch, alone or with the layers beneath them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from learning.adam import Schedule
+from learning.arrays import Bools, Floats, Ints
+from learning.batches import (
+    Minibatch,
+    Precision,
+    TensorLayer,
+    forward,
+    on_device,
+    shown_inputs,
+    train_together,
+)
+from learning.layers import Layer, random_layers
+from learning.progress import Progress
+from learning.rewards.network import NetworkReward, RewardNetworkSettings, preference_loss
+from learning.settings import read_settings
+
+
+class BatchedRewardSettings(RewardNetworkSettings):
+    precision: Precision = "float32"
+
+
+def summed_preference_loss(rewards: torch.Tensor, labels: torch.Tensor, l2_weight: float) -> torch.Tensor:
+    """The sum of b networks' `preference_loss`, for `rewards` (b, m, 2) and `labels` (b, m)."""
+    # The penalty is a mean, so over b networks it must count b times.
+    return preference_loss(rewards.float().flatten(0, 1), labels.flatten(), len(rewards) * l2_weight)
+
+
+def train_rewards(
+    beneath: Sequence[Layer],
+    inputs_of: Callable[[Ints], Floats],
+    pairs: Ints,
+    ties: Bools,
+    given: Mapping[str, Any],
+    rng: np.random.Generator,
+    progress: Progress,
+) -> list[tuple[list[Layer], NetworkReward]]:
+    """For each of `pairs` (b, m, 2), a trained copy of the layers `beneath` and the reward on top of it."""
+    settings, depth = read_settings(BatchedRewardSettings, given), len(beneath)
+    width = len(beneath[-1][1]) if beneath else inputs_of(pairs[0, 0]).shape[1]
+    shown = shown_inputs(inputs_of, pairs, settings.precision)
+    labels = on_device(np.where(ties, 0.5, 1.0), "float32")
+
+    def loss(layers: list[TensorLayer], minibatch: Minibatch) -> torch.Tensor:
+        # In two parts, because no ReLU follows the embedding.
+        rewards = forward(layers[depth:], forward(layers[:depth], shown(minibatch)))
+        return summed_preference_loss(rewards[..., 0], labels[minibatch], settings.l2_weight)
+
+    rngs, sizes = rng.spawn(len(pairs)), [width, settings.hidden_units, settings.hidden_units, 1]
+    starts = [[*beneath, *random_layers(sizes, each)] for each in rngs]
+    schedule = Schedule(settings.epochs, settings.batch_size, settings.learning_rate)
+    trained = train_together(starts, loss, pairs.shape[1], schedule, rngs, progress)
+    return [(layers[:depth], NetworkReward(layers[depth:])) for layers in trained]
+
+
+def fit(
+    embeddings: Floats,
+    pairs: Ints,
+    ties: Bools,
+    given: Mapping[str, Any],
+    rng: np.random.Generator,
+    progress: Progress,
+) -> list[NetworkReward]:
+    """Reward networks on a frozen embedding."""
+    trained = train_rewards([], lambda shown: embeddings[shown], pairs, ties, given, rng, progress)
+    return [reward for _, reward in trained]

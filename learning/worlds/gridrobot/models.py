@@ -1,0 +1,111 @@
+"""The board, what stands on it, and the robot with its mug. Metres."""
+
+from itertools import product
+from typing import Literal
+
+import numpy as np
+
+from learning.worlds.gridrobot.layout import ANGLES, LAPTOP, OBSTACLES, SIZE
+from learning.worlds.meshes import Mesh, lathe, merge, tube
+from learning.worlds.scene import Body, Link, Pose, Scene, Shape, Surface, Vector
+
+COLOURS = {"blue": (0.2, 0.42, 0.85), "green": (0.2, 0.62, 0.3)}
+DARK, STEEL, WHITE, MUG = (0.13, 0.14, 0.17), (0.6, 0.63, 0.68), (0.98, 0.98, 0.97), (0.98, 0.74, 0.1)
+TILES = ((0.93, 0.91, 0.86), (0.84, 0.82, 0.77))
+PATH_HEIGHT = 0.3  # above everything that a path may cross
+MUG_HEIGHT = 0.75  # of its pivot, above the path
+DIAL_RADIUS = 0.62
+
+
+def _solid(
+    kind: Literal["box", "cylinder", "sphere"],
+    size: Vector,
+    at: Vector,
+    colour: Vector,
+    rpy: Vector = (0, 0, 0),
+) -> Shape:
+    return Shape(kind=kind, size=size, origin=Pose(xyz=at, rpy=rpy), colour=colour)
+
+
+def _prop(name: str, cell: tuple[float, float], shapes: list[Shape], surface: Surface | None = None) -> Body:
+    links = (Link(name=name, shapes=tuple(shapes)),)
+    return Body(name=name, links=links, origin=Pose(xyz=(*cell, 0)), surface=surface)
+
+
+def _mug() -> Mesh:
+    cup = lathe(
+        [(0, -0.2), (0.15, -0.2), (0.15, -0.2), (0.21, 0.26), (0.18, 0.26), (0.13, -0.15), (0, -0.15)]
+    )
+    arc = np.linspace(-np.pi / 2, np.pi / 2, 9)
+    return merge([cup, tube(np.column_stack([0.17 + 0.16 * np.cos(arc), 0 * arc, 0.14 * np.sin(arc)]), 0.03)])
+
+
+def _robot() -> Body:
+    """The mug turns about y, across the first view, and a pointer shows its angle on a dial."""
+    marks = [
+        _solid(
+            "sphere", (0.11,) * 3, (DIAL_RADIUS * np.sin(a), 0, MUG_HEIGHT + DIAL_RADIUS * np.cos(a)), DARK
+        )
+        for a in np.radians(ANGLES)
+    ]
+    carriage = (
+        _solid("cylinder", (0.4, 0.4, 0.1), (0, 0, 0.04), STEEL),
+        _solid("cylinder", (0.07, 0.07, MUG_HEIGHT), (0, 0.26, MUG_HEIGHT / 2), STEEL),
+        _solid("box", (0.07, 0.16, 0.07), (0, 0.22, MUG_HEIGHT), STEEL),
+        _solid("box", (0.07, 0.2, 0.07), (0, 0.2, 0.04), STEEL),
+    )
+    pointer = _solid("cylinder", (0.06, 0.06, DIAL_RADIUS), (0, 0, DIAL_RADIUS / 2), (0.85, 0.1, 0.1))
+    links = (
+        Link(
+            name="rail", joint="x", motion="prismatic", axis=(1, 0, 0), origin=Pose(xyz=(0, 0, PATH_HEIGHT))
+        ),
+        Link(
+            name="base",
+            parent="rail",
+            joint="y",
+            motion="prismatic",
+            axis=(0, 1, 0),
+            shapes=(*carriage, *marks),
+        ),
+        Link(
+            name="mug",
+            parent="base",
+            joint="angle",
+            motion="revolute",
+            axis=(0, 1, 0),
+            origin=Pose(xyz=(0, 0, MUG_HEIGHT)),
+            shapes=(Shape(kind="mesh", mesh="gridrobot/mug", colour=MUG), pointer),
+        ),
+    )
+    return Body(name="robot", links=links, joint_channels={name: name for name in ("x", "y", "angle")})
+
+
+def build_scene(obstacles: bool) -> tuple[Scene, dict[str, Mesh]]:
+    middle = (SIZE - 1) / 2
+    tiles = [
+        _solid("box", (1, 1, 0.1), (x, y, -0.05), TILES[(x + y) % 2])
+        for x, y in product(range(SIZE), repeat=2)
+    ]
+    laptop = [
+        _solid("box", (0.76, 0.5, 0.04), (0, -0.1, 0.02), DARK),
+        _solid("box", (0.62, 0.22, 0.01), (0, -0.04, 0.045), STEEL),
+        _solid("box", (0.76, 0.36, 0.03), (0, 0.28, 0.14), DARK, (0.7, 0, 0)),
+    ]
+    bodies = [
+        _robot(),
+        _prop("board", (0, 0), tiles, Surface(centre=(middle, middle, 0), size=(SIZE, SIZE))),
+        _prop("laptop", LAPTOP, laptop),
+        *(
+            _prop(name, cell, [_solid("box", (0.7, 0.7, 0.2), (0, 0, 0.1), COLOURS[name])])
+            for name, cell in OBSTACLES.items()
+            if obstacles
+        ),
+    ]
+    scene = Scene(
+        bodies=tuple(bodies),
+        traced_body="robot",
+        traced_link="base",
+        view_azimuth=-np.pi / 2,
+        view_elevation=0.8,
+    )
+    return scene, {"gridrobot/mug": _mug()}
