@@ -87,7 +87,8 @@ def fit(
     spectrum = np.where(varies, spectrum, spectrum.max() if varies.any() else 1)
     whiten = axes * varies / np.sqrt(spectrum)
     shares = [spectrum ** (1 - whitening) for whitening in WHITENINGS]
-    variances = np.array([spread**2 * share / share.sum() for spread in REWARD_SPREADS for share in shares])
+    shares = [share / (share[varies].sum() or 1) for share in shares]
+    variances = np.array([spread**2 * share for spread in REWARD_SPREADS for share in shares])
     differences = (embeddings[pairs[..., 0]] - embeddings[pairs[..., 1]]) @ whiten
     means, covariances, evidence = laplace_posterior(differences, np.where(ties, 0.5, 1.0), variances)
     belief = np.exp(evidence - evidence.max(axis=1, keepdims=True))

@@ -19,10 +19,10 @@ class Channels:
 
 def survey(motion: Motion) -> Channels:
     values = motion.values.reshape(len(motion.values), -1)
-    mean = motion.origin + values.mean(axis=1)
+    mean = motion.origin + values.mean(axis=1).astype(np.float64)
     spread = np.array([channel.std() for channel in values], dtype=np.float64)
     # Below this a channel varies by the rounding of its own value, or of unit vectors, alone.
-    varies = spread > 2e-7 * np.abs(mean) + 1e-7 * min(spread.max(), 1)
+    varies = spread > 2 * np.finfo(motion.origin.dtype).eps * np.abs(mean) + 1e-7 * min(spread.max(), 1)
     moving = varies & (np.ptp(motion.values, axis=1).max(axis=1) > 1e-3 * spread)
     sample = values[:, :: max(1, values.shape[1] // 500)] + motion.origin[:, None]
     binary = varies & np.isin(sample, (0, 1)).all(axis=1)

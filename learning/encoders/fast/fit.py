@@ -64,7 +64,7 @@ def _seen(data: TrainingSet, rng: np.random.Generator) -> tuple[Motion, Answers]
     kept = np.union1d(shown, others[: max(0, FEWEST_TRAJECTORIES - len(shown))])
     order = np.argsort(data.people, kind="stable")
     triplets = np.ascontiguousarray(np.searchsorted(kept, data.triplets[order]).T)
-    origin = data.pool.states[kept[0], 0].astype(np.float64)
+    origin = data.pool.states[kept[0], 0].copy()
     return as_motion(data.pool.take(kept), origin), Answers(triplets, data.people[order])
 
 

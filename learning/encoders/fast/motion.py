@@ -102,7 +102,7 @@ class Timeline:
 @dataclass(frozen=True)
 class Motion:
     values: Floats  # (channels, steps, n) in single precision, measured from `origin`
-    origin: Floats  # (channels,) taken off first, so that large coordinates keep their small changes
+    origin: Floats  # (channels,) in the pool's precision; taken off so that large values keep small changes
     timeline: Timeline
 
     def __len__(self) -> int:

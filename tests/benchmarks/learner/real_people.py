@@ -1,17 +1,23 @@
 """Real odd-one-out answers: train on ten people, test on the other ten."""
 
 import csv
+import itertools
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import learning
 from learning.evaluation import triplet_accuracy
+from tests.benchmarks.learner.tables import table
+from tests.benchmarks.learner.trials import remembered
 
 FILES = ("sizecolor", "shape")
 ANSWER_COUNTS = (100, 1000)
+OUR_METHODS = ("sirl-fast", "sirl-fast-shuffled")
+RIVALS = ("SOE", "t-STE", "CKL")
 
 
 def split_answers(data: Path, name: str, count: int, seed: int):
@@ -33,7 +39,7 @@ def ours(data: Path, name: str, count: int, seed: int) -> dict[str, float]:
         method: triplet_accuracy(
             learning.fit_encoder(one_hot, train, people, method=method, seed=seed).embed(one_hot), test
         )
-        for method in ("sirl-fast", "sirl-fast-shuffled")
+        for method in OUR_METHODS
     }
 
 
@@ -45,3 +51,26 @@ def rivals(data: Path, name: str, count: int, seed: int, python: Path) -> dict[s
         subprocess.run([python, Path(__file__).with_name("cblearn_rivals.py"), source, target], check=True)
         with np.load(target) as embeddings:
             return {rival: triplet_accuracy(embeddings[rival], test) for rival in embeddings}
+
+
+def report(data: Path, out: Path, seeds: int, python: Path | None) -> str:
+    """Each rival is shown at the width that did best on the test answers, which favours it."""
+    rows = []
+    for name, count in itertools.product(FILES, ANSWER_COUNTS):
+        runs = []
+        for seed in range(seeds):
+            stem, split = out / "real" / f"{name}_{count}_{seed}", (data, name, count, seed)
+            runs.append(remembered(Path(f"{stem}_ours.json"), partial(ours, *split)))
+            if python:
+                runs[-1] |= remembered(Path(f"{stem}_cblearn.json"), partial(rivals, *split, python))
+        scores = {method: np.array([run[method] for run in runs]) for method in runs[0]}
+        row = [name, str(count), *(f"{scores[method].mean():.3f}" for method in OUR_METHODS)]
+        if python:
+            widths = [[s for method, s in scores.items() if method.startswith(rival)] for rival in RIVALS]
+            best = [max(each, key=np.mean) for each in widths]
+            lead = scores["sirl-fast"] - max(best, key=np.mean)
+            row += [f"{each.mean():.3f}" for each in best]
+            row.append(f"{lead.mean():+.3f} ± {lead.std() / np.sqrt(max(seeds - 1, 1)):.3f}")
+        rows.append(row)
+    header = ["Set", "Answers", "sirl-fast", "Shuffled"]
+    return table([*header, *RIVALS, "Lead over the best"] if python else header, rows)

@@ -97,4 +97,6 @@ def remembered(path: Path, compute) -> dict:
 
 
 def result(trial: Trial, data: Path, out: Path) -> dict:
-    return remembered(out / "trials" / f"{trial.name}.json", lambda: asdict(trial) | measure(trial, data))
+    # The folder's name follows the features, so a changed pool is never compared with old results.
+    folder = f"{trial.problem}-{load_problem(trial.problem, data).features.sum():.1f}"
+    return remembered(out / folder / f"{trial.name}.json", lambda: asdict(trial) | measure(trial, data))

@@ -1,0 +1,106 @@
+"""FPE and TPA of each method on each problem, against the targets."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks.learner.problems import HELD_OUT, PROBLEMS
+from tests.benchmarks.learner.tables import table
+from tests.benchmarks.learner.trials import TRUE_FEATURES, Trial, result
+
+SCALINGS = ("none", "standardise")
+# A baseline runs at whichever of these has the lowest FPE on the first seed. sirl-fast gets no such help.
+SWEEPS = {
+    "sirl": [
+        {"margin": margin, "input_scaling": scaling} for scaling in SCALINGS for margin in (0.1, 1.0, 10.0)
+    ],
+    "pca": [{"input_scaling": scaling} for scaling in SCALINGS],
+    "random": [{"input_scaling": scaling} for scaling in SCALINGS],
+}
+# Where sirl-fast finds the very features, its FPE is near zero and a ratio says nothing more.
+LARGEST_RATIO = 100
+COLUMNS = {
+    "fast": ("sirl-fast", "typical"),
+    "sirl": ("sirl", "typical"),
+    "shuffled": ("sirl-fast-shuffled", "typical"),
+    "pca": ("pca", "typical"),
+    "random": ("random", "typical"),
+    "true": (TRUE_FEATURES, "typical"),
+    "one": ("sirl-fast", "one"),
+    "clicker": ("sirl-fast", "clicker"),
+    "fast-exact": ("sirl-fast", "exact"),
+    "sirl-exact": ("sirl", "exact"),
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    fpes: np.ndarray  # one a seed
+    tpa: float
+    settings: dict
+
+    @property
+    def fpe(self) -> float:
+        return float(self.fpes.mean())
+
+
+def score(problem: str, method: str, crowd: str, seeds: int, data: Path, out: Path) -> Score:
+    def run(seed, settings):
+        return result(Trial(problem, method, crowd, seed, settings), data, out)
+
+    best = min(SWEEPS.get(method, [{}]), key=lambda settings: run(0, settings)["fpe"])
+    runs = [run(seed, best) for seed in range(seeds)]
+    return Score(np.array([each["fpe"] for each in runs]), np.mean([each["tpa"] for each in runs]), best)
+
+
+def report(data: Path, out: Path, seeds: int, exact_seeds: int) -> str:
+    scores = {}
+    for problem in PROBLEMS:
+        scores[problem + " †" * (problem in HELD_OUT)] = {
+            column: score(problem, method, crowd, exact_seeds if crowd == "exact" else seeds, data, out)
+            for column, (method, crowd) in COLUMNS.items()
+        }
+    return "\n\n".join([_errors(scores), _accuracies(scores), _other_crowds(scores), "† held out"])
+
+
+def _number(fpe: float) -> str:
+    return f"{fpe:.5f}" if fpe >= 1e-5 else "< 0.00001"
+
+
+def _errors(scores: dict[str, dict[str, Score]]) -> str:
+    ratios = {name: min(LARGEST_RATIO, s["sirl"].fpe / s["fast"].fpe) for name, s in scores.items()}
+    rows = [
+        [
+            name,
+            _number(s["fast"].fpe),
+            _number(s["fast"].fpes.max()),
+            _number(s["sirl"].fpe),
+            ", ".join(map(str, s["sirl"].settings.values())),
+            f"{ratios[name]:.1f}" if ratios[name] < LARGEST_RATIO else f"> {LARGEST_RATIO}",
+            *(_number(s[column].fpe) for column in ("shuffled", "pca", "random")),
+        ]
+        for name, s in scores.items()
+    ]
+    header = ["FPE", "sirl-fast", "Worst seed", "sirl", "Its settings", "Ratio", "Shuffled", "PCA", "Random"]
+    logs = {name: np.log(ratio) for name, ratio in ratios.items()}
+    held_out = [value for name, value in logs.items() if name.endswith("†")]
+    return (
+        f"{table(header, rows)}\n\nGeometric mean of the ratios, each capped at {LARGEST_RATIO}: "
+        f"{np.exp(np.mean(list(logs.values()))):.1f}; held out {np.exp(np.mean(held_out)):.1f}."
+    )
+
+
+def _accuracies(scores: dict[str, dict[str, Score]]) -> str:
+    columns = ("fast", "true", "sirl", "shuffled", "pca", "random")
+    values = np.array([[s[column].tpa for column in columns] for s in scores.values()])
+    named = zip([*scores, "Mean"], [*values, values.mean(axis=0)], strict=True)
+    rows = [[name, *(f"{value:.3f}" for value in row)] for name, row in named]
+    return table(["TPA", "sirl-fast", "True features", "sirl", "Shuffled", "PCA", "Random"], rows)
+
+
+def _other_crowds(scores: dict[str, dict[str, Score]]) -> str:
+    columns = ("one", "sirl", "clicker", "fast-exact", "sirl-exact", "pca")
+    rows = [[name, *(_number(s[column].fpe) for column in columns)] for name, s in scores.items()]
+    header = ["FPE", "sirl-fast, 1 person", "sirl, 10 people", "sirl-fast, 9 and a clicker"]
+    return table([*header, "sirl-fast, exact", "sirl, exact", "PCA"], rows)

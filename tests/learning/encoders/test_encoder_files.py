@@ -1,0 +1,82 @@
+"""Format 1 is written out by hand here, so that no later change can stop such files from loading."""
+
+import json
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+from learning import SirlError, fit_encoder, load_encoder
+
+NETWORK = {
+    "centre": [1, 1],
+    "scale": [2, 1],
+    "weights.0": [[1, -1], [1, 0]],
+    "biases.0": [0, 0],
+    "weights.1": [[2], [5]],
+    "biases.1": [-10],
+}
+TERMS = {
+    "weights": [[2]],
+    "means": [1],
+    "spreads": [0.5],
+    "origin": [10, 20],
+    "channel_spreads": [1, 1],
+    "matrix.0": [[1, -1]],
+    "offset.0": [0],
+}
+LEAST_GAP = {
+    "channels": [0, 1],
+    "order": 0,
+    "reading": "length",
+    "summary": "min",
+    "profile": "plain",
+    "reach": 0,
+}
+
+
+def write(path, kind, layout, arrays, version=1):
+    header = {"version": version, "method": "m", "settings": {}, "channel_names": ["a", "b"]}
+    metadata = {"sirl-encoder": json.dumps(header | {"kind": kind, "layout": layout})}
+    save_file({name: np.array(values, np.float32) for name, values in arrays.items()}, path, metadata)
+    return path
+
+
+def terms_layout(term):
+    return {"terms": [term], "claimed": 1, "timed": False, "step_s": 1.0}
+
+
+def test_a_network_of_format_1(tmp_path):
+    encoder = load_encoder(write(tmp_path / "e", "network", {"steps": 1, "layers": 2}, NETWORK))
+    # Scaled (1, 2); hidden (3, -1), which the ReLU makes (3, 0); no ReLU after the last layer.
+    assert encoder.embed([[[3, 3]]]).tolist() == [[-4]]
+
+
+def test_terms_of_format_1(tmp_path):
+    encoder = load_encoder(write(tmp_path / "e", "terms", terms_layout(LEAST_GAP), TERMS))
+    assert encoder.embed([[[0, 9], [5, 1], [7, 0]]]).tolist() == [[2 * (4 - 1)]]
+    assert encoder.describe() == ["+1 × least distance between a and b"]
+
+
+def test_a_newer_format_asks_for_an_update(tmp_path):
+    with pytest.raises(SirlError, match=r"format 2.*Update"):
+        load_encoder(write(tmp_path / "e", "network", {}, NETWORK, version=2))
+
+
+def test_damaged_and_foreign_files_are_refused_on_loading(tmp_path):
+    whole = write(tmp_path / "whole", "network", {"steps": 1, "layers": 2}, NETWORK)
+    (tmp_path / "cut").write_bytes(whole.read_bytes()[:-5])
+    save_file({"x": np.zeros(1)}, tmp_path / "foreign")
+    write(tmp_path / "module", "os:getcwd", {}, NETWORK)
+    write(tmp_path / "summary", "terms", terms_layout(LEAST_GAP | {"summary": "median"}), TERMS)
+    write(tmp_path / "channel", "terms", terms_layout(LEAST_GAP | {"channels": [0, 5]}), TERMS)
+    for name in ("cut", "foreign", "module", "summary", "channel"):
+        with pytest.raises(SirlError, match="not an encoder file, or it is damaged"):
+            load_encoder(tmp_path / name)
+
+
+def test_missing_places_are_named(tmp_path):
+    with pytest.raises(SirlError, match=r"Cannot read the encoder .*nowhere"):
+        load_encoder(tmp_path / "nowhere")
+    with pytest.raises(SirlError, match=r"Cannot save the encoder to .*nowhere"):
+        fit_encoder(np.eye(3)[:, None], [], method="pca").save(tmp_path / "nowhere" / "e")
