@@ -16,7 +16,7 @@ from learning.encoders.fast.choices import Answers
 from learning.encoders.fast.free import Mixture, main_directions
 from learning.encoders.fast.leads import Lead, leads
 from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.posterior import Part
+from learning.encoders.fast.parts import Part
 from learning.errors import SirlError
 
 SCOUTED_STATES = 12_000

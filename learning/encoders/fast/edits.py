@@ -12,7 +12,8 @@ import numpy as np
 from learning.arrays import Floats, Ints
 from learning.encoders.fast.blocks import Block
 from learning.encoders.fast.catalogue import Catalogue
-from learning.encoders.fast.posterior import Part, Posterior
+from learning.encoders.fast.parts import Part
+from learning.encoders.fast.posterior import Posterior
 
 SHORTLIST = 24
 EXPLORED_AT_ONCE = 4
@@ -56,8 +57,7 @@ def conditioned(posterior: Posterior, dimension: int, columns: Floats) -> tuple[
     design = posterior.choices.design(dimension, columns)
     cross = design @ posterior.design.T
     overlap = cross @ posterior.covariance
-    unsettled = posterior.choices.gradient(posterior.design) - posterior.weights / posterior.variances
-    gradient = posterior.choices.gradient(design) - overlap @ unsettled
+    gradient = posterior.choices.gradient(design) - overlap @ posterior.gradient
     return design @ design.T - overlap @ cross.T, gradient, overlap
 
 

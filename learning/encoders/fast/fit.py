@@ -14,7 +14,8 @@ from learning.encoders.fast.candidates import Candidates
 from learning.encoders.fast.choices import Answers
 from learning.encoders.fast.model import TermModel
 from learning.encoders.fast.motion import Motion, as_motion
-from learning.encoders.fast.posterior import Part, Posterior
+from learning.encoders.fast.parts import Part
+from learning.encoders.fast.posterior import Posterior
 from learning.encoders.fast.search import Search
 from learning.encoders.fast.spare import doubts, mixing
 from learning.encoders.fast.terms import Term

@@ -40,20 +40,14 @@ def leads(motion: Motion, channels: Channels, rng: np.random.Generator) -> list[
         run: 0.7 * weight / sum(varying.values()) for run, weight in varying.items() if len(run) > 1
     }
     moving = {run: weight for run, weight in runs.items() if channels.moving[run].all()}
+    coordinates = [run for run in moving if run in points and len(run) == 1]
     families = [
         (0.35, [Lead(_offset_from(run, channels.mean[run]), "value", 1) for run in singles]),
         (0.30, _distances(points, channels)),
         (0.20, _places(runs, motion, channels, rng)),
         (0.12, [Lead(_offset_from(run, order=1), "length", weight) for run, weight in moving.items()]),
         (0.03, [Lead(_offset_from(run, order=2), "length", weight) for run, weight in moving.items()]),
-        (
-            0.02,
-            [
-                Lead(_offset_from(run, order=1), "value", 1)
-                for run in moving
-                if run in points and len(run) == 1
-            ],
-        ),
+        (0.02, [Lead(_offset_from(run, order=1), "value", 1) for run in coordinates]),
         (0.05, [] if motion.timeline.equal_durations else [Lead(ONE, "value", 1)]),
     ]
     weighted = [(share, family, sum(lead.prior for lead in family)) for share, family in families if family]
@@ -99,9 +93,8 @@ def _distances(points: dict[range, float], channels: Channels) -> list[Lead]:
     found = []
     for weight, both in sorted(pairs, key=lambda pair: -pair[0])[:MOST_PAIRS]:
         unit = np.eye(len(both) // 2)
-        found.append(
-            Lead(Signal(np.array(both), np.hstack([unit, -unit]), np.zeros(len(unit))), "length", weight)
-        )
+        difference = Signal(np.array(both), np.hstack([unit, -unit]), np.zeros(len(unit)))
+        found.append(Lead(difference, "length", weight))
     return found
 
 

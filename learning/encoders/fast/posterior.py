@@ -1,44 +1,17 @@
 """Fit one structure by Fisher scoring, and weigh it by its evidence (Laplace; MacKay 1992)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.blocks import Block, Free
 from learning.encoders.fast.choices import Answers, Choices, Crowd
+from learning.encoders.fast.parts import Part
 
 CONVERGED = 0.1  # expected gain of a further step, in nats
-
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    block: Block
-    dimension: int
-    weights: Floats
-    variance: float  # of each weight under the prior, itself learned
-
-    @classmethod
-    def starting(cls, block: Block, dimension: int, weights: Floats) -> "Part":
-        """With a prior wide enough not to crush the weights before they have been fitted."""
-        return cls(
-            block, dimension, weights, float(max((weights @ block.columns).var(), np.mean(weights**2), 0.1))
-        )
-
-    @property
-    def output(self) -> Floats:
-        return self.weights @ self.block.columns
-
-    def scaled(self, factor: float) -> "Part":
-        """With its output multiplied."""
-        if isinstance(self.block, Free) and factor < 0:
-            return replace(self, block=replace(self.block, sign=-self.block.sign).at(self.weights)).scaled(
-                -factor
-            )
-        return replace(self, weights=factor * self.weights)
 
 
 class Posterior:
@@ -54,14 +27,17 @@ class Posterior:
         self.places = [np.arange(start, end) for start, end in pairwise(np.cumsum([0, *counts]))]
         self.weights = np.concatenate([np.zeros(0), *(part.weights for part in parts)])
         self.variances = np.repeat([part.variance for part in parts], counts)
-        self.penalty = (
-            (self.weights**2 / self.variances).sum() + (crowd.log_weights**2).sum() / crowd.variety
-        ) / 2
+        squares = (self.weights**2 / self.variances).sum() + (crowd.log_weights**2).sum() / crowd.variety
+        self.penalty = squares / 2
 
     @cached_property
     def design(self) -> Floats:
         designs = [self.choices.design(part.dimension, part.block.columns) for part in self.parts]
         return np.concatenate([np.zeros((0, 2 * len(self.answers.people))), *designs])
+
+    @cached_property
+    def gradient(self) -> Floats:
+        return self.choices.gradient(self.design) - self.weights / self.variances
 
     @cached_property
     def precision(self) -> Floats:
@@ -113,41 +89,32 @@ class Posterior:
         return current
 
     def _stepped(self) -> tuple["Posterior", float]:
-        gradient = self.choices.gradient(self.design) - self.weights / self.variances
-        step = self.covariance @ gradient
-        people_covariance = np.linalg.inv(self._people[1])
-        people_step = np.einsum("pde,pe->dp", people_covariance, self._people[0])
+        """One step of the weights and then of their priors, and how much that gained."""
+        step = self.covariance @ self.gradient
+        people_step = np.linalg.solve(self._people[1], self._people[0][..., None])[..., 0].T
         people_step -= people_step.mean(axis=1, keepdims=True)
-        start, size = self.choices.log_likelihood - self.penalty, self.embedding.shape[1]
         for length in (1, 0.4, 0.1):
-            moved = [
-                part.weights + length * step[at] for part, at in zip(self.parts, self.places, strict=True)
-            ]
-            parts = [
-                replace(part, block=part.block.at(weights), weights=weights)
-                for part, weights in zip(self.parts, moved, strict=True)
-            ]
+            weights = self.weights + length * step
+            parts = [part.at(weights[at]) for part, at in zip(self.parts, self.places, strict=True)]
             crowd = replace(self.crowd, log_weights=self.crowd.log_weights + length * people_step)
-            trial = Posterior(parts, crowd, self.answers, size)
-            gain = trial.choices.log_likelihood - trial.penalty - start
+            trial = Posterior(parts, crowd, self.answers, self.embedding.shape[1])
+            gain = trial.choices.log_likelihood - trial.penalty - self.choices.log_likelihood + self.penalty
             if gain > 0:
-                break
-        else:
-            return self, 0.0
-        # MacKay's rule: a prior's variance is the squared weights over the number that the answers determine.
-        determined = 1 - np.diag(self.covariance) / self.variances
-        variances = [
-            float((part.weights @ part.weights + 0.1) / (determined[at].sum() + 0.3))
-            for part, at in zip(parts, self.places, strict=True)
-        ]
-        gain += sum(
-            determined[at].sum() * np.log(new / part.variance) ** 2 / 4
-            for part, new, at in zip(parts, variances, self.places, strict=True)
-        )
-        known = (1 - np.einsum("pdd->pd", people_covariance) / crowd.variety).sum() * (
-            1 - 1 / len(people_covariance)
-        )
-        variety = float(((crowd.log_weights**2).sum() + 0.5) / (known + 1))
-        crowd = Crowd(crowd.log_weights, trial.choices.lapse_posterior()[0], variety)
-        parts = [replace(part, variance=new) for part, new in zip(parts, variances, strict=True)]
-        return Posterior(parts, crowd, self.answers, size), gain
+                settled, further = self._with_learned_priors(trial)
+                return settled, gain + further
+        return self, 0.0
+
+    def _with_learned_priors(self, moved: "Posterior") -> tuple["Posterior", float]:
+        """MacKay's rule: a variance is the squared weights over the number that the answers determine.
+
+        The small constants added keep a variance from collapsing to zero.
+        """
+        determined, parts, gain = 1 - np.diag(self.covariance) / self.variances, [], 0.0
+        for part, at in zip(moved.parts, self.places, strict=True):
+            variance = float((part.weights @ part.weights + 0.1) / (determined[at].sum() + 0.3))
+            gain += determined[at].sum() * np.log(variance / part.variance) ** 2 / 4
+            parts.append(replace(part, variance=variance))
+        known = 1 - np.einsum("pdd->pd", np.linalg.inv(self._people[1])) / self.crowd.variety
+        variety = ((moved.crowd.log_weights**2).sum() + 0.5) / (known.sum() * (1 - 1 / len(known)) + 1)
+        crowd = Crowd(moved.crowd.log_weights, moved.choices.lapse_posterior()[0], float(variety))
+        return Posterior(parts, crowd, self.answers, self.embedding.shape[1]), gain

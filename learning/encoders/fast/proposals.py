@@ -10,7 +10,8 @@ from learning.encoders.fast.blocks import MOST_ROWS, Free, Linear, tuned
 from learning.encoders.fast.candidates import Candidates
 from learning.encoders.fast.edits import Edit, Without, block_edit, removals, term_edits
 from learning.encoders.fast.free import strongest_rows
-from learning.encoders.fast.posterior import Part, Posterior
+from learning.encoders.fast.parts import Part
+from learning.encoders.fast.posterior import Posterior
 
 # A forecast is one linear step. Blocks that bend gain more than that once they are fitted.
 TUNING_BONUS = 1.0
@@ -49,7 +50,7 @@ def _variants(part: Part, candidates: Candidates) -> Iterator[Part]:
         affine = part.weights.reshape(-1, len(block.inputs.values))
         if len(affine) > 1:
             fewer = strongest_rows(affine, len(affine) - 1).ravel()
-            yield replace(part, block=block.at(fewer), weights=fewer)
+            yield part.at(fewer)
 
 
 def _as_one_term(

@@ -16,7 +16,8 @@ from learning.encoders.fast.candidates import Candidates
 from learning.encoders.fast.catalogue import Catalogue
 from learning.encoders.fast.edits import best_rows, removals, shortlists, term_forecasts
 from learning.encoders.fast.openings import USUAL_SIZE, Slot
-from learning.encoders.fast.posterior import Part, Posterior
+from learning.encoders.fast.parts import Part
+from learning.encoders.fast.posterior import Posterior
 from learning.encoders.fast.sampling import sampled_directions
 
 MOST_TERMS = 60
@@ -81,9 +82,7 @@ def _weight_doubts(posterior: Posterior, dimension: int) -> Iterator[Function]:
     effects = root @ np.concatenate([part.block.columns for part in parts])
     for shift in leading(effects - effects.mean(axis=1, keepdims=True), WEIGHT_DIRECTIONS)[1] @ root:
         moved = np.split(posterior.weights[at] + shift, edges)
-        yield [
-            Part(part.block.at(weights), 0, weights, 1) for part, weights in zip(parts, moved, strict=True)
-        ]
+        yield [part.at(weights) for part, weights in zip(parts, moved, strict=True)]
 
 
 def mixing(outputs: Floats, established: int, dimensions: int) -> Floats:

@@ -5,7 +5,8 @@ from learning.encoders.fast.blocks import Linear
 from learning.encoders.fast.choices import SOFTENING, Answers, Choices, Crowd
 from learning.encoders.fast.edits import Without, block_edit
 from learning.encoders.fast.openings import Slot
-from learning.encoders.fast.posterior import Part, Posterior
+from learning.encoders.fast.parts import Part
+from learning.encoders.fast.posterior import Posterior
 
 SIZE = 12
 

@@ -1,0 +1,35 @@
+"""A block with its weights and its place in the embedding."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from learning.arrays import Floats
+from learning.encoders.fast.blocks import Block, Free
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    block: Block
+    dimension: int
+    weights: Floats
+    variance: float  # of each weight under the prior, itself learned
+
+    @classmethod
+    def starting(cls, block: Block, dimension: int, weights: Floats) -> "Part":
+        """With a prior wide enough not to crush the weights before they have been fitted."""
+        variance = max((weights @ block.columns).var(), np.mean(weights**2), 0.1)
+        return cls(block, dimension, weights, float(variance))
+
+    @property
+    def output(self) -> Floats:
+        return self.weights @ self.block.columns
+
+    def at(self, weights: Floats) -> "Part":
+        return replace(self, block=self.block.at(weights), weights=weights)
+
+    def scaled(self, factor: float) -> "Part":
+        """With its output multiplied."""
+        if isinstance(self.block, Free) and factor < 0:  # negating a map would not negate its length
+            return replace(self, block=replace(self.block, sign=-self.block.sign)).at(-factor * self.weights)
+        return replace(self, weights=factor * self.weights)
