@@ -82,7 +82,7 @@ def train_together(
             trained += _descend(
                 [networks[each] for each in members],
                 loss,
-                (Minibatch(which, each) for each in rows),  # noqa: B023 (used up in this turn)
+                (Minibatch(which, each) for each in rows),
                 schedule,
                 part_of(progress, index, count),
             )

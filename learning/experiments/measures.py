@@ -1,0 +1,102 @@
+"""The table of measures: each turns a trained encoder into numbers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from learning.arrays import Floats, Ints
+from learning.encoders import Encoder
+from learning.encoders.network import Network
+from learning.evaluation import feature_prediction_error, pair_accuracy
+from learning.experiments.answers import participant_splits, seed_for, unseen_rewards
+from learning.experiments.scales import Scale
+from learning.experiments.trials import Trial
+from learning.experiments.worlds import Arena
+from learning.progress import Progress
+from learning.rewards import batched
+from learning.rewards.unfrozen import fit_unfrozen
+
+NEIGHBOURS = 2  # on each side, as in Fig. 5.1
+ANCHORS = 200
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An encoder, in the world where it is measured."""
+
+    arena: Arena
+    scale: Scale
+    encoder: Encoder
+
+    @cached_property
+    def embeddings(self) -> Floats:
+        return self.encoder.embed(self.arena.trajectories)
+
+    def neighbours(self, index: int) -> Ints:
+        """The nearest and then the farthest trajectories in the embedding, the most extreme first."""
+        order = np.linalg.norm(self.embeddings - self.embeddings[index], axis=1).argsort(kind="stable")
+        others = order[order != index]
+        return np.concatenate([others[:NEIGHBOURS], others[::-1][:NEIGHBOURS]])
+
+
+def _fpe(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
+    seed = seed_for("probe", trial.source.seed)
+    return [feature_prediction_error(candidate.embeddings, candidate.arena.features, seed)]
+
+
+def _accuracies(
+    candidate: Candidate, trial: Trial, train: Ints, test: Ints, progress: Progress
+) -> list[float]:
+    """Of one reward network for each row of `train` (b, m, 2). None if the encoder cannot be unfrozen."""
+    settings, seed = candidate.scale.reward_settings(), seed_for("reward", trial.source.seed)
+    if trial.frozen:
+        points, ties, rng = candidate.embeddings, np.zeros(train.shape[:2], bool), np.random.default_rng(seed)
+        frozen = batched.fit(points, train, ties, settings, rng, progress)
+        return [pair_accuracy(reward, points, pairs) for reward, pairs in zip(frozen, test, strict=True)]
+    if not isinstance(candidate.encoder.model, Network):
+        return []
+    pool = candidate.arena.trajectories
+    unfrozen = fit_unfrozen(candidate.encoder, pool, train, seed=seed, settings=settings, progress=progress)
+    return [pair_accuracy(reward, pool, pairs) for reward, pairs in zip(unfrozen, test, strict=True)]
+
+
+def _tpa(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
+    answers = unseen_rewards(candidate.arena, trial.source.seed, candidate.scale.rewards, trial.amount)
+    return _accuracies(candidate, trial, *answers, progress)
+
+
+def _own_tpa(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
+    seed, splits = trial.source.seed, candidate.scale.splits
+    answers = participant_splits(candidate.arena, seed, trial.subject or 0, splits, trial.amount)
+    return _accuracies(candidate, trial, *answers, progress)
+
+
+def _neighbours(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
+    return [float(index) for index in candidate.neighbours(trial.subject or 0)]
+
+
+def _gap(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
+    """How far in true features the nearest, or the farthest, trajectories are from typical ones."""
+    features, rng = candidate.arena.features, np.random.default_rng(seed_for("anchors", trial.source.seed))
+    anchors = rng.permutation(len(features))[:ANCHORS]
+    side = slice(NEIGHBOURS) if trial.measure == "nearest-gap" else slice(NEIGHBOURS, None)
+    found = np.array([candidate.neighbours(index)[side] for index in anchors])
+    return [float(np.linalg.norm(features[found] - features[anchors, None], axis=-1).mean())]
+
+
+@dataclass(frozen=True)
+class Measure:
+    take: Callable[[Candidate, Trial, Progress], list[float]]
+    networks: Callable[[Scale], int] = lambda scale: 0  # how many it trains, for the time estimate
+
+
+MEASURES = {
+    "fpe": Measure(_fpe),
+    "tpa": Measure(_tpa, lambda scale: scale.rewards),
+    "own-tpa": Measure(_own_tpa, lambda scale: scale.splits),
+    "neighbours": Measure(_neighbours),
+    "nearest-gap": Measure(_gap),
+    "farthest-gap": Measure(_gap),
+}

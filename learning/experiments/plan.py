@@ -1,0 +1,76 @@
+"""Which methods run, at what scale and with which settings."""
+
+import hashlib
+import json
+import pkgutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from learning.checks import look_up
+from learning.encoders import ENCODERS
+from learning.encoders.recipe import Recipe
+from learning.experiments.scales import PRESETS, Scale
+from learning.experiments.trials import Source
+from learning.experiments.worlds import WORLDS
+from learning.settings import read_settings
+
+
+def recipe_of(method: str) -> Recipe | None:
+    fit = pkgutil.resolve_name(ENCODERS[method].fit)
+    return fit if isinstance(fit, Recipe) else None
+
+
+@dataclass(frozen=True)
+class Plan:
+    preset: str
+    scales: Mapping[str, Scale]  # of the worlds that run
+    added: tuple[str, ...]  # methods beyond each experiment's own
+    only: tuple[str, ...]  # if any, the methods that are kept
+    settings: Mapping[str, Mapping[str, Any]]  # by method; these override the scale's
+
+    def methods(self, own: Sequence[str]) -> list[str]:
+        return [each for each in dict.fromkeys([*own, *self.added]) if each in self.only or not self.only]
+
+    def sources(self, world: str, method: str, budget: int, left_out: int | None = None) -> list[Source]:
+        """One for each seed. A method that uses no answers is the same encoder at every budget."""
+        recipe = recipe_of(method)
+        if not ENCODERS[method].uses_answers and not (recipe and recipe.choosers):
+            budget, left_out = 0, None
+        return [Source(world, method, budget, seed, left_out) for seed in range(self.scales[world].seeds)]
+
+    def encoder_settings(self, world: str, method: str) -> dict[str, Any]:
+        scale, recipe = self.scales[world], recipe_of(method)
+        chosen: dict[str, Any] = {"hidden_units": scale.hidden_units} if recipe or method == "random" else {}
+        if recipe:
+            fields = recipe.settings.model_fields
+            chosen |= scale.model_dump(include={"precision", "l2_weight", "vae_learning_rate"} & set(fields))
+            chosen |= {name: scale.steps(fields[name].default) for name in fields if name.endswith("epochs")}
+            if recipe.choosers:
+                chosen["learning_rate"] = scale.preference_learning_rate
+        return chosen | dict(self.settings.get(method, {}))
+
+    def fingerprint(self, world: str, method: str) -> str:
+        """Differs between two plans whose measurements of this method must not be mixed."""
+        facts = [self.scales[world].decisive(), self.encoder_settings(world, method)]
+        return hashlib.sha256(json.dumps(facts, sort_keys=True, default=repr).encode()).hexdigest()[:16]
+
+
+def make_plan(
+    preset: str = "standard",
+    *,
+    worlds: Sequence[str] = (),
+    add: Sequence[str] = (),
+    only: Sequence[str] = (),
+    scale: Mapping[str, Any] | None = None,
+    settings: Mapping[str, Mapping[str, Any]] | None = None,
+) -> Plan:
+    """`scale` replaces fields of the preset's `Scale` in every world. No `worlds` means all of them."""
+    fields = look_up(PRESETS, preset, "preset")
+    for world in worlds:
+        look_up(WORLDS, world, "world")
+    for method in (*add, *only, *(settings or {})):
+        look_up(ENCODERS, method, "encoder")
+    scales = {world: read_settings(Scale, fields[world] | dict(scale or {})) for world in worlds or WORLDS}
+    changed = scale or settings
+    return Plan(f"{preset}, changed" if changed else preset, scales, tuple(add), tuple(only), settings or {})

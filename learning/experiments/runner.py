@@ -1,0 +1,116 @@
+"""Takes any set of trials, training each encoder once, on all cores."""
+
+import threading
+import time
+from collections.abc import Callable, Container, Iterable
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from typing import NamedTuple
+
+import torch
+from threadpoolctl import threadpool_limits
+
+from learning.adam import best_device
+from learning.checks import as_count
+from learning.errors import SirlError
+from learning.experiments.fitting import fit_sources
+from learning.experiments.forecast import Forecast, Piece, fitting_piece, measuring_piece
+from learning.experiments.measures import MEASURES, Candidate
+from learning.experiments.plan import Plan
+from learning.experiments.trials import Source, Trial
+from learning.experiments.worlds import WORLDS, load_arena
+from learning.progress import Progress
+
+GPU_WORKERS = 2  # one prepares and scores while the other keeps the device busy
+
+
+class Status(NamedTuple):
+    fraction: float  # of what was left when the run began
+    seconds_left: float | None
+    doing: str
+
+
+Task = dict[Source, list[Trial]]  # encoders that train as one batch, and what is still to measure of each
+
+
+def _tasks(trials: Iterable[Trial], known: Container[Trial]) -> list[Task]:
+    """A batch is kept whole even if partly measured, so that an interruption changes no rounding."""
+    tasks: dict[object, Task] = {}
+    for trial in dict.fromkeys(trials):
+        source = trial.source
+        task = tasks.setdefault((source.world, source.method, source.budget, source.left_out is None), {})
+        task.setdefault(source, []).extend([] if trial in known else [trial])
+    pending = [task for task in tasks.values() if any(task.values())]
+    # World by world, so that an interrupted run has whole figures to show.
+    return sorted(pending, key=lambda task: list(WORLDS).index(next(iter(task)).world))
+
+
+def run_trials(
+    plan: Plan,
+    trials: Iterable[Trial],
+    keep: Callable[[Trial, list[float]], None],
+    known: Container[Trial] = (),
+    watch: Callable[[Status], None] = lambda status: None,
+    workers: int | None = None,
+) -> None:
+    """Hands `keep` each trial that is not `known` as soon as it is measured, one call at a time.
+
+    Workers are threads, since batches spend their time outside Python, and so an encoder registered in a
+    script or notebook needs no pickling. Each computes on one core, which keeps results the same.
+    """
+    cores = torch.get_num_threads()
+    count = as_count(
+        (cores if best_device() == "cpu" else GPU_WORKERS) if workers is None else workers, "workers"
+    )
+    tasks = _tasks(trials, known)
+    worlds = {source.world for task in tasks for source in task}
+    arenas = {world: load_arena(world, plan.scales[world].pool_size) for world in worlds}
+    inputs = {world: arena.trajectories[0].size for world, arena in arenas.items()}
+    fits = [fitting_piece(plan, list(task), inputs[next(iter(task)).world]) for task in tasks]
+    pending = [trial for task in tasks for each in task.values() for trial in each]
+    pieces = {trial: measuring_piece(plan, trial, inputs[trial.source.world]) for trial in pending}
+    forecast = Forecast([*fits, *pieces.values()], min(count, len(tasks)), time.monotonic)
+    lock, stopped = threading.Lock(), threading.Event()
+
+    def watched(piece: Piece, doing: str) -> Progress:
+        advance = forecast.start(piece)
+
+        def progress(fraction: float) -> None:
+            if stopped.is_set():
+                raise CancelledError
+            with lock:
+                watch(Status(*advance(fraction), doing))
+
+        return progress
+
+    def work(task: Task, fit: Piece) -> None:
+        first = next(iter(task))
+        arena, scale = arenas[first.world], plan.scales[first.world]
+        doing = f"{arena.world.label}: {first.method}" + f", N = {first.budget}" * bool(first.budget)
+        try:
+            encoders = fit_sources(plan, arena, list(task), progress := watched(fit, doing))
+            progress(1)
+            for encoder, own in zip(encoders, task.values(), strict=True):
+                candidate = Candidate(arena, scale, encoder)
+                for trial in own:
+                    values = MEASURES[trial.measure].take(
+                        candidate, trial, progress := watched(pieces[trial], doing)
+                    )
+                    with lock:
+                        keep(trial, values)
+                    progress(1)
+        except SirlError as error:
+            raise SirlError(f"{doing}: {error}") from error
+
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1, "blas"):
+            threads = ThreadPoolExecutor(count)
+            try:
+                started = [threads.submit(work, task, fit) for task, fit in zip(tasks, fits, strict=True)]
+                for finished in wait(started, return_when=FIRST_EXCEPTION).done:
+                    finished.result()
+            finally:
+                stopped.set()
+                threads.shutdown(cancel_futures=True)
+    finally:
+        torch.set_num_threads(cores)

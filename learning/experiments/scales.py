@@ -1,0 +1,88 @@
+"""How large the experiments are in each world, and the settings that follow from that."""
+
+import math
+from typing import Annotated, Any
+
+import torch
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from learning.adam import best_device
+from learning.batches import Precision
+from learning.settings import Settings
+
+Counts = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
+
+
+def fastest_precision() -> Precision:
+    """bfloat16 is several times faster where the hardware has it, and far slower where it is emulated."""
+    if best_device() == "cuda":
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
+    native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+    return "bfloat16" if native and best_device() == "cpu" else "float32"
+
+
+class Scale(Settings):
+    """The defaults are the thesis's for the Jaco (4.1.2, 5.1.2, 6.1, A.2)."""
+
+    # Which points are measured.
+    seeds: PositiveInt = 3
+    budgets: Counts = tuple(range(100, 1001, 100))  # N of FPE
+    tpa_budgets: Counts = (100, 500, 1000)  # N of TPA; the largest is also the ablation's and the study's
+    preferences: Counts = tuple(range(10, 191, 20))  # M
+    ablation_preferences: Counts = (10, 90, 190)
+    # What decides the value at a point.
+    pool_size: Annotated[int, Field(ge=100)] | None = None  # by default all of it
+    rewards: PositiveInt = 20
+    splits: PositiveInt = 50  # of a participant's preferences, 70/30
+    hidden_units: PositiveInt = 1024
+    step_share: PositiveFloat = 1.0  # of the thesis's training steps, for every network alike
+    reward_epochs: PositiveInt = 1000
+    l2_weight: NonNegativeFloat = 1.0
+    preference_learning_rate: PositiveFloat = 0.001
+    vae_learning_rate: PositiveFloat = 0.01
+    precision: Precision = Field(default_factory=fastest_precision)
+
+    def decisive(self) -> dict[str, Any]:
+        """The fields that a stored measurement must share to count."""
+        return self.model_dump(
+            exclude={"seeds", "budgets", "tpa_budgets", "preferences", "ablation_preferences"}
+        )
+
+    def steps(self, in_thesis: int) -> int:
+        return math.ceil(self.step_share * in_thesis)
+
+    def reward_settings(self) -> dict[str, Any]:
+        shared = self.model_dump(include={"hidden_units", "l2_weight", "precision"})
+        return shared | {"epochs": self.steps(self.reward_epochs)}
+
+
+_GRID = {"hidden_units": 128, "reward_epochs": 500, "l2_weight": 10.0, "preference_learning_rate": 0.01}
+# Narrower than the thesis's, and with the learning rates at which these baselines then do best on their
+# own objectives: reconstruction, and fresh preferences of the people they learned from.
+_TUNED = {"hidden_units": 128, "vae_learning_rate": 0.001, "preference_learning_rate": 0.01}
+_SMALL_JACO = _TUNED | {"budgets": (100, 300, 500, 1000), "preferences": (10, 90, 190), "splits": 2}
+_QUICK = {
+    "seeds": 2,
+    "budgets": (100, 500, 1000),
+    "preferences": (10, 90, 190),
+    "ablation_preferences": (90,),
+    "splits": 1,
+}
+_QUICK_JACO = _TUNED | _QUICK | {"hidden_units": 64, "step_share": 0.2, "pool_size": 2000}
+
+
+def _preset(grid: dict[str, Any], jaco: dict[str, Any], rewards: int) -> dict[str, dict[str, Any]]:
+    return {
+        "gridrobot-simple": _GRID | grid,
+        "gridrobot": _GRID | grid,
+        "jaco": jaco | {"rewards": rewards},
+        "jaco-study": jaco | {"rewards": 10},
+    }
+
+
+# For each world, the fields of its Scale.
+PRESETS = {
+    "quick": _preset(_TUNED | _QUICK | {"rewards": 10, "step_share": 0.5}, _QUICK_JACO, rewards=4),
+    "standard": _preset(_TUNED, _SMALL_JACO | {"ablation_preferences": (90,)}, rewards=6),
+    "thesis": _preset({}, {}, rewards=20),
+}

@@ -1,0 +1,53 @@
+"""The worlds that experiments run in."""
+
+import pkgutil
+from dataclasses import dataclass
+
+import numpy as np
+
+from learning.arrays import Floats
+from learning.worlds.pool import Pool
+
+
+@dataclass(frozen=True)
+class World:
+    label: str
+    loader: str  # "module:function", which is given `pool` and returns a Pool
+    pool: str
+    inputs: str | None = None  # "module:function" from the Pool, where learners get other than its channels
+    people: str = "exact"  # the preset of those who answer
+    participants: int = 1  # who share the similarity queries
+
+
+_GRID, _JACO = "learning.worlds.gridrobot:load_pool", "learning.worlds.jaco:load_pool"
+_NINETEEN = "learning.worlds.gridrobot:thesis_inputs"
+WORLDS = {
+    "gridrobot-simple": World("GridRobot, two features", _GRID, "gridrobot-simple", _NINETEEN),
+    "gridrobot": World("GridRobot", _GRID, "gridrobot", _NINETEEN),
+    "jaco": World("JacoRobot", _JACO, "jaco-full"),
+    "jaco-study": World("JacoRobot, simulated study", _JACO, "jaco-study", people="typical", participants=10),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Arena:
+    """A world, loaded."""
+
+    world: World
+    pool: Pool
+    trajectories: Floats  # (n, steps, channels)
+    channel_names: list[str]
+    features: Floats  # (n, f); for simulated people and measures, never for a learner
+
+    def __len__(self) -> int:
+        return len(self.trajectories)
+
+
+def load_arena(name: str, size: int | None = None) -> Arena:
+    """With `size`, only the first so many trajectories."""
+    world = WORLDS[name]
+    pool = pkgutil.resolve_name(world.loader)(world.pool)
+    inputs, names = (
+        pkgutil.resolve_name(world.inputs)(pool) if world.inputs else (pool.trajectories, pool.channel_names)
+    )
+    return Arena(world, pool, np.asarray(inputs)[:size], names, pool.features[:size])

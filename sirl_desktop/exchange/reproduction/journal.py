@@ -1,0 +1,72 @@
+"""The measurements made so far, kept in the output folder so that a run can continue."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from learning.errors import SirlError
+from learning.experiments.plan import Plan
+from learning.experiments.trials import Trial
+from sirl_desktop import __version__
+from sirl_desktop.study.files import write_text
+
+FORMAT_VERSION = 1
+
+
+class _Page(BaseModel):
+    """One method's measurements in one world, under one set of settings."""
+
+    version: int = FORMAT_VERSION
+    program: str = __version__
+    values: dict[str, list[float]] = {}  # by the trial, as JSON
+
+
+class Journal:
+    def __init__(self, out: Path, plan: Plan) -> None:
+        self._folder, self._fingerprint = out / "measurements", cache(plan.fingerprint)
+        self._pages: dict[Path, _Page] = {}
+
+    def read(self, trials: Iterable[Trial]) -> dict[Trial, list[float]]:
+        """Those of `trials` that have been measured."""
+        found = ((trial, self._page(self._path(trial)).values.get(_key(trial))) for trial in trials)
+        return {trial: values for trial, values in found if values is not None}
+
+    def keep(self, trial: Trial, values: list[float]) -> None:
+        path = self._path(trial)
+        self._page(path).values[_key(trial)] = values
+        write_text(path, self._page(path).model_dump_json())
+
+    def forget(self, method: str) -> None:
+        for path in self._folder.glob(f"{method}/*.json"):
+            path.unlink()
+        self._pages.clear()
+
+    def _path(self, trial: Trial) -> Path:
+        world, method = trial.source.world, trial.source.method
+        return self._folder / method / f"{world}-{self._fingerprint(world, method)}.json"
+
+    def _page(self, path: Path) -> _Page:
+        if path not in self._pages:
+            try:
+                page = _Page.model_validate_json(path.read_bytes()) if path.exists() else _Page()
+            except ValidationError as error:
+                raise SirlError(
+                    f"{path} is damaged. Delete it, and its measurements are made again."
+                ) from error
+            if (page.version, page.program) != (FORMAT_VERSION, __version__):
+                raise SirlError(
+                    f"{path} was measured by SIRL Desktop {page.program}, and this is {__version__}. "
+                    "Use another output folder, so that the two are not mixed."
+                )
+            self._pages[path] = page
+        return self._pages[path]
+
+
+def _key(trial: Trial) -> str:
+    fields = asdict(trial)
+    source = fields.pop("source")
+    return json.dumps([source["budget"], source["seed"], source["left_out"], *fields.values()])
