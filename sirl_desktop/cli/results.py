@@ -21,6 +21,10 @@ Methods = Annotated[
 Reward = Annotated[
     str, typer.Option(metavar="NAME", help="The reward model, such as network for the thesis's.")
 ]
+Splits = Annotated[
+    int | None,
+    typer.Option(min=1, max=1000, help="Of each person's preferences. Default: 50, or 1 for network."),
+]
 Condition = Annotated[str | None, typer.Option(metavar="NAME", help="Use only answers under this condition.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="METHOD.NAME=VALUE", help="Such as sirl.margin=0.5.")
@@ -34,6 +38,7 @@ def request_from(
     seed: int,
     condition: str | None,
     settings: list[str] | None,
+    splits: int | None,
 ) -> "Request":
     from sirl_desktop.results.request import DEFAULT_METHODS, Request, Selection, parse_settings
 
@@ -41,6 +46,7 @@ def request_from(
         selection=Selection(kind=kind, condition=condition),
         methods=tuple(dict.fromkeys(methods or DEFAULT_METHODS)),
         reward=reward,
+        splits=splits,
         seed=seed,
         settings=parse_settings(settings or []),
     )
@@ -55,6 +61,7 @@ def train(
     condition: Condition = None,
     seed: Seed = 0,
     settings: Settings = None,
+    splits: Splits = None,
     curve: Annotated[bool, typer.Option("--curve", help="Also retrain on fewer participants.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -64,7 +71,7 @@ def train(
     from sirl_desktop.results.training_views import curve_charts, results_table
     from sirl_desktop.study.folder import Study
 
-    request = request_from(kind, method, reward, seed, condition, settings)
+    request = request_from(kind, method, reward, seed, condition, settings, splits)
     function = "curve:train_with_curve" if curve else "training:train"
     results = run_job(f"sirl_desktop.results.{function}", study, request)
     with Study(study) as opened:
@@ -111,6 +118,7 @@ def analyse(
     condition: Condition = None,
     seed: Seed = 0,
     settings: Settings = None,
+    splits: Splits = None,
     as_json: Json = False,
 ) -> None:
     """Run the thesis's chapter 6 analysis. The first method is compared with each of the others."""
@@ -119,7 +127,7 @@ def analyse(
 
     if thesis and (method or reward != "bayes-linear"):
         raise SirlError("--thesis sets the methods and the reward model; leave out --method and --reward.")
-    request = request_from(kind, method, reward, seed, condition, settings)
+    request = request_from(kind, method, reward, seed, condition, settings, splits)
     analysis = run_job(
         "sirl_desktop.results.analysis:analyse",
         study,

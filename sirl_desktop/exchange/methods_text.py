@@ -123,8 +123,8 @@ def methods_paragraph(
         and f"Test preference accuracy (TPA) is that of a reward model "
         f"({REWARDS[request.reward].label}) trained on 70% of a participant's preferences "
         "and scored on the rest, averaged over "
-        f"{REWARDS[request.reward].splits} such "
-        f"split{'s' * (REWARDS[request.reward].splits != 1)} and then over participants",
+        f"{request.split_count} such "
+        f"split{'s' * (request.split_count != 1)} and then over participants",
         analysis.interim
         and "These results are interim: the planned number of participants has not been reached",
     ]
@@ -160,8 +160,7 @@ def departures(script: Script, pool: Pool, analysis: Analysis) -> list[str]:
         "random" in request.methods
         and "random" not in request.unfrozen
         and "Random was kept frozen; the thesis unfroze it.",
-        REWARDS[request.reward].splits != 50
-        and f"The number of TPA splits was {REWARDS[request.reward].splits}, not 50.",
+        request.split_count != 50 and f"The number of TPA splits was {request.split_count}, not 50.",
         "Paired tests, effect sizes and intervals are given beside the thesis's t-test and ANOVAs.",
     ]
     return [each for each in found if each]

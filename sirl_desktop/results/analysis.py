@@ -90,11 +90,12 @@ def analyse_on(study: Study, bench: Bench, report: Report) -> Analysis:
 
     def retrain(task: tuple[str, list[int], int | None]) -> tuple[float | None, dict[int, float]]:
         method, group, seed = task
-        progress = tally.part(f"Retraining {request.label(method)}")
-        fitted = bench.fit(method, set(bench.judges) - set(group), progress, seed)
-        return bench.fpe(fitted.embeddings), {
-            each: bench.tpa(fitted, each) for each in group if each in bench.choosers
+        doing = f"Retraining {request.label(method)}"
+        fitted = bench.fit(method, set(bench.judges) - set(group), tally.part(doing), seed)
+        tpa = {
+            each: bench.tpa(fitted, each, tally.part(doing, 0)) for each in group if each in bench.choosers
         }
+        return bench.fpe(fitted.embeddings), tpa
 
     def simulated(fitted: Fitted) -> list[float]:
         return bench.simulated_tpa(fitted, tally.part("Fitting simulated rewards"))

@@ -16,9 +16,9 @@ from learning.evaluation import (
     MIN_PREFERENCES,
     feature_prediction_error,
     pair_accuracy,
-    preference_accuracy,
     triplet_accuracy,
 )
+from learning.evaluation.splits import preference_splits
 from learning.people import SimulatedPerson
 from learning.progress import Progress
 from learning.queries.uniform import draw_queries
@@ -98,10 +98,32 @@ class Bench:
     def tpa(self, fitted: Fitted, person: int, progress: Progress | None = None) -> float:
         """Over 70/30 splits of one person's preferences, scored on that person's own labels."""
         pairs, ties = self.preferences(person)
-        reward, seed = self.request.reward, self.request.seed
-        return float(
-            preference_accuracy(fitted.embeddings, pairs, ties, reward, seed=seed, progress=progress).mean()
-        )
+        train, test = preference_splits(~ties, self.request.split_count, self.request.seed)
+        return float(np.mean(self._accuracies(fitted, pairs[train], ties[train], pairs[test], progress)))
+
+    def _accuracies(
+        self, fitted: Fitted, train: Ints, ties: Bools | None, test: Ints, progress: Progress | None
+    ) -> list[float]:
+        """Fits a reward to each (m, 2) of `train`, and scores it on the matching pairs of `test`."""
+        request, settings = self.request, self.request.settings.get(self.request.reward)
+        if fitted.encoder.method in request.unfrozen:
+            from learning.rewards.unfrozen import fit_unfrozen  # imports torch
+
+            pool = self._trajectories, train, ties, self._times
+            tuned = fit_unfrozen(fitted.encoder, *pool, request.seed, settings=settings, progress=progress)
+            scorers = [(each.reward, each.encoder.embed(self._trajectories, self._times)) for each in tuned]
+        else:
+            rewards = learning.fit_rewards(
+                fitted.embeddings,
+                train,
+                ties,
+                request.reward,
+                request.seed,
+                settings=settings,
+                progress=progress,
+            )
+            scorers = [(reward, fitted.embeddings) for reward in rewards]
+        return [pair_accuracy(*scorer, pairs) for scorer, pairs in zip(scorers, test, strict=True)]
 
     def simulated_tpa(self, fitted: Fitted, progress: Progress) -> list[float]:
         """For each of chapter 6's simulated rewards, scored on fresh pairs labelled without noise."""
@@ -117,13 +139,7 @@ class Bench:
             [person.answer_preference(draw_queries(size, 2, count, random)) for person in people]
         )
         train, test = np.split(pairs, [min(SIMULATED_QUERIES, count * 7 // 10)], axis=1)
-        rewards = learning.fit_rewards(
-            fitted.embeddings, train, None, self.request.reward, seed, progress=progress
-        )
-        return [
-            pair_accuracy(reward, fitted.embeddings, fresh)
-            for reward, fresh in zip(rewards, test, strict=True)
-        ]
+        return self._accuracies(fitted, train, None, test, progress)
 
     def triplet_accuracies(self, embeddings: Floats, trained_on: Collection[int]) -> dict[int, float]:
         """For each person outside the training set, on the triplets that nobody in it was shown."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from learning.checks import look_up, seeded
 from learning.encoders import ENCODERS
@@ -67,8 +67,15 @@ class Request(BaseModel):
     methods: tuple[str, ...] = DEFAULT_METHODS
     reward: str = DEFAULT_REWARD
     unfrozen: tuple[str, ...] = ()  # methods whose network is trained on with the reward network
+    splits: PositiveInt | None = (
+        None  # of each person's preferences; by default the reward model's own number
+    )
     seed: int = 0
     settings: dict[str, dict[str, Any]] = {}  # by method or reward model
+
+    @property
+    def split_count(self) -> int:
+        return self.splits or REWARDS[self.reward].splits
 
     def label(self, method: str) -> str:
         return ENCODERS[method].label + ", unfrozen" * (method in self.unfrozen)
@@ -80,6 +87,8 @@ class Request(BaseModel):
             look_up(ENCODERS, method, "method")
         look_up(REWARDS, self.reward, "reward model")
         seeded(self.seed)
+        if self.unfrozen and self.reward != "network":
+            raise SirlError("An encoder can be unfrozen only under the reward model `network`.")
         if unused := self.settings.keys() - {*self.methods, self.reward}:
             raise SirlError(
                 f"There are settings for {', '.join(sorted(unused))}, which is not being trained."

@@ -24,7 +24,9 @@ def series(method: str, origin: Origin, points: dict[float, Estimate]) -> Series
 
 def tpa_labels(origin: Origin) -> str:
     who = "simulated participants’" if origin.request.selection.kind == "simulated" else "participants’"
-    return f"{REWARDS[origin.request.reward].label}, scored on the {who} own held-out preferences"
+    request = origin.request
+    splits = f"{request.split_count} split{'s' * (request.split_count != 1)}"
+    return f"{REWARDS[request.reward].label}, scored on the {who} own held-out preferences ({splits})"
 
 
 def _name(result: Result, current: str | None) -> str:

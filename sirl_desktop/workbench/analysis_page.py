@@ -36,8 +36,8 @@ class AnalysisPage(Page):
 
     def _analyse(self, **preset: object) -> None:
         with explaining(self):
+            self.options.show_reward(str(preset.get("reward", self.options.reward)))
             request = self.options.request(self.model.selection, **preset)
-            self.options.show_reward(request.reward)
             self.job.start("sirl_desktop.results.analysis:analyse", self.model.study.folder, request)
 
     def redraw(self) -> None:

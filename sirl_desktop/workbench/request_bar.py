@@ -26,12 +26,16 @@ class RequestBar(QWidget):
         for name, reward in REWARDS.items():
             self.rewards.addItem(reward.label, name)
         self.rewards.currentIndexChanged.connect(self.reward_changed)
-        self.seed = QSpinBox(maximum=999_999)
+        self.seed, self.splits = QSpinBox(maximum=999_999), QSpinBox(minimum=1, maximum=1000)
+        self.splits.setValue(REWARDS[self.reward].splits)
+        self.reward_changed.connect(lambda: self.splits.setValue(REWARDS[self.reward].splits))
         self.settings = QLineEdit(placeholderText="Settings, such as sirl.margin=0.5")
         self.setLayout(
             row(
                 methods,
                 self.rewards,
+                label("Splits", wrap=False),
+                self.splits,
                 label("Seed", wrap=False),
                 self.seed,
                 self.settings,
@@ -51,6 +55,7 @@ class RequestBar(QWidget):
             selection=selection,
             methods=tuple(name for name, action in self.methods.items() if action.isChecked()),
             reward=self.reward,
+            splits=self.splits.value(),
             seed=self.seed.value(),
             settings=parse_settings(self.settings.text().replace(",", " ").split()),
         ).model_copy(update=changes)

@@ -11,7 +11,7 @@ from sirl_desktop.results.analysis_views import analysis_remarks, analysis_table
 from sirl_desktop.results.bench import Bench
 from sirl_desktop.results.curve import Curve, draw_people, outlook, train_with_curve
 from sirl_desktop.results.dry_run import dry_run
-from sirl_desktop.results.request import Request, Selection
+from sirl_desktop.results.request import THESIS_COMPARISON, Request, Selection
 from sirl_desktop.results.statistics import jackknife_estimate, mean_estimate, paired_tests
 from sirl_desktop.results.stored import read_embeddings, read_results
 from sirl_desktop.results.training import train
@@ -203,3 +203,17 @@ def test_a_dry_run_records_nothing_and_more_answers_do_better(make_study):
     assert study.store.select(SessionRecord) == []
     with pytest.raises(SirlError, match="from 1 to 200"):
         dry_run(study.folder, [10**6])
+
+
+def test_the_thesis_comparison_trains_random_on_but_leaves_sirl_frozen(make_study):
+    study = make_study()
+    simulate(study.folder, 1, preset="exact")
+    small = {"hidden_units": 16, "epochs": 150}
+    settings = {"sirl": small, "random": {"hidden_units": 16}, "network": small}
+    thesis = Request(selection=SIMULATED_ONES, settings=settings).model_copy(update=THESIS_COMPARISON)
+    frozen, unfrozen = (
+        analyse(study.folder, thesis.model_copy(update={"unfrozen": each})) for each in ((), thesis.unfrozen)
+    )
+    assert frozen.tpa[SIMULATED]["sirl"] == unfrozen.tpa[SIMULATED]["sirl"]
+    assert np.mean(unfrozen.tpa[SIMULATED]["random"]) > np.mean(frozen.tpa[SIMULATED]["random"])
+    assert analysis_tables(unfrozen)[-1].rows[0][0] == "Random, unfrozen"
