@@ -58,7 +58,7 @@ def forward(layers: Sequence[TensorLayer], inputs: torch.Tensor) -> torch.Tensor
     for index, (weights, biases) in enumerate(layers):
         values = values.relu_() if index else values
         values = torch.baddbmm(biases.to(values.dtype)[:, None], values, weights.to(values.dtype))
-    return values.unflatten(1, inputs.shape[1:-1])
+    return values.reshape(*inputs.shape[:-1], -1)
 
 
 def train_together(

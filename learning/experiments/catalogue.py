@@ -143,5 +143,8 @@ def panels_of(plan: Plan, experiments: Sequence[str] = ()) -> list[Panel]:
     panels = [panel for row, world in chosen for panel in row.panels(plan, world) if any(panel.trials())]
     if not panels:
         worlds = ", ".join(dict.fromkeys(world for row in rows for world in row.worlds))
-        raise SirlError(f"That leaves nothing to run. These experiments' worlds are: {worlds}.")
+        raise SirlError(
+            f"That leaves nothing to run. These experiments' worlds are {worlds}, "
+            "and a method that is not among their own must be added."
+        )
     return panels

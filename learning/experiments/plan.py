@@ -26,11 +26,12 @@ class Plan:
     preset: str
     scales: Mapping[str, Scale]  # of the worlds that run
     added: tuple[str, ...]  # methods beyond each experiment's own
-    only: tuple[str, ...]  # if any, the methods that are kept
+    only: tuple[str, ...]  # if any, those of each experiment's own that are kept
     settings: Mapping[str, Mapping[str, Any]]  # by method; these override the scale's
 
     def methods(self, own: Sequence[str]) -> list[str]:
-        return [each for each in dict.fromkeys([*own, *self.added]) if each in self.only or not self.only]
+        kept = [each for each in own if each in self.only or not self.only]
+        return list(dict.fromkeys([*kept, *self.added]))
 
     def sources(self, world: str, method: str, budget: int, left_out: int | None = None) -> list[Source]:
         """One for each seed. A method that uses no answers is the same encoder at every budget."""
@@ -72,5 +73,9 @@ def make_plan(
     for method in (*add, *only, *(settings or {})):
         look_up(ENCODERS, method, "encoder")
     scales = {world: read_settings(Scale, fields[world] | dict(scale or {})) for world in worlds or WORLDS}
-    changed = scale or settings
-    return Plan(f"{preset}, changed" if changed else preset, scales, tuple(add), tuple(only), settings or {})
+    name = f"{preset}, changed" if scale or settings else preset
+    plan = Plan(name, scales, tuple(add), tuple(only), settings or {})
+    for method, given in plan.settings.items():
+        if recipe := recipe_of(method):  # checked now, not when its turn comes an hour later
+            read_settings(recipe.settings, given)
+    return plan

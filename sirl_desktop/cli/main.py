@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from learning.errors import SirlError
-from sirl_desktop.cli import creating, inspecting, publishing, results, sessions
+from sirl_desktop.cli import creating, inspecting, publishing, reproducing, results, sessions
 from sirl_desktop.cli.console import warn
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (creating, sessions, results, inspecting, publishing):
+for module in (creating, sessions, results, inspecting, publishing, reproducing):
     app.add_typer(module.commands)
 
 

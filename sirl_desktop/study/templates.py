@@ -27,6 +27,11 @@ TEMPLATES = {
         "The thesis’s user study: table and laptop, about 45 minutes", _JACO, "jaco-study"
     ),
     "jaco-full": Template("Four features, with a person at the table, about 50 minutes", _JACO, "jaco-full"),
+    "gridrobot": Template(
+        "The thesis’s 5 × 5 grid: four features, about 35 minutes",
+        "learning.worlds.gridrobot:load_pool",
+        "gridrobot",
+    ),
     "demo": Template("A three-minute tour; its sessions are pilots", _JACO, "jaco-study"),
 }
 

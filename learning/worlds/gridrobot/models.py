@@ -10,10 +10,11 @@ from learning.worlds.meshes import Mesh, lathe, merge, tube
 from learning.worlds.scene import Body, Link, Pose, Scene, Shape, Surface, Vector
 
 COLOURS = {"blue": (0.2, 0.42, 0.85), "green": (0.2, 0.62, 0.3)}
-DARK, STEEL, WHITE, MUG = (0.13, 0.14, 0.17), (0.6, 0.63, 0.68), (0.98, 0.98, 0.97), (0.98, 0.74, 0.1)
+DARK, STEEL, MUG = (0.13, 0.14, 0.17), (0.6, 0.63, 0.68), (0.98, 0.74, 0.1)
 TILES = ((0.93, 0.91, 0.86), (0.84, 0.82, 0.77))
 PATH_HEIGHT = 0.3  # above everything that a path may cross
-MUG_HEIGHT = 0.75  # of its pivot, above the path
+MAST = 0.55  # from the path to the mug's pivot
+LEAN = 0.75  # rad; the dial leans back to face the camera, or 30° would look like 40°
 DIAL_RADIUS = 0.62
 
 
@@ -41,39 +42,26 @@ def _mug() -> Mesh:
 
 
 def _robot() -> Body:
-    """The mug turns about y, across the first view, and a pointer shows its angle on a dial."""
+    """The mug turns on a mast, and a pointer shows its angle on a dial."""
     marks = [
-        _solid(
-            "sphere", (0.11,) * 3, (DIAL_RADIUS * np.sin(a), 0, MUG_HEIGHT + DIAL_RADIUS * np.cos(a)), DARK
-        )
+        _solid("sphere", (0.11,) * 3, (DIAL_RADIUS * np.sin(a), 0, MAST + DIAL_RADIUS * np.cos(a)), DARK)
         for a in np.radians(ANGLES)
     ]
-    carriage = (
-        _solid("cylinder", (0.4, 0.4, 0.1), (0, 0, 0.04), STEEL),
-        _solid("cylinder", (0.07, 0.07, MUG_HEIGHT), (0, 0.26, MUG_HEIGHT / 2), STEEL),
-        _solid("box", (0.07, 0.16, 0.07), (0, 0.22, MUG_HEIGHT), STEEL),
-        _solid("box", (0.07, 0.2, 0.07), (0, 0.2, 0.04), STEEL),
-    )
+    mast = _solid("cylinder", (0.08, 0.08, MAST), (0, 0, MAST / 2), STEEL)
     pointer = _solid("cylinder", (0.06, 0.06, DIAL_RADIUS), (0, 0, DIAL_RADIUS / 2), (0.85, 0.1, 0.1))
+    foot = _solid("cylinder", (0.3, 0.3, 0.1), (0, 0, 0.04), STEEL)
+    rail = Pose(xyz=(0, 0, PATH_HEIGHT))
     links = (
-        Link(
-            name="rail", joint="x", motion="prismatic", axis=(1, 0, 0), origin=Pose(xyz=(0, 0, PATH_HEIGHT))
-        ),
-        Link(
-            name="base",
-            parent="rail",
-            joint="y",
-            motion="prismatic",
-            axis=(0, 1, 0),
-            shapes=(*carriage, *marks),
-        ),
+        Link(name="rail", joint="x", motion="prismatic", axis=(1, 0, 0), origin=rail),
+        Link(name="base", parent="rail", joint="y", motion="prismatic", axis=(0, 1, 0), shapes=(foot,)),
+        Link(name="dial", parent="base", origin=Pose(rpy=(-LEAN, 0, 0)), shapes=(mast, *marks)),
         Link(
             name="mug",
-            parent="base",
+            parent="dial",
             joint="angle",
             motion="revolute",
             axis=(0, 1, 0),
-            origin=Pose(xyz=(0, 0, MUG_HEIGHT)),
+            origin=Pose(xyz=(0, 0, MAST)),
             shapes=(Shape(kind="mesh", mesh="gridrobot/mug", colour=MUG), pointer),
         ),
     )
@@ -104,8 +92,8 @@ def build_scene(obstacles: bool) -> tuple[Scene, dict[str, Mesh]]:
     scene = Scene(
         bodies=tuple(bodies),
         traced_body="robot",
-        traced_link="base",
+        traced_link="dial",  # it stands on the path, and what is traced is kept in view
         view_azimuth=-np.pi / 2,
-        view_elevation=0.8,
+        view_elevation=1.0,
     )
     return scene, {"gridrobot/mug": _mug()}

@@ -1,0 +1,101 @@
+"""Holding each claim against the measurements."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from learning.arrays import Floats
+from learning.encoders import ENCODERS
+from learning.experiments.catalogue import point
+from learning.experiments.claims import CLAIMS, Claim, Side
+from learning.experiments.plan import Plan, make_plan
+from learning.experiments.trials import Results, by_seed
+
+ALIKE_TPA, ALIKE_ERROR = 0.03, 0.2  # a difference in accuracy; a share of the larger error
+_SIZE = {"budgets", "tpa_budgets", "preferences", "pool_size", "rewards", "hidden_units", "step_share"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    claim: Claim
+    world: str
+    holds: bool  # for the means over seeds
+    full_scale: bool
+    seeds_for: int  # in how many seeds, each on its own, it holds
+    seeds: int
+    evidence: str  # the comparison that decides it
+
+    @property
+    def text(self) -> str:
+        found = "holds" if self.holds else "does not hold"
+        return found if self.full_scale else f"not run at that scale (reduced: {found})"
+
+
+class _Reading(NamedTuple):
+    label: str
+    values: Floats  # (seeds,)
+
+
+def at_full_scale(plan: Plan, world: str) -> bool:
+    thesis = make_plan("thesis").scales[world]
+    return plan.scales[world].model_dump(include=_SIZE) == thesis.model_dump(include=_SIZE)
+
+
+def slack(relation: str, measure: str, first: Floats, second: Floats) -> Floats:
+    """Positive where `first` stands in `relation` to `second`, and larger the more clearly it does."""
+    lead = first - second if measure == "tpa" or relation == "farther" else second - first
+    tolerance = ALIKE_TPA if measure == "tpa" else ALIKE_ERROR * np.maximum(first, second)
+    return {
+        "a tenth better": lead - 0.1 * second,
+        "slightly better": np.minimum(lead, tolerance - lead),
+        "alike": tolerance - np.abs(lead),
+    }.get(relation, lead)
+
+
+def _read(plan: Plan, world: str, side: Side | float, results: Results) -> _Reading | None:
+    """None unless everything that the side rests on has been measured."""
+    scale = plan.scales[world]
+    if not isinstance(side, Side):
+        return _Reading("chance", np.full(scale.seeds, side))
+    if side.budget >= len(scale.tpa_budgets):
+        return None
+    budget, readings = sorted(scale.tpa_budgets)[side.budget], []
+    amounts = scale.preferences if side.frozen is None else scale.ablation_preferences
+    for method in [side.methods] if isinstance(side.methods, str) else side.methods:
+        trials = [
+            trial
+            for amount in (amounts if side.measure == "tpa" else [0])
+            for trial in point(plan, world, method, budget, side.measure, amount, side.frozen)
+        ]
+        if not all(results.get(trial) for trial in trials):
+            return None
+        label = ENCODERS[method].label + {None: "", True: " frozen", False: " unfrozen"}[side.frozen]
+        label += f" (N = {budget})" * (0 < trials[0].source.budget < max(scale.tpa_budgets))
+        readings.append(_Reading(label, by_seed(trials, results)))
+    return (max if side.measure == "tpa" else min)(readings, key=lambda reading: reading.values.mean())
+
+
+def _judge(plan: Plan, world: str, claim: Claim, results: Results) -> Verdict | None:
+    read = [[_read(plan, world, side, results) for side in pair] for pair in claim.pairs]
+    pairs = [(first, second) for first, second in read if first and second]
+    if len(pairs) < len(read):
+        return None
+    measure, needed = claim.pairs[0][0].measure, math.ceil(claim.share * len(pairs))
+    first, second = np.array([[side.values for side in pair] for pair in pairs]).transpose(1, 0, 2)
+    of_means = slack(claim.relation, measure, first.mean(axis=1), second.mean(axis=1))
+    deciding = np.argsort(-of_means)[needed - 1]
+    seeds = (slack(claim.relation, measure, first, second) > 0).sum(axis=0) >= needed
+    evidence = " against ".join(f"{side.label} {side.values.mean():#.3g}" for side in pairs[deciding])
+    evidence += f"; {(of_means > 0).sum()} of {len(pairs)} comparisons agree" * (len(pairs) > 1)
+    holds, full = bool(of_means[deciding] > 0), at_full_scale(plan, world)
+    return Verdict(claim, world, holds, full, int(seeds.sum()), len(seeds), evidence)
+
+
+def verdicts(plan: Plan, results: Results) -> Iterator[Verdict]:
+    """Of the claims whose figures have been run, world by world."""
+    for world in plan.scales:
+        found = (_judge(plan, world, claim, results) for claim in CLAIMS if world in claim.worlds)
+        yield from filter(None, found)

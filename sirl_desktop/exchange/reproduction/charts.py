@@ -1,0 +1,61 @@
+"""Drawing a panel."""
+
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from typing import Literal
+
+from learning.experiments.plan import Plan
+from learning.experiments.trials import Panel, Results, Trial, by_seed
+from learning.experiments.verdicts import at_full_scale
+from learning.experiments.worlds import WORLDS
+from sirl_desktop.exchange.figures import render
+from sirl_desktop.exchange.reproduction.neighbours import draw_neighbours
+from sirl_desktop.results.tables import SERIES_COLOURS, Chart, Estimate, Series
+
+Form = Literal["svg", "pdf"]
+_METHODS = (
+    "sirl",
+    "sirl-vae",
+    "vae",
+    "single-pref",
+    "multi-pref-10",
+    "multi-pref-50",
+    "random",
+    "sirl-fast",
+    "pca",
+)
+COLOURS = dict(zip(_METHODS, (*SERIES_COLOURS[:7], "#000000", "#8c6d31"), strict=True))
+SPARE_COLOURS = ("#5e3c99", "#e7298a", "#66a61e", "#a6cee3")
+
+
+def stamp(plan: Plan, panel: Panel) -> str:
+    """What a figure must still say once it is on its own."""
+    size = "the thesis’s scale" if at_full_scale(plan, panel.world) else "reduced scale"
+    return f"simulated people; {plan.preset} preset; {size}"
+
+
+def estimate(trials: Sequence[Trial], results: Results) -> Estimate | None:
+    """The mean over seeds and their range: a few seeds give no interval worth the name."""
+    values = by_seed(trials, results)
+    return Estimate(value=values.mean(), low=values.min(), high=values.max()) if len(values) else None
+
+
+def draw_chart(panel: Panel, results: Results, stamp: str, form: Form) -> bytes:
+    spare, series = cycle(SPARE_COLOURS), []
+    for curve in panel.curves:
+        points = {float(x): found for x, each in curve.points.items() if (found := estimate(each, results))}
+        # A star, since the legend has no room for the word.
+        label = curve.label.replace(", unfrozen", "*")
+        series.append(Series(label, COLOURS.get(curve.method or "") or next(spare), points))
+    seeds = len({trial.source.seed for trial in panel.trials()})
+    notes = f"mean and range of {seeds} seeds" if seeds > 1 else "one seed"
+    notes += "; * unfrozen" * any(each.label.endswith("*") for each in series)
+    title, categories = f"{panel.title}: {WORLDS[panel.world].label}", list(panel.categories)
+    chart = Chart(title, panel.x_label, panel.y_label, series, categories)
+    return render(chart, f"{stamp};\n{notes}", form)
+
+
+DRAWINGS: dict[str, Callable[[Panel, Results, str, Form], bytes]] = {
+    "chart": draw_chart,
+    "grid-neighbours": draw_neighbours,
+}

@@ -1,0 +1,100 @@
+"""From a plan to a folder of results."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from learning.adam import best_device
+from learning.checks import look_up
+from learning.encoders import ENCODERS
+from learning.experiments.catalogue import panels_of
+from learning.experiments.plan import Plan, make_plan
+from learning.experiments.runner import Status, run_trials
+from learning.experiments.trials import Panel
+from sirl_desktop import __version__
+from sirl_desktop.exchange.reproduction.charts import DRAWINGS, stamp
+from sirl_desktop.exchange.reproduction.journal import Journal
+from sirl_desktop.exchange.reproduction.records import write_tables
+from sirl_desktop.jobs.job import Progress, Report, ignore
+from sirl_desktop.results.tables import duration
+from sirl_desktop.study.files import replacing, write_text
+
+SECONDS_BETWEEN_REPORTS = 0.2
+
+
+def reproduce(
+    out: str | PathLike[str],
+    experiments: Sequence[str] = (),
+    plan: Plan | None = None,
+    *,
+    redo: Sequence[str] = (),
+    workers: int | None = None,
+    report: Report = ignore,
+) -> list[Path]:
+    """Measures whatever `out` does not hold yet, then writes figures and tables, and returns their paths.
+
+    No `experiments` means all of them. The methods in `redo` are measured afresh, as after a change of code.
+    """
+    folder, plan = Path(out), plan or make_plan()
+    panels, journal = panels_of(plan, experiments), Journal(folder, plan)
+    for method in redo:
+        look_up(ENCODERS, method, "encoder")
+    folder.mkdir(parents=True, exist_ok=True)
+    for method in redo:
+        journal.forget(method)
+    trials, reported = [trial for panel in panels for trial in panel.trials()], 0.0
+
+    def watch(status: Status) -> None:
+        nonlocal reported
+        if time.monotonic() - reported >= SECONDS_BETWEEN_REPORTS:
+            reported = time.monotonic()
+            left = "" if status.seconds_left is None else f"; about {duration(status.seconds_left)} left"
+            report(Progress(status.fraction, status.doing + left))
+
+    report(Progress(0, "Loading the worlds"))
+    run_trials(plan, trials, journal.keep, journal.read(trials), watch, workers)
+    report(Progress(1, "Drawing the figures"))
+    results, written = journal.read(trials), []
+    for panel in panels:
+        for form in ("svg", "pdf"):
+            written.append(folder / f"{panel.name}.{form}")
+            with replacing(written[-1]) as scratch:
+                scratch.write_bytes(DRAWINGS[panel.drawing](panel, results, stamp(plan, panel), form))
+    write_text(folder / "settings.json", json.dumps(_settings(plan, panels), indent=1, default=repr) + "\n")
+    return [*written, *write_tables(folder, plan, panels, results), folder / "settings.json"]
+
+
+def reproduce_job(
+    out: Path,
+    experiments: Sequence[str],
+    options: Mapping[str, Any],
+    redo: Sequence[str],
+    workers: int | None,
+    report: Report,
+) -> list[Path]:
+    """For a caller who must not import torch, and so cannot make the plan. `options` are `make_plan`'s."""
+    return reproduce(out, experiments, make_plan(**options), redo=redo, workers=workers, report=report)
+
+
+def _settings(plan: Plan, panels: Sequence[Panel]) -> dict[str, Any]:
+    worlds: dict[str, Any] = {}
+    for source in (trial.source for panel in panels for trial in panel.trials()):
+        if source.world not in worlds:
+            scale = plan.scales[source.world]
+            worlds[source.world] = {
+                "scale": scale.model_dump(),
+                "reward": scale.reward_settings(),
+                "encoders": {},
+            }
+        if source.method not in (encoders := worlds[source.world]["encoders"]):
+            encoders[source.method] = plan.encoder_settings(source.world, source.method)
+    return {
+        "version": 1,
+        "program": __version__,
+        "preset": plan.preset,
+        "device": best_device(),
+        "worlds": worlds,
+    }

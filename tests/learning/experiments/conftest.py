@@ -1,0 +1,28 @@
+import pytest
+
+from learning.encoders import ENCODERS
+
+
+@pytest.fixture
+def tiny():
+    """Fields of a Scale at which every experiment takes a moment."""
+    return {
+        "seeds": 2,
+        "budgets": (30, 60),
+        "tpa_budgets": (60,),
+        "preferences": (10,),
+        "ablation_preferences": (10,),
+        "rewards": 2,
+        "splits": 1,
+        "hidden_units": 8,
+        "step_share": 0.002,
+        "precision": "float32",
+    }
+
+
+@pytest.fixture(autouse=True)
+def table_as_before():
+    before = set(ENCODERS)
+    yield
+    for name in set(ENCODERS) - before:
+        del ENCODERS[name]
