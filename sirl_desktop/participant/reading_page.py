@@ -47,7 +47,7 @@ class ReadingPage(QWidget):
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setWidget(self._text)
         self._footer = QWidget()
-        row = QHBoxLayout(self._footer)
+        self._row = row = QHBoxLayout(self._footer)
         row.setContentsMargins(0, 6, 0, 0)
         row.addStretch()
         for widget in (self._problem, *buttons):
@@ -66,6 +66,10 @@ class ReadingPage(QWidget):
         layout.addWidget(self._footer, alignment=Qt.AlignmentFlag.AlignHCenter)
         layout.addStretch(0 if self.player else 3)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
+
+    def add_way_out(self, button: QPushButton) -> None:
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._row.insertWidget(0, button)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(480, 320)

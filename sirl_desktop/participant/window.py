@@ -1,9 +1,10 @@
 """The participant's window. It shows what the session says, and tells the session what was done."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QResizeEvent, QScreen, QShortcut
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 
@@ -18,6 +19,9 @@ from sirl_desktop.study.screens import End, Page, Screen, Trial
 from sirl_desktop.study.session import Session
 
 RESEARCHER_SHORTCUT = "Ctrl+Shift+Q"
+# On a Mac Qt's Ctrl is the Command key, with which this shortcut would log the user out.
+_SHORTCUT_KEYS = RESEARCHER_SHORTCUT.replace("Ctrl", "Meta" if sys.platform == "darwin" else "Ctrl")
+_ACTIVATION_MS = 1000
 
 
 class ParticipantWindow(QWidget):
@@ -49,7 +53,7 @@ class ParticipantWindow(QWidget):
         self.focus_banner.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.focus_banner.setParent(self)
         self.focus_banner.hide()
-        QShortcut(QKeySequence(RESEARCHER_SHORTCUT), self, self._dismiss)
+        QShortcut(QKeySequence(_SHORTCUT_KEYS), self, self._dismiss)
         self._follow_session()
 
     def present(self, screen: QScreen) -> None:
@@ -57,6 +61,7 @@ class ParticipantWindow(QWidget):
         self.setGeometry(screen.geometry())
         self.showFullScreen()
         self.activateWindow()
+        QTimer.singleShot(_ACTIVATION_MS, self, self._follow_focus)  # the desktop may refuse, without a word
 
     def _act(self, action: Callable[[], None]) -> None:
         action()
@@ -98,6 +103,8 @@ class ParticipantWindow(QWidget):
                 buttons.append(button(words.decline, partial(self._act, self.session.decline)))
             buttons.append(button(words.agree if page.consent else words.proceed, self._proceed, "primary"))
         self.reading_page = ReadingPage(page, buttons, words, self._stage)
+        if len(buttons) == 1:
+            self.reading_page.add_way_out(button(words.leave, self._ask_to_leave, "control"))
         self._turn_to(self.reading_page)
         if isinstance(screen, End):
             self.focus_banner.hide()
@@ -152,8 +159,12 @@ class ParticipantWindow(QWidget):
         self._ask_to_leave()
 
     def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange:
+            self._follow_focus()
+
+    def _follow_focus(self) -> None:
         lost = not self.isActiveWindow()
-        if event.type() == QEvent.Type.ActivationChange and lost == self.focus_banner.isHidden():
+        if lost == self.focus_banner.isHidden():
             self.focus_banner.setVisible(lost and not isinstance(self.session.screen, End))
             self._act(partial(self.session.set_focus, not lost))
 

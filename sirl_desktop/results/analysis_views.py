@@ -36,7 +36,10 @@ def analysis_charts(analysis: Analysis) -> list[Chart]:
     left_out = (
         "each participant" if analysis.groups == len(origin.sessions) else f"each of {analysis.groups} groups"
     )
-    fpe_note = f"Bars: 95% jackknife intervals, from retraining without {left_out}."
+    fpe_note = (
+        f"Bars: 95% jackknife intervals, from retraining without {left_out}; none "
+        "for a method that uses no answers."
+    )
     tpa_note = (
         f"{tpa_labels(origin)}, with an encoder trained on everyone (Real) or "
         "without that person (Held-out). "
@@ -96,7 +99,7 @@ def analysis_tables(analysis: Analysis) -> list[Table]:
                 label(each.baseline),
                 analysis.fpe[each.baseline].text(".3g"),
                 each.ratio.text(".3g") if each.ratio else NOTHING,
-                number(each.t_over_seeds, ".2f"),
+                number(each.t_over_seeds, ".3g"),
                 p_text(each.p_over_seeds),
             ]
             for each in analysis.fpe_comparisons

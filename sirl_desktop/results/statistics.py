@@ -40,7 +40,7 @@ def jackknife_estimate(whole: float, without_each: Sequence[float]) -> Estimate:
     on held-out answers would then meet the same answers on both sides.
     """
     count = len(without_each)
-    if count < 3 or min(whole, *without_each) <= 0:
+    if count < 3 or min(whole, *without_each) <= 0 or not np.ptp(without_each):
         return Estimate(value=whole)
     factor = float(np.exp(_t_critical(count) * np.std(np.log(without_each)) * (count - 1) ** 0.5))
     return Estimate(value=whole, low=whole / factor, high=whole * factor)

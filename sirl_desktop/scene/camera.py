@@ -6,7 +6,7 @@ import numpy as np
 
 from learning.arrays import Floats
 
-_FILL = 0.97  # of the pane, by the framed points
+_FILL = 0.95  # of the pane, by the framed points
 TOP = np.pi / 2
 
 

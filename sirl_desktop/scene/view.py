@@ -56,6 +56,8 @@ class SceneView(QOpenGLWindow):
     ) -> None:
         """`letters` name the panes, which fill `rows` from the top left."""
         self._colours, self._rows = colours, rows
+        # The viewpoint is kept but framed afresh, so that no new path starts out of view.
+        self.camera = Camera.framing(self.camera.azimuth, self.camera.elevation)
         self.tracks = [
             Track(self.stage, each, self._colours[pane], aids, seconds)
             for pane, each in enumerate(trajectories)

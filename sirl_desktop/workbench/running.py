@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QScreen
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QMenuBar, QProgressBar, QWidget
 
 from sirl_desktop.participant.window import RESEARCHER_SHORTCUT, ParticipantWindow
 from sirl_desktop.scene.widgets import label
@@ -50,7 +50,8 @@ class RunningSession(QWidget):
             workbench.hide()  # or switching windows would show it to the participant
 
     def _refuse_focus(self, refuse: bool) -> None:
-        self.window().setEnabled(not refuse)
+        for menus in self.window().findChildren(QMenuBar):
+            menus.setDisabled(refuse)
         self.window().windowHandle().setFlag(Qt.WindowType.WindowDoesNotAcceptFocus, refuse)
 
     def _restore_workbench(self) -> None:

@@ -19,7 +19,7 @@ def run_workbench(folder: Path | None = None) -> None:
 
     def explain(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         traceback.print_exception(kind, error, trace)
-        if window.isEnabled():  # never over a running session
+        if not (window.view and window.view.running):  # it would take the participant's keyboard
             tell(window, f"Something went wrong, but saved answers are safe: {error!r}")
 
     sys.excepthook = explain

@@ -124,6 +124,8 @@ class StudyView(QWidget):
         study = self.model.study
         with explaining(self):
             require_opengl()
+            if self.pages["Sessions"].job.running:
+                raise SirlError("A simulation is writing to this study. Wait for it, or cancel it.")
             if not participant:
                 if not self.settle_script("Start with the saved script"):
                     return
