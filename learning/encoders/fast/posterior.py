@@ -37,7 +37,7 @@ class Posterior:
 
     @cached_property
     def gradient(self) -> Floats:
-        return self.choices.gradient(self.design) - self.weights / self.variances
+        return np.asarray(self.choices.gradient(self.design) - self.weights / self.variances)
 
     @cached_property
     def precision(self) -> Floats:
