@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learning.arrays import Floats
-from learning.worlds.scene import Body, Pose
+from learning.worlds.scene import Body, Link, Pose
 
 
 class Frames(NamedTuple):
@@ -37,8 +37,7 @@ def link_frames(body: Body, channels: Mapping[str, Floats]) -> dict[str, Frames]
         parent_rotation, parent_position = work[link.parent]
         rotation = rotation_of(link.origin).T.astype(sample.dtype) @ parent_rotation
         position = parent_position + np.asarray(link.origin.xyz, sample.dtype) @ parent_rotation
-        if link.joint in body.joint_channels:
-            value = channels[body.joint_channels[link.joint]]
+        if (value := _joint_value(body, link, channels)) is not None:
             axis = (np.array(link.axis) / np.linalg.norm(link.axis)).astype(sample.dtype)
             if link.motion == "prismatic":
                 position = position + (axis @ rotation) * value
@@ -51,6 +50,20 @@ def link_frames(body: Body, channels: Mapping[str, Floats]) -> dict[str, Frames]
     return {
         link.name: Frames(work[link.name][0].transpose(2, 0, 1), work[link.name][1].T) for link in body.links
     }
+
+
+def _joint_value(body: Body, link: Link, channels: Mapping[str, Floats]) -> Floats | None:
+    if link.joint in body.joint_channels:
+        return channels[body.joint_channels[link.joint]]
+    if link.mimic and link.mimic[0] in body.joint_channels:
+        leader, factor, offset = link.mimic
+        return channels[body.joint_channels[leader]] * factor + offset
+    return None
+
+
+def base_rotation(body: Body, channels: Mapping[str, Floats]) -> Floats:
+    """(n, 3, 3) of the body's own frame in the world."""
+    return _base_frame(body, channels, next(iter(channels.values())))[0].transpose(2, 0, 1)
 
 
 def _base_frame(body: Body, channels: Mapping[str, Floats], sample: Floats) -> tuple[Floats, Floats]:

@@ -1,5 +1,6 @@
 """The fixed set of trajectories that a study draws from."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -7,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.worlds.kinematics import link_frames
+from learning.worlds.kinematics import base_rotation, link_frames
 from learning.worlds.meshes import Mesh
 from learning.worlds.scene import Scene
 
@@ -45,34 +46,23 @@ class Pool:
         times = np.arange(len(states)) if self.row_times is None else self.row_times[self.rows(index)]
         return np.column_stack([np.interp(fractions * times[-1], times, column) for column in states.T])
 
+    def chunks(self) -> Iterator[dict[str, Floats]]:
+        """All rows in order, as `named` gives them, a few thousand at a time."""
+        for start in range(0, len(self.states), _ROWS_AT_ONCE):
+            yield self.named(self.states[start : start + _ROWS_AT_ONCE])
+
     @property
     def channel_names(self) -> list[str]:
         """What learners see: joints, row-major link rotations, link positions, then all the rest."""
-        joints, others = self._joints_and_others()
-        links = self.scene.posed_links
-        return [
-            *(self.recorded_names[column] for column in joints),
-            *(f"{link}_r{row}{column}" for link, row, column in product(links, range(3), range(3))),
-            *(f"{link}_{axis}" for link, axis in product(links, "xyz")),
-            *(self.recorded_names[column] for column in others),
-        ]
+        return [name for name, _ in self._learned(self.named(self.states[:1]))]
 
     @cached_property
     def trajectories(self) -> Floats | list[Floats]:
         """(n, steps, channels) in the order of `channel_names`; a list where lengths differ."""
-        joints, others = self._joints_and_others()
         rows = np.empty((len(self.states), len(self.channel_names)), np.float32)
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            states = self.states[start : start + _ROWS_AT_ONCE]
-            frames = link_frames(self.scene.actor, self.named(states))
-            posed = [frames[link] for link in self.scene.posed_links]
-            columns = [
-                states[:, joints],
-                *(frame.rotation.reshape(-1, 9) for frame in posed),
-                *(frame.position for frame in posed),
-                states[:, others],
-            ]
-            np.concatenate(columns, axis=1, out=rows[start : start + _ROWS_AT_ONCE])
+        for number, channels in enumerate(self.chunks()):
+            block = np.array([values for _, values in self._learned(channels)]).T
+            rows[number * _ROWS_AT_ONCE :][: len(block)] = block
         return self._by_trajectory(rows)
 
     @property
@@ -85,6 +75,28 @@ class Pool:
             return rows.reshape(len(self), -1, *rows.shape[1:])
         return np.split(rows, self.starts[1:-1])
 
-    def _joints_and_others(self) -> tuple[list[int], list[int]]:
-        joints = [self.recorded_names.index(name) for name in self.scene.actor.joint_channels.values()]
-        return joints, [column for column in range(len(self.recorded_names)) if column not in joints]
+    def _learned(self, channels: dict[str, Floats]) -> Iterator[tuple[str, Floats]]:
+        """Each (rows,) channel that learners see. One pose has one set of values, however it was recorded."""
+        scene = self.scene
+        joints = list(scene.actor.joint_channels.values())
+        for name in joints:
+            if name in scene.periodic_channels:
+                yield f"{name}_cos", np.cos(channels[name])
+                yield f"{name}_sin", np.sin(channels[name])
+            else:
+                yield name, channels[name]
+        frames = link_frames(scene.actor, channels)
+        for link in scene.posed_links:
+            yield from _entries(link, frames[link].rotation)
+        for link in scene.posed_links:
+            yield from zip((f"{link}_{axis}" for axis in "xyz"), frames[link].position.T, strict=True)
+        quaternions = {name for body in scene.bodies for name in body.quaternion_channels or ()}
+        yield from (each for each in channels.items() if each[0] not in {*joints, *quaternions})
+        for body in scene.bodies:
+            if body.quaternion_channels:  # as a matrix, since q and -q are the same turn
+                yield from _entries(body.name, base_rotation(body, channels))
+
+
+def _entries(owner: str, rotations: Floats) -> Iterator[tuple[str, Floats]]:
+    for row, column in product(range(3), repeat=2):
+        yield f"{owner}_r{row}{column}", rotations[:, row, column]

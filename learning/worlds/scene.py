@@ -3,11 +3,17 @@
 These models are part of the stored pool format: a new field needs a default.
 """
 
-from typing import Literal, Self
+from collections.abc import Iterable
+from typing import Literal, Self, SupportsFloat
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
 Vector = tuple[float, float, float]
+
+
+def vector(values: Iterable[SupportsFloat], scale: float = 1.0) -> Vector:
+    x, y, z = (float(value) * scale for value in values)
+    return x, y, z
 
 
 class _Record(BaseModel):
@@ -41,6 +47,7 @@ class Link(_Record):
     origin: Pose = Pose()
     axis: Vector = (0.0, 0.0, 1.0)
     limits: tuple[float, float] | None = None
+    mimic: tuple[str, float, float] | None = None  # the joint that this one follows, a factor and an offset
     shapes: tuple[Shape, ...] = ()
 
 
@@ -69,6 +76,7 @@ class Scene(_Record):
     traced_link: str  # its origin draws the path
     upright_axis: Vector | None = None  # in the traced link's frame; vertical when nothing spills
     posed_links: tuple[str, ...] = ()  # links of the traced body whose poses learners get as channels
+    periodic_channels: tuple[str, ...] = ()  # angles that learners get as cosine and sine
     view_azimuth: float = 0.0  # where the camera starts, from +x towards +y
     view_elevation: float = 0.5
 

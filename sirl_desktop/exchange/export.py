@@ -1,4 +1,4 @@
-"""Writes a study's answers as CSV and xlsx, and its arrays as npz."""
+"""Writes a study's answers as CSV, xlsx and a lossless file, and its arrays as npz."""
 
 import csv
 import io
@@ -11,13 +11,14 @@ import xlsxwriter
 
 from learning.encoders import ENCODERS
 from learning.errors import SirlError
+from sirl_desktop.exchange.answers.lossless import LOSSLESS_NAME, lossless_text
 from sirl_desktop.exchange.sheets import Sheet, build_sheets, participant_names
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Selection
 from sirl_desktop.results.stored import read_embeddings
 from sirl_desktop.study.answers import AnswerSet, elsewhere
-from sirl_desktop.study.files import replacing
+from sirl_desktop.study.files import replacing, write_text
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.records import SessionKind
 
@@ -29,7 +30,7 @@ def export(
     share: bool = False,
     report: Report = ignore,
 ) -> list[Path]:
-    """With `share`, leaves out IDs, clock times and free text. Returns the files written."""
+    """With `share`, leaves out IDs, clock times, free text and the lossless file. Returns the files."""
     target = Path(out).expanduser()
     if share and target.is_dir() and any(target.iterdir()):
         raise SirlError(
@@ -41,7 +42,11 @@ def export(
             if not overview.people:
                 raise SirlError(elsewhere(study.store, kind))
             sheets = build_sheets(study.store, overview, share)
+            lossless = None if share else lossless_text(study.store, kind)
         written = []
+        if lossless:
+            written.append(target / LOSSLESS_NAME)
+            write_text(written[-1], lossless)
         for sheet in sheets:
             written.append(target / f"{sheet.name}.csv")
             _write_csv(written[-1], sheet)

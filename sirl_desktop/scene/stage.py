@@ -67,7 +67,12 @@ class Stage:
         self.ground = float(min(heights, default=min(0, sample[:, self.traced, 2, 3].min())))  # m
         action = self.action_points(sample)
         self.size = float(max(np.ptp(action, axis=0).max(), 1e-3))  # m; aids are drawn in proportion to it
-        objects = [number for number, (body, _) in enumerate(links) if body.position_channels]
+        objects = [
+            number
+            for number, (body, _) in enumerate(links)
+            if number in self.solids
+            and (body.position_channels or not (body.surface or self.of_actor[number]))
+        ]
         props = self.world_corners(sample[:: max(1, len(sample) // 20)])[:, objects].reshape(-1, 3)
         self.framed = _extremes(np.vstack([action, props[props[:, 2] >= self.ground]]))
 

@@ -1,18 +1,21 @@
 """A study is a folder: its script, its pool and its store."""
 
 import shutil
-from functools import cached_property
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from pydantic import ValidationError
+
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
 from sirl_desktop.study.files import write_text
+from sirl_desktop.study.furnishing import Furnished, furnish, stored_pool
+from sirl_desktop.study.furniture import Furniture
 from sirl_desktop.study.pool_files import pool_hash, read_pool, write_pool
-from sirl_desktop.study.records import new_uuid
 from sirl_desktop.study.script import Script
-from sirl_desktop.study.script_reader import SCRIPT_NAME, parse_script, read_script_text
+from sirl_desktop.study.script_reader import SCRIPT_NAME, parse_script, parse_toml, read_script_text
 from sirl_desktop.study.store import Store
 
 STORE_NAME = "answers.sqlite"
@@ -23,8 +26,8 @@ class Study:
 
     def __init__(self, folder: str | PathLike[str], pool: Pool | None = None) -> None:
         """`pool` spares reading it again, where the same study is already open in another thread."""
-        if pool is not None:
-            self.pool = pool
+        self._pool = pool
+        self._furnished_from: str | None = None  # the script's text
         self.folder = Path(folder).expanduser().resolve()
         if self.folder.name == SCRIPT_NAME:
             self.folder = self.folder.parent
@@ -42,8 +45,30 @@ class Study:
     def close(self) -> None:
         self.store.close()
 
-    @cached_property
+    @property
     def pool(self) -> Pool:
+        """With the objects and features that the script has now.
+
+        A script with a mistake changes nothing, so that the study still opens; `read_script` explains it.
+        """
+        self._pool = self._pool or self._read_pool()
+        with suppress(SirlError, OSError, ValidationError):
+            if (text := read_script_text(self.script_path)) != self._furnished_from:
+                self._furnished_from, data = text, parse_toml(text)
+                parts = {name: data.get(name, ()) for name in Furniture.model_fields}
+                self._pool = self._with(Furniture.model_validate(parts), self._pool)
+        return self._pool
+
+    def pool_for(self, script: Script) -> Pool:
+        """As someone who is given `script` sees it."""
+        return self._with(script.furniture, self.pool)
+
+    def _with(self, furniture: Furniture, pool: Pool) -> Pool:
+        if isinstance(pool, Furnished) and pool.furniture == furniture:
+            return pool
+        return furnish(stored_pool(pool), furniture, self.folder)
+
+    def _read_pool(self) -> Pool:
         pool = read_pool(self.folder / "pool")
         if pool_hash(pool) != self.store.pool_hash:
             raise SirlError(
@@ -54,7 +79,9 @@ class Study:
 
     def read_script(self) -> Script:
         """The script as the file has it now. Sessions that have begun keep their own."""
-        return parse_script(read_script_text(self.script_path), self.pool)
+        script = parse_script(read_script_text(self.script_path), self.pool)
+        self._pool = self.pool_for(script)
+        return script
 
     def check(self) -> None:
         """Raises a `SirlError` unless script, pool and store are sound."""
@@ -62,8 +89,19 @@ class Study:
         self.read_script()
 
 
+def _scratch(folder: Path) -> Path:
+    # An existing folder is filled, not replaced, since it may be someone's working directory.
+    return (folder if folder.exists() else folder.parent) / f".{folder.name}.unfinished"
+
+
+def discard_unfinished(folder: Path) -> None:
+    """Removes what is left where the process that was making this study has been killed."""
+    shutil.rmtree(_scratch(folder.expanduser().resolve()), ignore_errors=True)
+
+
 def require_vacant(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    folder = folder.expanduser().resolve()
+    if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - {_scratch(folder)}):
         raise SirlError(f"{folder} already exists and is not an empty folder. Choose another name.")
 
 
@@ -71,9 +109,9 @@ def create_study(folder: Path, script_text: str, pool: Pool) -> Path:
     """Makes a whole study or, if anything fails, leaves nothing."""
     folder = folder.expanduser().resolve()
     require_vacant(folder)
+    pool, scratch = stored_pool(pool), _scratch(folder)
     parse_script(script_text, pool)
-    # An existing folder is filled, not replaced, since it may be someone's working directory.
-    scratch = (folder if folder.exists() else folder.parent) / f".new-{new_uuid()[:8]}"
+    discard_unfinished(folder)
     try:
         write_pool(scratch / "pool", pool)
         Store.create(scratch / STORE_NAME, pool_hash(pool))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
+from sirl_desktop.study.furniture import Furniture
 from sirl_desktop.study.phases import (
     Aid,
     Aids,
@@ -42,7 +43,7 @@ class Condition(Table):
     aids: Aids = {}
 
 
-class Script(Table):
+class Script(Furniture):
     version: PositiveInt = SCRIPT_VERSION
     title: str = ""
     seed: NonNegativeInt = 0
@@ -77,6 +78,10 @@ class Script(Table):
             if "{scenario}" in phase.text and not self.scenario:
                 raise ValueError(f"phase {number} shows {{scenario}}, but there is none; add a [[scenario]]")
         return self
+
+    @property
+    def furniture(self) -> Furniture:
+        return Furniture(object=self.object, feature=self.feature)
 
     def scenario_named(self, name: str | None) -> Scenario | None:
         return next((scenario for scenario in self.scenario if scenario.name == name), None)

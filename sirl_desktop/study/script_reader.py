@@ -12,6 +12,8 @@ from pydantic_core import ErrorDetails
 
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
+from sirl_desktop.study.furnishing import misfits, stored_pool
+from sirl_desktop.study.furniture import Feature, SceneObject
 from sirl_desktop.study.phases import Example, InstructionsPhase, Phase, QueryPhase, Question
 from sirl_desktop.study.script import Condition, Scenario, Script
 from sirl_desktop.study.words import Words
@@ -23,6 +25,8 @@ Place = tuple[int | str, ...]
 PHASES = {get_args(model.model_fields["kind"].annotation)[0]: model for model in get_args(get_args(Phase)[0])}
 _TABLES = {
     "words": Words,
+    "object": SceneObject,
+    "feature": Feature,
     "scenario": Scenario,
     "condition": Condition,
     "question": Question,
@@ -65,10 +69,12 @@ def parse_script(text: str, pool: Pool | None = None) -> Script:
 
 
 def _mismatches(script: Script, pool: Pool) -> Iterator[tuple[Place, str]]:
+    yield from misfits(script, stored_pool(pool))
+    features = [*stored_pool(pool).feature_names, *(each.name for each in script.feature)]
     for index, scenario in enumerate(script.scenario):
-        for feature in sorted(scenario.weights.keys() - set(pool.feature_names)):
-            known = ", ".join(pool.feature_names)
-            fix = f"use {known}" if known else "it has none, so remove the weights"
+        for feature in sorted(scenario.weights.keys() - set(features)):
+            known = ", ".join(features)
+            fix = f"use {known}" if known else "it has none, so remove the weights or add a [[feature]]"
             yield ("scenario", index, "weights"), f"the pool has no feature {feature!r}; {fix}"
     for index, phase in enumerate(script.phase):
         used: dict[str, list[int]] = {}
@@ -95,6 +101,10 @@ def _explain(error: ErrorDetails) -> str:
             known = list([Script, *filter(None, models)][-1].model_fields)
             close = get_close_matches(str(key).lower(), known, n=1)
             return "no such setting here; " + (f"write {close[0]}" if close else f"use {', '.join(known)}")
+        case "missing" if isinstance(error["loc"][-1], int):
+            return "give three numbers, such as [0.5, 0, 0.1]"
+        case "string_pattern_mismatch":
+            return f'write a colour like "#cc8844", not {str(error["input"])[:60]!r}'
         case "missing":
             return "this is missing; add it"
         case "union_tag_not_found":

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from sirl_desktop.study.furniture import Feature, SceneObject
 from sirl_desktop.study.phases import Question
 from sirl_desktop.study.script import Condition, Scenario, Script
 from sirl_desktop.study.script_reader import PHASES, Place
@@ -20,6 +21,8 @@ NEW_PARTS: dict[str, tuple[str, dict[str, Any]]] = {
     "Consent": ("phase", {"kind": "consent", "text": "Your consent form"}),
     "Scenario": ("scenario", {"text": "What the participant should want"}),
     "Condition": ("condition", {}),
+    "Object": ("object", {"shape": "box", "size": [0.1, 0.1, 0.1], "position": [0.5, 0, 0.05]}),
+    "True feature": ("feature", {"kind": "height"}),
 }
 
 
@@ -39,6 +42,10 @@ class Part(NamedTuple):
                 for name in Script.model_fields
                 if name in ("version", "words") or "tuple" in str(Script.model_fields[name].annotation)
             ]
+        if self.model is SceneObject:
+            return ["size", "position", "rpy_degrees"]  # the form has no field for three numbers
+        if self.model is Feature:
+            return []
         if self.model is Question:
             return ["options"] * (kind != "choice") + ["points", "low", "high"] * (kind != "likert")
         return [
@@ -75,7 +82,13 @@ def outline(data: dict[str, Any]) -> list[Part]:
                     question,
                 )
             )
-    for key, model in (("condition", Condition), ("scenario", Scenario)):
+    models: dict[str, type[BaseModel]] = {
+        "condition": Condition,
+        "scenario": Scenario,
+        "object": SceneObject,
+        "feature": Feature,
+    }
+    for key, model in models.items():
         parts += [
             Part(f"{key.capitalize()}: {each.get('name', '')}", (key, index), model, each)
             for index, each in enumerate(tables(data, key))

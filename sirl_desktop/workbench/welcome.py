@@ -7,9 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QButtonGroup,
     QDialog,
-    QFileDialog,
-    QFormLayout,
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QRadioButton,
@@ -20,6 +17,7 @@ from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.templates import DEFAULT_TEMPLATE, TEMPLATES
 from sirl_desktop.study.workstation import load_settings
 from sirl_desktop.workbench.background import JobBar
+from sirl_desktop.workbench.importing.destination import Destination
 from sirl_desktop.workbench.layouts import STRETCH, column, panel, row
 
 
@@ -28,6 +26,7 @@ class Welcome(QWidget):
         self,
         demo: Callable[[], None],
         new: Callable[[], None],
+        own: Callable[[], None],
         browse: Callable[[], None],
         open_study: Callable[[Path], None],
     ) -> None:
@@ -44,7 +43,13 @@ class Welcome(QWidget):
             "and learn what they attend to.",
             "quiet",
         )
-        actions = row(self.demo_button, button("New study…", new), button("Open a study…", browse), STRETCH)
+        actions = row(
+            self.demo_button,
+            button("New study…", new),
+            button("Use your own trajectories…", own),
+            button("Open a study…", browse),
+            STRETCH,
+        )
         middle = column(
             STRETCH,
             label("SIRL Desktop", "hero"),
@@ -79,12 +84,9 @@ class NewStudyDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("New study")
         self.setMinimumWidth(640)
-        self.name, self.location = QLineEdit("my-study"), QLineEdit(str(Path.home()))
-        self.name.selectAll()
+        self._destination = form = Destination(self)
+        self.name, self.location = form.name, form.location
         self.job, self._templates = JobBar(), QButtonGroup(self)
-        form = QFormLayout()
-        form.addRow("Name", self.name)
-        form.addRow("In folder", row(self.location, button("Choose…", self._choose_location, "control")))
         for number, (name, template) in enumerate(TEMPLATES.items()):
             self._templates.addButton(choice := QRadioButton(f"{name}: {template.summary}"), number)
             choice.setChecked(name == DEFAULT_TEMPLATE)
@@ -94,17 +96,14 @@ class NewStudyDialog(QDialog):
         self.job.finished.connect(self.accept)
         self.job.running_changed.connect(self.create_button.setDisabled)
         self.rejected.connect(self.job.cancel)
+        form.tidy_after(self.job)
         self.setLayout(
             column(form, self.job, row(STRETCH, button("Cancel", self.reject), self.create_button), margin=16)
         )
 
     @property
     def folder(self) -> Path:
-        return Path(self.location.text().strip()).expanduser() / self.name.text().strip()
-
-    def _choose_location(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Where to keep the study", self.location.text()):
-            self.location.setText(folder)
+        return self._destination.folder
 
     def _create(self) -> None:
         self.job.start(

@@ -20,6 +20,7 @@ from sirl_desktop.study.records import SessionRecord
 from sirl_desktop.study.workstation import change_settings, home, load_settings
 from sirl_desktop.workbench.background import Reader
 from sirl_desktop.workbench.dialogs import explaining, tell
+from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
 from sirl_desktop.workbench.open_study import Reading, read
 from sirl_desktop.workbench.start_dialog import next_id
 from sirl_desktop.workbench.study_view import PAGES, StudyView
@@ -36,7 +37,9 @@ class Workbench(QMainWindow):
         self.view: StudyView | None = None
         self.reader, self._stack = Reader(self), QStackedWidget()
         self.reader.failed.connect(partial(tell, self))
-        self.welcome = Welcome(self.start_demo, self.new_study, self._browse, self.open_study)
+        self.welcome = Welcome(
+            self.start_demo, self.new_study, self.import_trajectories, self._browse, self.open_study
+        )
         self.welcome.job.finished.connect(self.start_demo)
         self._stack.addWidget(self.welcome)
         self.setCentralWidget(self._stack)
@@ -57,11 +60,13 @@ class Workbench(QMainWindow):
 
         file, session, view, about = map(self.menuBar().addMenu, ("&File", "&Session", "&View", "&Help"))
         add(file, "&New study…", self.new_study, _Key.New)
+        add(file, "New study from your own &trajectories…", self.import_trajectories, "Ctrl+Shift+N")
         add(file, "&Open…", self._browse, _Key.Open)
         self._recent = file.addMenu("Open &recent")
         add_for_study(file, "&Save the script", lambda view: view.page("Script").save(), _Key.Save)
         add_for_study(file, "Show the study’s &folder", lambda view: _reveal(view.model.study.folder))
         file.addSeparator()
+        add_for_study(file, "&Import answers…", self._import_answers, "Ctrl+I")
         add_for_study(file, "Write the re&port…", self._write_report, "Ctrl+P")
         add_for_study(file, "&Export…", partial(self._export, share=False), "Ctrl+E")
         add_for_study(file, "Export for s&haring…", partial(self._export, share=True))
@@ -112,6 +117,23 @@ class Workbench(QMainWindow):
         dialog = NewStudyDialog(self)
         if dialog.exec():
             self.open_study(dialog.folder, lambda view: view.page("Script"))
+
+    def import_trajectories(self) -> None:
+        # Imported here because the mesh libraries would slow the window's start.
+        from sirl_desktop.workbench.importing.wizard import ImportWizard
+
+        wizard = ImportWizard(self)
+        if wizard.exec():
+            self.open_study(wizard.destination.folder, lambda view: view.page("Script"))
+        wizard.deleteLater()
+
+    def _import_answers(self, view: StudyView) -> None:
+        if not view.running:
+            dialog = AnswersDialog(view.model.study.folder, self)
+            if dialog.exec():
+                self._inform("\n\n".join(dialog.account))
+            view.model.refresh()
+            view.model.results_changed.emit()  # a withdrawal in the other copy erases results here
 
     def _browse(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Open a study’s folder"):

@@ -1,0 +1,1 @@
+"""Answers from elsewhere: another copy of the study, or a plain table."""

@@ -1,0 +1,22 @@
+"""The IDs under which imported participants join a study."""
+
+from learning.errors import SirlError
+from sirl_desktop.study.enrolment import MAX_ID_LENGTH
+from sirl_desktop.study.records import participant_key
+from sirl_desktop.study.store import Store
+
+
+def new_id(store: Store, participant: str, prefix: str) -> str:
+    name = f"{prefix}{participant}".strip()
+    if len(name) > MAX_ID_LENGTH or not participant_key(name).isprintable():
+        raise SirlError(f"The ID {name[:80]!r} is not 1 to {MAX_ID_LENGTH} printable characters.")
+    if other := store.session_of(name):
+        raise clash(other.participant, other.kind)
+    return name
+
+
+def clash(participant: str, kind: str) -> SirlError:
+    return SirlError(
+        f"This study already has a {kind} session of {participant}, with other answers. Nothing was "
+        "imported. If these are two people, put something before the imported IDs, such as --prefix lab2-"
+    )

@@ -1,0 +1,117 @@
+"""The tables in a CSV file or an Excel workbook."""
+
+import csv
+import io
+import warnings
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from learning.errors import SirlError
+from learning.progress import Progress, unreported
+from sirl_desktop.exchange.limits import MAX_BYTES, MAX_WORKBOOK_BYTES, require_small_unpacked, require_within
+from sirl_desktop.exchange.tables.names import folded, listed
+from sirl_desktop.exchange.tables.numbers import NUMBER
+from sirl_desktop.exchange.tables.table import SAMPLE_ROWS, Row, Table
+
+T = TypeVar("T")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+_SAMPLE_CHARACTERS, _ROWS_A_REPORT = 1_000_000, 20_000
+
+
+def read_tables(path: Path, sheet: str = "", progress: Progress = unreported) -> Generator[Table, None, None]:
+    """A workbook has one for each visible sheet with data. Finish with one before asking for the next."""
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        raise SirlError(f"{path.name} is not a table that can be read. Save it as CSV or xlsx.")
+    if not path.is_file():
+        raise SirlError(f"There is no file {path}.")
+    found = False
+    workbook = path.suffix.lower().startswith(".xls")
+    for table in _sheets(path, sheet, progress) if workbook else _delimited(path, progress):
+        if not table.empty:
+            found = True
+            yield table
+    if not found:
+        raise SirlError(f"{path.name} has no rows of data.")
+
+
+def _delimited(path: Path, progress: Progress) -> Iterator[Table]:
+    size = path.stat().st_size
+    require_within(path.name, size, MAX_BYTES, "bytes")
+    with path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig", newline="") as file:
+
+        def rows() -> Iterator[Row]:
+            lines = map(_uncommented, file) if separator == " " else file
+            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+            while chunk := _decoded(path, lambda: list(islice(reader, 500))):
+                yield from chunk
+                if reader.line_num % _ROWS_A_REPORT < len(chunk):
+                    progress(raw.tell() / size)
+
+        separator = _decoded(path, lambda: _separator(file.read(_SAMPLE_CHARACTERS)))
+        file.seek(0)
+        yield Table(path.name, rows(), "," if separator == ";" else ".")
+
+
+def _decoded(path: Path, read: Callable[[], T]) -> T:
+    try:
+        return read()
+    except UnicodeDecodeError as error:
+        raise SirlError(f"{path.name} is not UTF-8 text. Save it again as “CSV UTF-8” or as xlsx.") from error
+    except csv.Error as error:
+        raise SirlError(f"{path.name} is not a table, or a quotation mark is left open: {error}.") from error
+
+
+def _uncommented(line: str) -> str:
+    """`numpy.savetxt` puts "# " before the header, which would count as a cell."""
+    return line.lstrip("#").strip()
+
+
+def _separator(text: str) -> str:
+    """The first that splits most rows. Commas come late, since they may be decimal marks."""
+    lines = [line for line in islice(io.StringIO(text, newline=None), SAMPLE_ROWS) if line.strip()]
+    for separator in "\t;|,":
+        if 2 * sum(len(row) > 1 for row in csv.reader(lines, delimiter=separator)) > len(lines):
+            return separator
+    words = lines[-1].split() if lines else []
+    return " " if len(words) > 1 and all(map(NUMBER.fullmatch, words)) else ","
+
+
+def _sheets(path: Path, wanted: str, progress: Progress) -> Iterator[Table]:
+    import openpyxl  # here, because only workbooks need it and it is slow to import
+
+    def rows(sheet: Any) -> Iterator[Row]:
+        total = sheet.max_row or 1_048_576
+        sheet.reset_dimensions()  # some programs write wrong ones, which would cut the table short
+        cells, done = sheet.iter_rows(values_only=True), 0
+        while chunk := _unpacked(path, lambda: list(islice(cells, 500))):
+            yield from (["" if cell is None else str(cell) for cell in row] for row in chunk)
+            progress(min(1, (done := done + len(chunk)) / total))
+
+    _unpacked(path, lambda: require_small_unpacked(path, MAX_WORKBOOK_BYTES))
+    with closing(
+        _unpacked(path, lambda: openpyxl.load_workbook(path, read_only=True, data_only=True))
+    ) as book:
+        sheets = [
+            sheet
+            for sheet in book.worksheets
+            if (folded(sheet.title) == folded(wanted) if wanted else sheet.sheet_state == "visible")
+        ]
+        if not sheets:
+            raise SirlError(f"{path.name} has no sheet {wanted!r}. It has {listed(book.sheetnames)}.")
+        for sheet in sheets:
+            yield Table(f"{path.name}, sheet {sheet.title}", rows(sheet), sheet=sheet.title)
+
+
+def _unpacked(path: Path, read: Callable[[], T]) -> T:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
+            return read()
+    except SirlError:
+        raise
+    except Exception as error:  # zip, XML and the library each fail in their own way
+        raise SirlError(
+            f"{path.name} is not an xlsx workbook, or is damaged or protected by a password ({error})."
+        ) from error

@@ -1,0 +1,106 @@
+"""Finds the header among a file's first rows, and hands on the rows below it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from learning.errors import SirlError
+from sirl_desktop.exchange.limits import MAX_COLUMNS, require_within
+from sirl_desktop.exchange.tables.names import UNITS, folded
+from sirl_desktop.exchange.tables.numbers import NUMBER, decimal_mark
+
+Row = list[str]
+SAMPLE_ROWS = 200
+_CELLS_AT_ONCE = 20_000
+
+
+class Batch(NamedTuple):
+    row_numbers: Sequence[int]  # from 1, as a spreadsheet shows them
+    cells: dict[str, Sequence[str]]  # by column
+
+
+class Table:
+    """Column names are folded. Without a header they are the numbers from 0, as an array's are."""
+
+    def __init__(self, source: str, rows: Iterator[Row], usual_mark: str = ".", sheet: str = "") -> None:
+        self.source, self.sheet = source, sheet
+        numbered = ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
+        sample = list(islice(numbered, SAMPLE_ROWS))
+        self._header, names, first = _heading([row for _, row in sample])
+        self._rows = chain(sample[first:], numbered)
+        self.empty = first == len(sample)
+        self._width = len(names)
+        require_within(source, self._width, MAX_COLUMNS, "columns")
+        self._places = {name: place for place, name in enumerate(names) if name}
+        self.columns = list(self._places)
+        if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
+            raise SirlError(f"{source} has two columns named {twice[0]!r}. Rename or delete one.")
+        mark = decimal_mark(chain.from_iterable(row for _, row in sample[first:]), usual_mark)
+        if mark is None:
+            raise SirlError(
+                f"In {source}, numbers such as 1,234 could be fractions or thousands. "
+                "Save it with decimal points and without thousands separators."
+            )
+        self.mark = mark
+
+    def batches(self) -> Iterator[Batch]:
+        while chunk := list(islice(self._rows, max(1, _CELLS_AT_ONCE // max(1, self._width)))):
+            kept = [
+                each if len(each[1]) == self._width else self._squared(*each)
+                for each in chunk
+                # Files that were joined repeat their header.
+                if each[1] != self._header and not (each[1][0][:1] == "#" and _filled(each[1]) == 1)
+            ]
+            if kept:
+                row_numbers, rows = zip(*kept, strict=True)
+                columns = list(zip(*rows, strict=True))
+                yield Batch(row_numbers, {name: columns[place] for name, place in self._places.items()})
+
+    def _squared(self, number: int, row: Row) -> tuple[int, Row]:
+        if _filled(row[self._width :]) and not self.sheet:  # in a sheet it is a note in the margin
+            raise SirlError(
+                f"Row {number} of {self.source} has {len(row)} cells under {self._width} column names. "
+                "If commas are both decimal marks and separators, save the file with semicolons."
+            )
+        return number, (row + [""] * self._width)[: self._width]
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _numeric(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if NUMBER.fullmatch(cell)]
+
+
+def _unit(cell: str) -> str:
+    return folded(cell).strip("()[]")
+
+
+def _heading(rows: list[Row]) -> tuple[Row, list[str], int]:
+    """The header as written, the columns' names, and the index of the first row of data."""
+    usual = max(Counter(map(_filled, rows)).items(), key=lambda each: each[::-1], default=(0, 0))[0]
+    first = next((at for at, row in enumerate(rows) if _numeric(row) and _filled(row) > usual / 2), len(rows))
+    # A title can hold a number too, but then a fuller row without any follows it.
+    for at in range(first + 1, min(len(rows) - 1, first + 20)):
+        if not _numeric(rows[at]) and _filled(rows[at]) > max(map(_filled, rows[:at])):
+            first = at + 1
+    above, units = rows[:first], list[str]()
+    if len(above) > 1 and 2 * sum(_unit(cell) in UNITS for cell in above[-1]) > _filled(above[-1]):
+        units = [f"_[{_unit(cell)}]" * (_unit(cell) in UNITS) for cell in above.pop()]
+    if first == len(rows):  # no numbers at all
+        above, first = rows[: 1 + max(range(len(rows)), key=lambda at: _filled(rows[at]), default=0)], 0
+        first = len(above)
+    header = max(reversed(above), key=_filled, default=[])
+    if 2 * _filled(header) <= usual and first < len(rows):
+        counted = _numeric(rows[first])
+        if len(counted) < 2 or counted != list(map(str, range(len(counted)))):
+            return [], list(map(str, range(max(map(len, rows[first:]))))), first
+        header, first = rows[first], first + 1  # as pandas heads unnamed columns
+    units += [""] * len(header)
+    return (
+        header,
+        [name and name + unit for name, unit in zip(map(folded, header), units, strict=False)],
+        first,
+    )

@@ -1,0 +1,1 @@
+"""A researcher's own trajectories, from their files to a study."""

@@ -1,0 +1,69 @@
+"""A recording and what is said about it, as a pool."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from learning.errors import SirlError
+from learning.worlds.pool import Pool
+from learning.worlds.robots import load_robot
+from sirl_desktop.exchange.tables.names import listed
+from sirl_desktop.exchange.trajectories import steps
+from sirl_desktop.exchange.trajectories.channels import channels
+from sirl_desktop.exchange.trajectories.options import ImportOptions
+from sirl_desktop.exchange.trajectories.recording import Recording
+from sirl_desktop.exchange.trajectories.roles import Roles, assign_roles
+from sirl_desktop.exchange.trajectories.staging import build_scene
+from sirl_desktop.exchange.trajectories.units import Units
+
+_STAGING_ROWS = 30_000
+
+
+@dataclass(frozen=True)
+class Assembled:
+    pool: Pool
+    roles: Roles
+    assumed: dict[str, str]  # units that nobody stated, by option
+    notes: list[str]
+
+
+def assemble(recording: Recording, options: ImportOptions, feature_names: list[str]) -> Assembled:
+    """True features are named here only so that none becomes a channel."""
+    robot = load_robot(options.robot) if options.robot else None
+    if not robot and (options.base or options.hand_link):
+        raise SirlError("A base and a hand link belong to a robot. Choose one, or leave them out.")
+    roles, units = assign_roles(recording, options, robot, feature_names), Units(recording, options)
+    notes, names, measures, columns = list(recording.notes), [], [], []
+    for channel in channels(recording, roles, robot, units):
+        names.append(channel.name)
+        measures.append(channel.unit)
+        columns.append(channel.values.astype(np.float32))
+    _require_distinct(names)
+    rows = np.linspace(0, len(columns[0]) - 1, min(len(columns[0]), _STAGING_ROWS)).astype(int)
+    sample = {name: column[rows].astype(np.float64) for name, column in zip(names, columns, strict=True)}
+    pool = Pool(
+        states=np.column_stack(columns),
+        starts=recording.starts,
+        row_times=units.seconds(),
+        recorded_names=tuple(names),
+        recorded_units=tuple(measures),
+        source_ids=tuple(recording.ids),
+        scene=build_scene(roles, robot, sample, options, notes),
+        meshes=robot.meshes if robot else {},
+    )
+    columns.clear()
+    _require_distinct(pool.channel_names)
+    pool = steps.in_time_order(pool, recording, notes)
+    if options.split_every:
+        pool = steps.split(pool, options.split_every, notes)
+    if options.keep_every:
+        pool = steps.thinned(pool, options.keep_every)
+    if pool.row_times is not None and not pool.row_times.any():  # single states have no duration
+        pool = replace(pool, row_times=None)
+    return Assembled(pool, roles, units.assumed, notes)
+
+
+def _require_distinct(names: list[str]) -> None:
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise SirlError(f"Two channels would be named {listed(twice, 3)}. Rename the object or the column.")

@@ -1,0 +1,86 @@
+"""Finding columns by name, from what the researcher types."""
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from learning.errors import SirlError
+from sirl_desktop.exchange.limits import MAX_COLUMNS
+from sirl_desktop.exchange.tables.names import bare, folded, listed, natural
+
+_SLICE = re.compile(r"(.*/)?(\d{1,9}):(\d{1,9})")  # 7:14, which ends before 14 as in NumPy
+_RANGE = re.compile(r"(.*?)(\d{1,9})(\D*)\.\.\1(\d{1,9})\3")  # q1..q7
+
+
+class Chosen(NamedTuple):
+    columns: list[str]
+    ordered: bool  # by the researcher or by numbers in the names; a file's own order never counts
+
+
+def leaf(column: str) -> str:
+    """The name without its array or its unit."""
+    return bare(column).rpartition("/")[2]
+
+
+def numbered(columns: Collection[str]) -> bool:
+    """Whether the names differ by a number alone."""
+    return len({re.sub(r"\d+", "#", bare(column)) for column in columns}) == 1
+
+
+def choose(typed: str, names: Collection[str]) -> Chosen:
+    """For a list of names, arrays, patterns with *, ranges and slices, with commas between."""
+    columns, ordered = [], True
+    for item in filter(None, map(str.strip, typed.split(","))):
+        name = folded(item) + "*" * item.endswith("*")
+        if name in names:
+            found = [name]
+        elif span := _SLICE.fullmatch(name):
+            stop = min(int(span[3]), int(span[2]) + MAX_COLUMNS)
+            found = [one(f"{span[1] or ''}{number}", names) for number in range(int(span[2]), stop)]
+        elif span := _RANGE.fullmatch(name):
+            numbers = range(int(span[2]), min(int(span[4]) + 1, int(span[2]) + MAX_COLUMNS))
+            found = [one(f"{span[1]}{number:0{len(span[2])}}{span[3]}", names) for number in numbers]
+        else:
+            pattern = (name if {"*", "?"} & set(name) else f"{name}/*").replace("[", "[[]")
+            found = [each for each in names if fnmatchcase(each, pattern) or fnmatchcase(bare(each), pattern)]
+            found = sorted(found, key=natural) or [one(name, names)]
+            ordered &= numbered(found)
+        if not found:
+            raise SirlError(f"{item} names no columns; put the lower number first.")
+        columns += found
+    if twice := [column for column in columns if columns.count(column) > 1]:
+        raise SirlError(f"{typed} names the column {twice[0]} twice.")
+    return Chosen(columns, ordered)
+
+
+def one(name: str, names: Collection[str]) -> str:
+    """The unit and the array may be left out of a name, as long as that leaves one column."""
+    for form in (str, bare, leaf):
+        found = [each for each in names if form(each) == name]
+        if len(found) > 1:
+            raise SirlError(f"{name} could be any of the columns {listed(found)}. Write it in full.")
+        if found:
+            return found[0]
+    close = "".join(f" Is it {each}?" for each in get_close_matches(name, names, 1) if not name.isdecimal())
+    raise SirlError(f"There is no column {name}.{close} The columns are {described(names)}.")
+
+
+def described(names: Collection[str], most: int = 30) -> str:
+    """Briefly, and in a form that can be typed: numbered columns in a row become a slice."""
+    items: list[str] = []
+    for name in names:
+        array, slash, member = name.rpartition("/")
+        if not (member.isascii() and member.isdecimal() and member == str(int(member))):
+            items.append(name)
+        elif items and re.fullmatch(rf"{re.escape(array + slash)}\d+:{member}", items[-1]):
+            items[-1] = f"{items[-1].rpartition(':')[0]}:{int(member) + 1}"
+        else:
+            items.append(f"{name}:{int(member) + 1}")
+    return listed(items, most)
+
+
+def any_columns(names: Collection[str]) -> str:
+    """How to answer a question about columns, without suggesting an answer."""
+    return "FIRST:END, counting from 0 and ending before END" if "0" in names else "COLUMNS"

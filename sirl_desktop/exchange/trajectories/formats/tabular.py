@@ -1,0 +1,78 @@
+"""CSV and xlsx: one long table with an episode column, or a file or sheet for each trajectory."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from learning.arrays import Floats
+from learning.errors import SirlError
+from learning.progress import Progress
+from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, MAX_VALUES, require_within
+from sirl_desktop.exchange.tables.files import read_tables
+from sirl_desktop.exchange.tables.numbers import NUMBER, moment, numbers
+from sirl_desktop.exchange.tables.table import Batch, Table
+from sirl_desktop.exchange.trajectories.episodes import Labels, by_episode, landmarks
+from sirl_desktop.exchange.trajectories.options import ImportOptions
+from sirl_desktop.exchange.trajectories.recording import Recording
+
+
+def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> Iterator[Recording]:
+    found = [
+        (table.sheet, _recording(table, name, options))
+        for table in read_tables(path, options.sheet, progress)
+    ]
+    # A sheet of notes has few of the columns that the sheets of data have.
+    widest = set(
+        max((each for _, each in found), key=lambda each: each.starts[-1] * len(each.columns)).columns
+    )
+    kept = {sheet: each for sheet, each in found if 2 * len(widest & set(each.columns)) > len(widest)}
+    notes = [
+        f"Left out {each.source}, which has other columns." for sheet, each in found if sheet not in kept
+    ]
+    for sheet, each in kept.items():
+        yield replace(each, ids=each.ids if each.episode or len(kept) == 1 else [sheet], notes=notes)
+
+
+def _recording(table: Table, name: str, options: ImportOptions) -> Recording:
+    marks = landmarks(table.columns, options)
+    blocks: dict[str, list[Floats]] = {column: [] for column in table.columns if column not in marks.episode}
+    bad_cells: dict[str, str] = {}
+    seen: dict[str, int] = {}
+    codes, rows, dated = [], 0, False
+    for batch in table.batches():
+        rows += len(batch.row_numbers)
+        require_within(table.source, rows * len(table.columns), MAX_VALUES, "values or more")
+        for column, parts in blocks.items():
+            cells = batch.cells[column]
+            if column in bad_cells:  # it can have no role now, and a column of words is slow to try
+                parts.append(np.broadcast_to(0.0, len(cells)))
+                continue
+            if column == marks.time and not parts:
+                dated = not NUMBER.fullmatch(cells[0])
+            clock = dated and column == marks.time
+            parts.append(np.array(list(map(moment, cells))) if clock else numbers(cells, table.mark))
+            if not (finite := np.isfinite(parts[-1])).all():
+                bad = int(finite.argmin())
+                parts[-1][bad + 1 :] = 0
+                what = f"holds {cells[bad][:40]!r}" if cells[bad].strip() else "is empty"
+                bad_cells[column] = f"row {batch.row_numbers[bad]} of {table.source} {what} there"
+        if marks.episode:
+            codes.append(
+                np.array([seen.setdefault(each, len(seen)) for each in _labels(table, batch, marks.episode)])
+            )
+            require_within(table.source, len(seen), MAX_TRAJECTORIES, "trajectories or more")
+    columns = {column: np.concatenate(blocks.pop(column) or [np.empty(0)]) for column in list(blocks)}
+    labels = Labels(np.concatenate(codes), list(seen)) if codes else None
+    recording = by_episode(table.source, name, columns, marks, labels).checked(bad_cells)
+    return replace(recording, known={"time_unit": "s"} if dated else {})
+
+
+def _labels(table: Table, batch: Batch, episode: tuple[str, ...]) -> Iterator[str]:
+    parts = [list(map(str.strip, batch.cells[column])) for column in episode]
+    for column, cells in zip(episode, parts, strict=True):
+        if "" in cells:
+            row = batch.row_numbers[cells.index("")]
+            raise SirlError(f"Row {row} of {table.source} has no {column}. Fill it in, or delete the row.")
+    return map("/".join, zip(*parts, strict=True))

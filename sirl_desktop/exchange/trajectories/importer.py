@@ -1,0 +1,115 @@
+"""The jobs behind `sirl new --trajectories` and the wizard."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from learning.worlds.pool import Pool
+from learning.worlds.robots import load_robot
+from sirl_desktop.exchange.limits import MAX_PADDED_VALUES
+from sirl_desktop.exchange.tables.names import listed
+from sirl_desktop.exchange.trajectories.assembly import Assembled, assemble
+from sirl_desktop.exchange.trajectories.columns import described
+from sirl_desktop.exchange.trajectories.feature_table import read_features
+from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
+from sirl_desktop.exchange.trajectories.recording import Recording
+from sirl_desktop.exchange.trajectories.sources import READING_SHARE, read_recording
+from sirl_desktop.exchange.trajectories.starter_script import script_for
+from sirl_desktop.jobs.job import Progress, Report, ignore
+from sirl_desktop.study.folder import create_study, require_vacant
+
+_TIRING_SECONDS = 30
+
+
+class Survey(NamedTuple):
+    sample: Recording
+    total: int  # trajectories
+    ranges: dict[str, tuple[float, float]]  # by column, over all rows; none for one with a fault
+
+
+def survey(options: ImportOptions, report: Report = ignore) -> Survey | Doubt:
+    """A doubt is returned, not raised, so that the wizard learns which option answers it."""
+    try:
+        recording = read_recording(options, report)
+    except Doubt as doubt:
+        return doubt
+    sound = {name: values for name, values in recording.columns.items() if name not in recording.faults}
+    ranges = {name: (float(values.min()), float(values.max())) for name, values in sound.items()}
+    return Survey(recording.sample(), len(recording.ids), ranges)
+
+
+def import_study(folder: Path, options: ImportOptions, report: Report = ignore) -> list[str]:
+    """Makes the study, or nothing. Returns an account of how the files were understood."""
+    require_vacant(folder)
+    # The small files first, so that a mistake in one does not wait for the trajectories to be read.
+    if options.robot:
+        report(Progress(0, "Reading the robot"))
+        load_robot(options.robot)
+    features = read_features(options.features) if options.features else None
+    recording = read_recording(options, report)
+    report(Progress(READING_SHARE, "Checking the values"))
+    assembled = assemble(recording, options, list(features.cells) if features else [])
+    pool, lines = assembled.pool, account(assembled, recording)
+    del recording
+    require_usable(pool)
+    if features:
+        pool = replace(pool, features=features.of(pool.source_ids), feature_names=tuple(features.cells))
+        lines.append(f"True features: {listed(pool.feature_names)}.")
+    report(Progress(0.95, "Writing the study"))
+    create_study(folder, script_for(pool), pool)
+    return [size_of(pool), *lines]
+
+
+def require_usable(pool: Pool) -> None:
+    if len(pool) < 3:
+        raise Doubt(
+            f"A query needs 3 trajectories, and there {'is 1' if len(pool) == 1 else 'are 2'}. Add more "
+            "files, or name the episode column, which tells trajectories apart. Or should a long run be "
+            "cut up?",
+            "split_every",
+            "STEPS",
+        )
+    # Learners hold every trajectory at the length of the longest.
+    values = len(pool) * int(np.diff(pool.starts).max()) * len(pool.channel_names)
+    if values > MAX_PADDED_VALUES:
+        raise Doubt(
+            f"Learning from these trajectories would take {values:,} values, and the limit is "
+            f"{MAX_PADDED_VALUES:,}. Can steps be left out?",
+            "keep_every",
+            str(-(-values // MAX_PADDED_VALUES)),
+        )
+
+
+def size_of(pool: Pool) -> str:
+    def span(values: Any, form: str) -> str:
+        return " to ".join(dict.fromkeys(format(each, form) for each in (values.min(), values.max())))
+
+    lasting = (
+        "" if pool.row_times is None else f", lasting {span(pool.row_times[pool.starts[1:] - 1], ',.1f')} s"
+    )
+    return f"{len(pool):,} trajectories of {span(np.diff(pool.starts), ',')} steps{lasting}."
+
+
+def account(assembled: Assembled, recording: Recording) -> list[str]:
+    pool, roles = assembled.pool, assembled.roles
+    used = {column for column, _ in roles.by_column()} | {recording.time, *recording.episode}
+    unused = [name for name in recording.columns if name not in used]
+    joints = (joint if joint == column else f"{joint} = {column}" for joint, column in roles.joints.items())
+    longest = 0 if pool.row_times is None else pool.row_times.max()
+    lines = [
+        roles.joints and f"Joints: {listed(joints)}.",
+        *(f"Pose of {owner}: {listed(pose.columns)}." for owner, pose in roles.poses.items()),
+        roles.others and f"Other channels: {listed(roles.others)}.",
+        recording.episode and f"Episode: {listed(recording.episode)}.",
+        recording.time and f"Time: {recording.time}.",
+        unused and f"Not used: {described(unused)}.",
+        assembled.assumed and f"Judging by the values, the units are {listed(assembled.assumed.values())}.",
+        pool.scene.posed_links and f"The path is that of the link {pool.scene.traced_link}.",
+        pool.row_times is None and "There is no time or rate, so every trajectory plays for the same time.",
+        longest > _TIRING_SECONDS
+        and f"One lasts {longest:,.0f} s; playback_seconds in the script shortens it.",
+        *assembled.notes,
+    ]
+    return [line for line in lines if isinstance(line, str) and line]

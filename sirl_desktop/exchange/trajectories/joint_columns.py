@@ -1,0 +1,106 @@
+"""Which column drives which joint of the robot."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from learning.errors import SirlError
+from learning.worlds.anatomy import arm, moving
+from learning.worlds.scene import Link
+from sirl_desktop.exchange.tables.names import folded, listed
+from sirl_desktop.exchange.trajectories.columns import Chosen, any_columns, choose, described, leaf, numbered
+from sirl_desktop.exchange.trajectories.options import Doubt
+
+_POSITION = re.compile(r"[._](pos|position|angle)$|^(pos|position|angle)[._]")
+_NUMBERED_JOINT = re.compile(r"(q|j|theta|joint|joint_pos|joint_position|joint_angle|qpos)_?\d+")
+_JOINT_ARRAYS = {"joints", "q", "qpos", "joint_pos", "joint_positions", "joint_angles"}
+
+
+def bind_joints(typed: str, names: Collection[str], links: Sequence[Link]) -> dict[str, str]:
+    """Columns by joint name, from the base outwards."""
+    if "=" in typed:
+        bound = dict(_pair(item, names, links) for item in typed.split(",") if item.strip())
+    elif typed:
+        chosen = choose(typed, names)
+        bound = _by_name(chosen.columns, links)
+        if not bound:
+            bound = _in_order(chosen, links)
+        elif strangers := [column for column in chosen.columns if column not in bound.values()]:
+            raise Doubt(
+                f"The robot has no joint named like {listed(strangers)}. Its joints are "
+                f"{_joints(moving(links))}. Which column drives which?",
+                "joints",
+                "JOINT=COLUMN,JOINT=COLUMN",
+            )
+    else:
+        bound = _evident(names, links)
+    return {link.joint: bound[link.joint] for link in links if link.joint in bound}
+
+
+def _joints(links: Sequence[Link]) -> str:
+    return listed(str(link.joint) for link in links)
+
+
+def _pair(item: str, names: Collection[str], links: Sequence[Link]) -> tuple[str, str]:
+    name, _, column = item.partition("=")
+    joint = next((link.joint for link in moving(links) if folded(str(link.joint)) == folded(name)), None)
+    if joint is None:
+        raise SirlError(f"The robot has no joint {name.strip()}. Its joints are {_joints(moving(links))}.")
+    if len(columns := choose(column, names).columns) != 1:
+        raise SirlError(f"Give the joint {joint} one column, as in {joint}=COLUMN.")
+    return joint, columns[0]
+
+
+def _by_name(columns: Collection[str], links: Sequence[Link]) -> dict[str, str]:
+    bound = {}
+    for link in moving(links):
+        joint = folded(str(link.joint)).replace("/", "_")
+        exact = [column for column in columns if column == joint]
+        found = exact or [each for each in columns if joint in (leaf(each), _POSITION.sub("", leaf(each)))]
+        if len(found) > 1:
+            raise Doubt(
+                f"Which columns are the joints? {link.joint} could be {listed(found)}.", "joints", "COLUMNS"
+            )
+        if found:
+            bound[str(link.joint)] = found[0]
+    return bound
+
+
+def _in_order(chosen: Chosen, links: Sequence[Link]) -> dict[str, str]:
+    choices = (arm(links), [link for link in moving(links) if not link.mimic], moving(links))
+    driven = next((each for each in choices if len(each) == len(chosen.columns)), None)
+    if driven is None or not chosen.ordered:
+        raise Doubt(
+            f"The robot's {len(arm(links))} arm joints are {_joints(arm(links))}. The {len(chosen.columns)} "
+            f"columns {listed(chosen.columns)} are named otherwise. Which drives which?",
+            "joints",
+            "and a column for each joint in that order, or with JOINT=COLUMN,JOINT=COLUMN",
+        )
+    return {str(link.joint): column for link, column in zip(driven, chosen.columns, strict=True)}
+
+
+def _evident(names: Collection[str], links: Sequence[Link]) -> dict[str, str]:
+    """Only names can make it evident. Seven columns are not joints because the robot has seven."""
+    if bound := _by_name([name for name in names if not name.startswith(("velocity/", "effort/"))], links):
+        if missing := [link for link in arm(links) if link.joint not in bound]:
+            raise Doubt(
+                f"No column is named like {_joints(missing)}. Which columns are the joints? "
+                f"A joint that is left out stays at zero. The columns are {described(names)}.",
+                "joints",
+                "COLUMNS",
+            )
+        return bound
+    likely = [
+        name
+        for name in names
+        if _NUMBERED_JOINT.fullmatch(leaf(name)) or name.partition("/")[0] in _JOINT_ARRAYS
+    ]
+    if numbered(likely) and len(likely) == len(arm(links)):
+        numbers = sorted(int(re.findall(r"\d+", name)[-1]) for name in likely)
+        if numbers[0] <= 1 and numbers[-1] - numbers[0] == len(likely) - 1:
+            return _in_order(choose(re.sub(r"\d+(?=\D*$)", "*", likely[0]), likely), links)
+    raise Doubt(
+        f"Which columns are the robot's {len(arm(links))} joints? Their number does not tell: seven columns "
+        f"may as well be a hand pose. The columns are {described(names)}.",
+        "joints",
+        any_columns(names),
+    )

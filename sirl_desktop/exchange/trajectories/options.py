@@ -1,0 +1,72 @@
+"""What the researcher says about their files. The command line and the wizard fill in the same record."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from learning.errors import SirlError
+
+# These decide what is read and where one trajectory ends; the rest only how it is understood.
+READING = ("trajectories", "episode", "time", "sheet", "topic", "features")
+
+
+class Doubt(SirlError):
+    """The files leave a question open, which `option` answers."""
+
+    def __init__(self, question: str, option: str, example: str) -> None:
+        super().__init__(question, option, example)
+        self.question, self.option, self.example = question, option, example
+
+    def __str__(self) -> str:
+        return f"{self.question} Say so with {flag(self.option)} {self.example}."
+
+
+def flag(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
+
+
+class ImportOptions(BaseModel):
+    """Empty means not said: it is then taken from the files where they leave no doubt."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, str_strip_whitespace=True)
+
+    trajectories: tuple[Path, ...] = ()
+    robot: str = ""
+    joints: str = ""
+    hand: str = ""
+    object: tuple[str, ...] = ()  # each NAME=COLUMNS
+    channels: str = ""
+    episode: str = ""
+    time: str = ""
+    angle_unit: Literal["", "rad", "deg", "percent"] = ""
+    length_unit: Literal["", "m", "cm", "mm"] = ""
+    time_unit: Literal["", "s", "ms", "us", "ns"] = ""
+    quaternion_order: Literal["", "xyzw", "wxyz"] = ""
+    rotation: Literal["", "rpy", "rotvec"] = ""
+    rate: Annotated[float, Field(ge=0.001, le=1e6)] | None = None  # Hz
+    split_every: Annotated[int, Field(ge=1, le=10**9)] | None = None
+    keep_every: Annotated[int, Field(ge=1, le=10**9)] | None = None
+    hand_link: str = ""
+    base: str = ""  # x,y,z in m, then optionally roll,pitch,yaw in degrees
+    features: Path | None = None
+    sheet: str = ""
+    topic: str = ""
+
+    @classmethod
+    def of(cls, said: dict[str, Any]) -> "ImportOptions":
+        try:
+            return cls(**{name: value for name, value in said.items() if value not in (None, "")})
+        except ValidationError as error:
+            first = error.errors()[0]
+            rule = first["msg"].removeprefix("Input ")
+            raise SirlError(f"{flag(str(first['loc'][0]))} {rule}, not {first['input']!r}.") from error
+
+    def command(self, study: Path) -> str:
+        """The command that does the same."""
+        words = ["sirl", "new", str(study)]
+        for name, value in self.model_dump(exclude_defaults=True).items():
+            for each in value if isinstance(value, tuple) else [value]:
+                words += [flag(name), str(each)]
+        return shlex.join(words)

@@ -1,0 +1,1 @@
+"""Bringing in a researcher's own trajectories, and answers from elsewhere."""

@@ -1,0 +1,110 @@
+"""A field for each import option."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, get_args
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
+
+from learning.worlds.robots import NAMED_ROBOTS
+from sirl_desktop.exchange.trajectories.options import ImportOptions
+from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.workbench.layouts import row
+
+_FOUND, _UNSAID = "From the names, if they tell", "From the files, if they leave no doubt"
+# By heading: the option, its label, and what an empty field means.
+_FIELDS = {
+    "Robot": [("robot", "Robot", "None: a gripper marker")],
+    "Columns": [
+        ("joints", "Joints", _FOUND),
+        ("hand", "Hand pose", "Position, then any orientation"),
+        ("object", "Objects", "cup=cup_*; laptop=17:20"),
+        ("channels", "Other channels", "None"),
+        ("episode", "Episode", _FOUND),
+        ("time", "Time", _FOUND),
+    ],
+    "Units": [
+        ("angle_unit", "Angles", ""),
+        ("length_unit", "Lengths", ""),
+        ("time_unit", "Times", ""),
+        ("quaternion_order", "Quaternions", ""),
+        ("rotation", "Three angles", ""),
+        ("rate", "Rate, Hz", "Where there is no time"),
+    ],
+    "If needed": [
+        ("split_every", "Cut up every", "Steps; for one long run"),
+        ("keep_every", "Keep every", "Nth step"),
+        ("features", "True features", "A table, one row a trajectory"),
+        ("hand_link", "Hand link", "The end of the arm"),
+        ("base", "Base", "x,y,z in m, roll,pitch,yaw in °"),
+        ("sheet", "Sheet", "All"),
+        ("topic", "Topic", "The only one with joint states"),
+    ],
+}
+LABELS = {option: text for fields in _FIELDS.values() for option, text, _ in fields}
+_FILES = {"robot": "URDF (*.urdf *.xml)", "features": "Tables (*.csv *.tsv *.xlsx)"}
+
+
+class _Choice(QComboBox):
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()  # scrolling down the form must not change a unit
+
+
+class OptionsForm(QFormLayout):
+    changed = Signal()
+
+    def __init__(self, dialog: QWidget) -> None:
+        super().__init__(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)
+        self._dialog, self.fields = dialog, dict[str, QLineEdit | QComboBox]()
+        self.setVerticalSpacing(4)
+        for heading, fields in _FIELDS.items():
+            if len(fields) > 1:
+                self.addRow(label(heading, "heading"))
+            for option, text, empty in fields:
+                self.fields[option] = field = self._field(option, empty)
+                chooser = (
+                    [button("File…", partial(self._choose, option), "control")] if option in _FILES else []
+                )
+                self.addRow(text, row(field, *chooser, grows=field))
+
+    def _field(self, option: str, empty: str) -> QLineEdit | QComboBox:
+        if empty and option != "robot":
+            line = QLineEdit(placeholderText=empty)
+            line.textChanged.connect(self.changed)
+            return line
+        box = _Choice(editable=option == "robot")
+        box.addItems(
+            ("", *NAMED_ROBOTS) if empty else get_args(ImportOptions.model_fields[option].annotation)
+        )
+        if typed := box.lineEdit():
+            typed.setPlaceholderText(empty)
+        else:
+            box.setItemText(0, _UNSAID)
+        box.currentTextChanged.connect(self.changed)
+        return box
+
+    def text(self, option: str) -> str:
+        field = self.fields[option]
+        return (
+            field.text() if isinstance(field, QLineEdit) else field.currentText().replace(_UNSAID, "")
+        ).strip()
+
+    def set_text(self, option: str, text: str) -> None:
+        field = self.fields[option]
+        (field.setText if isinstance(field, QLineEdit) else field.setCurrentText)(text)
+
+    def options(self, paths: Sequence[Path]) -> ImportOptions:
+        said: dict[str, Any] = {option: self.text(option) for option in self.fields}
+        objects = [each for each in said["object"].split(";") if each.strip()]
+        return ImportOptions.of(said | {"trajectories": paths, "object": objects})
+
+    def point_at(self, option: str | None) -> None:
+        """Marks the field that answers the open question."""
+        for name, field in self.fields.items():
+            field.setStyleSheet("background: #fff1c2; color: #4d3900" if name == option else "")
+
+    def _choose(self, option: str) -> None:
+        if name := QFileDialog.getOpenFileName(self._dialog, LABELS[option], "", _FILES[option])[0]:
+            self.set_text(option, name)

@@ -1,0 +1,79 @@
+"""Three of the trajectories, as a participant would see them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from learning.errors import SirlError
+from sirl_desktop.exchange.trajectories.assembly import assemble
+from sirl_desktop.exchange.trajectories.importer import account, require_usable
+from sirl_desktop.exchange.trajectories.options import ImportOptions
+from sirl_desktop.exchange.trajectories.recording import Recording
+from sirl_desktop.exchange.trajectories.starter_script import table_under
+from sirl_desktop.scene.application import require_opengl
+from sirl_desktop.scene.player import Player
+from sirl_desktop.scene.stage import Stage
+from sirl_desktop.study.furnishing import furnish
+from sirl_desktop.study.furniture import Furniture
+from sirl_desktop.workbench.page import empty_state
+
+
+class Trial(NamedTuple):
+    """How far an import of the sample gets."""
+
+    stage: Stage | None = None
+    roles: dict[str, str] = {}  # by column
+    account: list[str] = []
+    problem: Exception | None = None
+
+
+def try_import(sample: Recording, options: ImportOptions) -> Trial:
+    trial = Trial(
+        roles=dict.fromkeys(sample.episode, "episode") | ({sample.time: "time"} if sample.time else {})
+    )
+    try:
+        assembled = assemble(sample, options, [])
+        pool = furnish(assembled.pool, Furniture(object=(table_under(assembled.pool),)), Path())
+        trial = Trial(
+            Stage(pool), trial.roles | dict(assembled.roles.by_column()), account(assembled, sample)
+        )
+        require_usable(pool)
+    except (SirlError, OSError) as error:
+        return trial._replace(problem=error)
+    return trial
+
+
+class Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.player: Player | None = None
+        self._first, self._empty = 0, empty_state("")
+        self._layers = QStackedLayout(self)
+        self._layers.addWidget(self._empty)
+        self.setMinimumHeight(280)
+
+    def show_stage(self, stage: Stage | None, otherwise: str = "") -> None:
+        if self.player:
+            self._layers.removeWidget(self.player)
+            self.player.hide()
+            self.player.deleteLater()
+        self.player = None
+        self._empty.setText(otherwise)
+        if stage:
+            try:
+                require_opengl()
+            except SirlError as error:  # a study can be made on a computer that cannot show it
+                self._empty.setText(str(error))
+                return
+            self.player = Player(stage)
+            self._layers.setCurrentIndex(self._layers.addWidget(self.player))
+            self.turn(0)
+
+    def turn(self, by: int = 3) -> None:
+        """To the next trajectories of the sample."""
+        if self.player:
+            pool, self._first = self.player.view.stage.pool, self._first + by
+            shown = [(self._first + pane) % len(pool) for pane in range(min(3, len(pool)))]
+            self.player.view.show_trajectories(shown, ("path", "direction", "shadow", "height_lines"))
+            self.player.set_captions([pool.source_ids[each] for each in shown])
