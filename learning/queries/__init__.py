@@ -1,1 +1,34 @@
-"""Choosing the next query."""
+"""Choosing the next query. A method is one row here and one function, imported on use."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class QueryMethod:
+    label: str  # completes "chosen by ..."
+    function: str  # "module:function"
+
+
+# Each function gives the worth of asking about pairs, from the (k,) means and standard deviations of their
+# margins. It must not fall as the deviation grows, nor rise as the mean leaves 0.
+DEFAULT_CRITERION = "mutual-information"
+PREFERENCE_QUERIES: dict[str, QueryMethod] = {
+    "mutual-information": QueryMethod("mutual information", "learning.queries.criteria:mutual_information"),
+    "volume-removal": QueryMethod("volume removal", "learning.queries.criteria:volume_removal"),
+}
+
+# Each function is given the embeddings, a seed and the triplets to `avoid`, and returns a triplet.
+SIMILARITY_QUERIES: dict[str, QueryMethod] = {
+    "information-gain": QueryMethod("information gain", "learning.queries.similarity:choose_triplet"),
+}
+
+# The reward models that can say what they do not know yet. Each function is as in the table of rewards.
+DEFAULT_BELIEF = "bayes-linear"
+BELIEFS: dict[str, QueryMethod] = {
+    "bayes-linear": QueryMethod("a Bayesian linear reward", "learning.rewards.bayes_linear:fit"),
+    "gaussian-process": QueryMethod("a Gaussian-process reward", "learning.rewards.gaussian_process:fit"),
+    "max-entropy-prior": QueryMethod(
+        "a Bayesian linear reward with a prior from demonstrations",
+        "learning.rewards.demonstrations:fit_with_prior",
+    ),
+}

@@ -121,6 +121,37 @@ def simulate(
 
 
 @commands.command()
+def ask_model(
+    study: StudyArgument,
+    endpoint: Annotated[
+        str, typer.Option(metavar="URL", help="OpenAI-compatible. A key goes in SIRL_MODEL_KEY.")
+    ],
+    model: Annotated[str, typer.Option(metavar="NAME", help="As the endpoint knows it.")],
+    participants: Annotated[
+        int, typer.Option(metavar="N", help="Sessions to add; each gets a scenario.")
+    ] = 1,
+    examples: Annotated[int, typer.Option(metavar="N", help="Answered pairs to put in each prompt.")] = 0,
+    preferences_only: Annotated[
+        bool, typer.Option("--preferences-only", help="Leave out all other phases.")
+    ] = False,
+    reply_tokens: Annotated[
+        int, typer.Option(min=1, help="A model that reasons first needs thousands.")
+    ] = 20,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Try the script's wording on a language model. Its sessions are simulated and model-labelled."""
+    from sirl_desktop.results.model_trial import trial_table
+
+    options = participants, examples, preferences_only, seed, reply_tokens
+    trial = run_job("sirl_desktop.results.model_trial:ask_model", study, endpoint, model, *options)
+    if as_json:
+        print_json(trial.model_dump(mode="json"))
+    else:
+        print_table(trial_table(trial))
+
+
+@commands.command()
 def status(study: StudyArgument, kind: Kind = "real", as_json: Json = False) -> None:
     """List the sessions, with their progress and quality."""
     from sirl_desktop.results.overview import read_overview

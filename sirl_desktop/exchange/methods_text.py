@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 from learning.rewards import REWARDS
 from learning.worlds.pool import Pool
+from sirl_desktop.exchange.feedback_text import chosen_queries, model_labels, reward_training
 from sirl_desktop.results.analysis import Analysis
 from sirl_desktop.results.overview import Overview
 from sirl_desktop.results.tables import NOTHING, Table
-from sirl_desktop.study.phases import QueryPhase
+from sirl_desktop.study.phases import PreferencePhase, QueryPhase
 from sirl_desktop.study.script import Script
 
 _AIDS = {
@@ -86,6 +87,7 @@ def methods_paragraph(
     ]
     excluded = sum(each.session.excluded is not None for each in overview.people)
     checks = sum(each.repeats for each in similarity), sum(each.catch for each in similarity)
+    stops = any(isinstance(each, PreferencePhase) and each.stop_below_bits for each in preference)
     first, *others = (request.label(result.method) for result in analysis.results)
     sentences = [
         f"We used SIRL Desktop {origin.app_version} to collect {origin.similarity_answers:,} similarity and "
@@ -93,6 +95,7 @@ def methods_paragraph(
         f"{who}{'s' * (len(origin.sessions) != 1)}"
         + f", {origin.unfinished} of whom did not finish" * bool(origin.unfinished)
         + f", after excluding {excluded}" * bool(excluded),
+        *model_labels(overview),
         f"Trajectories came from a pool of {len(pool):,} and were played side by side in 3D, each with "
         f"{_aids(script, similarity + preference)}",
         similarity
@@ -106,9 +109,11 @@ def methods_paragraph(
             "served only to assess quality"
         ),
         preference
-        and f"In {sum(each.queries for each in preference)} preference queries, they picked the better of two"
+        and f"In {'up to ' * stops}{sum(each.queries for each in preference)} preference queries, "
+        "they picked the better of two"
         + f" under one of {len(script.scenario)} scenarios, each newcomer getting the least used"
         * bool(script.scenario),
+        *chosen_queries(script, overview),
         script.condition
         and f"The conditions {_listed(each.name for each in script.condition)} were varied "
         f"{script.design} participants, counterbalanced and crossed with scenario",
@@ -120,9 +125,7 @@ def methods_paragraph(
         and f"Feature prediction error (FPE) is the test error of a linear regression from the embedding to "
         f"the true features ({_listed(pool.feature_names)}), on an 80/20 split of the pool",
         analysis.results[0].tpa is not None
-        and f"Test preference accuracy (TPA) is that of a reward model "
-        f"({REWARDS[request.reward].label}) trained on 70% of a participant's preferences "
-        "and scored on the rest, averaged over "
+        and f"Test preference accuracy (TPA) is that of {reward_training(request)}, averaged over "
         f"{request.split_count} such "
         f"split{'s' * (request.split_count != 1)} and then over participants",
         analysis.interim
@@ -151,6 +154,7 @@ def departures(script: Script, pool: Pool, analysis: Analysis) -> list[str]:
         and f"There were {counts[0]} similarity and {counts[1]} preference queries, not 100 of each.",
         any(each.shared or each.repeats or each.catch for each in both)
         and "The thesis had no shared queries, repeats or catch trials.",
+        any(each.active_count for each in both) and "The thesis drew every query at random.",
         any(each.allow_tie or each.allow_skip for each in both)
         and "The thesis allowed neither ties nor skipped queries.",
         request.methods[0] != "sirl"

@@ -1,10 +1,10 @@
 """A study's pool and answers, ready for fitting and scoring. True features go to scoring alone."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from math import comb
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -20,13 +20,16 @@ from learning.evaluation import (
 )
 from learning.evaluation.splits import preference_splits
 from learning.people import SimulatedPerson
+from learning.people.demonstrator import demonstrate
 from learning.progress import Progress
 from learning.queries.uniform import draw_queries
 from learning.worlds.pool import Pool
+from sirl_desktop.results.knowledge import needs
 from sirl_desktop.results.request import Request
 from sirl_desktop.study.answers import AnswerSet
 
 SIMULATED_REWARDS, SIMULATED_QUERIES = 10, 70  # thesis 6.1
+SIMULATED_DEMONSTRATIONS = 5
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
@@ -51,13 +54,15 @@ class Bench:
 
     def __init__(self, pool: Pool, answers: AnswerSet, request: Request) -> None:
         self.pool, self.answers, self.request = pool, answers, request
+        self.demonstrations: Mapping[str, list[int]] = {}  # by session UUID, for the rewards that need them
         self._trajectories, self._times = pool.trajectories, pool.times
         self._judges, self._choosers = answers.people("similarity"), answers.people("preference")
+        self._scorable = answers.scorable("preference")
         self.judges: list[int] = np.unique(self._judges).tolist()  # who gave similarity answers
         self.choosers = [  # who gave enough preferences for a TPA
             person
             for person in range(len(answers.sessions))
-            if (~self.preferences(person)[1]).sum() >= MIN_PREFERENCES
+            if self._testable(person).sum() >= MIN_PREFERENCES
         ]
 
     def fit(
@@ -89,23 +94,49 @@ class Bench:
         return feature_prediction_error(embeddings, features, self.request.seed)
 
     def preferences(self, person: int) -> tuple[Ints, Bools]:
-        """Pairs and ties. A pair that was shown twice counts once, or it could be in both splits."""
+        """Pairs and ties."""
+        rows = self._rows(person)
+        return self.answers.pairs[rows], self.answers.ties[rows]
+
+    def _rows(self, person: int) -> Ints:
+        """A pair that was shown twice counts once, or it could be in both splits."""
         rows = np.flatnonzero(self._choosers == person)
         first = np.unique(np.sort(self.answers.pairs[rows], axis=1), axis=0, return_index=True)[1]
-        kept = rows[np.sort(first)]
-        return self.answers.pairs[kept], self.answers.ties[kept]
+        return rows[np.sort(first)]
+
+    def _testable(self, person: int) -> Bools:
+        return (self._scorable & ~self.answers.ties)[self._rows(person)]
 
     def tpa(self, fitted: Fitted, person: int, progress: Progress | None = None) -> float:
-        """Over 70/30 splits of one person's preferences, scored on that person's own labels."""
+        """Over 70/30 splits of one person's preferences, scored on their labels of random queries."""
         pairs, ties = self.preferences(person)
-        train, test = preference_splits(~ties, self.request.split_count, self.request.seed)
-        return float(np.mean(self._accuracies(fitted, pairs[train], ties[train], pairs[test], progress)))
+        train, test = preference_splits(self._testable(person), self.request.split_count, self.request.seed)
+        known = self._known_about(person)
+        return float(
+            np.mean(self._accuracies(fitted, pairs[train], ties[train], pairs[test], progress, known))
+        )
+
+    def _known_about(self, person: int) -> dict[str, Any]:
+        """Each person in turn is the newcomer, so none of their own answers is in here."""
+        match needs(self.request.reward):
+            case "earlier":
+                others = set(self._choosers.tolist()) - {person}
+                return {"earlier": [self.preferences(other) for other in sorted(others)]}
+            case "demonstrations":
+                return {"demonstrations": self.demonstrations.get(self.answers.sessions[person].uuid, [])}
+        return {}
 
     def _accuracies(
-        self, fitted: Fitted, train: Ints, ties: Bools | None, test: Ints, progress: Progress | None
+        self,
+        fitted: Fitted,
+        train: Ints,
+        ties: Bools | None,
+        test: Ints,
+        progress: Progress | None,
+        known: Mapping[str, Any],
     ) -> list[float]:
         """Fits a reward to each (m, 2) of `train`, and scores it on the matching pairs of `test`."""
-        request, settings = self.request, self.request.settings.get(self.request.reward)
+        request, settings = self.request, {**self.request.settings.get(self.request.reward, {}), **known}
         if fitted.encoder.method in request.unfrozen:
             from learning.rewards.unfrozen import fit_unfrozen  # imports torch
 
@@ -139,13 +170,23 @@ class Bench:
             [person.answer_preference(draw_queries(size, 2, count, random)) for person in people]
         )
         train, test = np.split(pairs, [min(SIMULATED_QUERIES, count * 7 // 10)], axis=1)
-        return self._accuracies(fitted, train, None, test, progress)
+        if not (needed := needs(self.request.reward)):
+            return self._accuracies(fitted, train, None, test, progress, {})
+        scores = []
+        for one, person in enumerate(people):
+            known = {
+                "earlier": [(others, None) for others in np.delete(train, one, axis=0)],
+                "demonstrations": demonstrate(person, SIMULATED_DEMONSTRATIONS, random),
+            }
+            scores += self._accuracies(fitted, train[[one]], None, test[[one]], None, {needed: known[needed]})
+            progress((one + 1) / len(people))
+        return scores
 
     def triplet_accuracies(self, embeddings: Floats, trained_on: Collection[int]) -> dict[int, float]:
-        """For each person outside the training set, on the triplets that nobody in it was shown."""
+        """For each person outside the training set, on the random triplets that nobody in it was shown."""
         triplets, training = self.answers.triplets, np.isin(self._judges, list(trained_on))
         query = np.unique(np.sort(triplets, axis=1), axis=0, return_inverse=True)[1]
-        fresh = ~np.isin(query, query[training])
+        fresh = ~np.isin(query, query[training]) & self.answers.scorable("similarity")
         return {
             person: triplet_accuracy(embeddings, triplets[fresh & (self._judges == person)])
             for person in np.unique(self._judges[fresh]).tolist()

@@ -25,12 +25,13 @@ from sirl_desktop.results.training_views import FPE_AXIS, NO_TPA, TPA_AXIS
 from sirl_desktop.study.answers import AnswerSet, Entry, used_answers
 from sirl_desktop.study.enrolment import new_record
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.own_embedding import Embedding, active_phases, offers
 from sirl_desktop.study.planning import seeded
 from sirl_desktop.study.records import SessionRecord
 from sirl_desktop.study.script import Script
 from sirl_desktop.study.session import Session
 from sirl_desktop.study.simulation import play
-from sirl_desktop.study.store import throwaway_store
+from sirl_desktop.study.store import Store, throwaway_store
 
 REPEATS = 3  # whole studies simulated
 MOST_PARTICIPANTS, MOST_QUERIES, MOST_SIZES = 200, 1000, 6
@@ -129,12 +130,24 @@ def _answer(script: Script, pool: Pool, people: int, distracted: float, seeds: l
     seed, offset = int(seeded(seeds).integers(2**31)), (seeds[-1] + 0.5) / REPEATS
     script = script.model_copy(update={"seed": seed})
     with throwaway_store() as store, store.transaction():
+        trained: dict[str, Embedding] = {}
         for number in range(people):
+            if number.bit_count() == 1:  # after 1, 2, 4, ... people; after each would take too long
+                trained = _train_choosers(script, pool, store)
             record = new_record(script, f"{number:04}", "simulated", store.select(SessionRecord))
             # Spread evenly, so that the first few people hold their share of distracted ones too.
             lured = int((number + 1) * distracted + offset) > int(number * distracted + offset)
-            play(Session(store, record, script, len(pool)), pool, "typical", seed, lures if lured else None)
+            session = Session(store, record, script, len(pool), embeddings=offers(script, pool, trained))
+            play(session, pool, "typical", seed, lures if lured else None)
         return used_answers(store, "simulated")
+
+
+def _train_choosers(script: Script, pool: Pool, store: Store) -> dict[str, Embedding]:
+    """The encoders that choose queries, as training between sessions would leave them."""
+    if not (methods := {phase.encoder for phase in active_phases(script).values()}):
+        return {}
+    bench = Bench(pool, used_answers(store, "simulated"), Request())
+    return {method: Embedding.of(method, bench.fit(method).embeddings) for method in methods}
 
 
 def _first(people: int, queries: int, answers: AnswerSet) -> AnswerSet:

@@ -8,6 +8,7 @@ from learning.encoders import ENCODERS, load_encoder
 from learning.errors import SirlError
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.bench import Bench, Fitted, side_by_side
+from sirl_desktop.results.knowledge import demonstrations_for, needs
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.stored import (
     Origin,
@@ -27,6 +28,9 @@ def open_bench(study: Study, request: Request) -> Bench:
     bench = Bench(study.pool, request.selection.required_answers(study.store), request)
     if not bench.judges and all(ENCODERS[method].uses_answers for method in request.methods):
         raise SirlError(f"There are no similarity answers from {request.selection.label} to learn from.")
+    if needs(request.reward) == "demonstrations":
+        choosers = [bench.answers.sessions[person] for person in bench.choosers]
+        bench.demonstrations = demonstrations_for(study, choosers)
     return bench
 
 

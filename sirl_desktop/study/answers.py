@@ -69,6 +69,10 @@ class AnswerSet:
         number = {session.uuid: index for index, session in enumerate(self.sessions)}
         return np.array([number[entry.session.uuid] for entry in self.of(kind)], np.int64)
 
+    def scorable(self, kind: QueryKind) -> Bools:
+        """(m,) which answers of this kind may be tested on. All may be trained on."""
+        return np.array([entry.query.drawn_at_random for entry in self.of(kind)], np.bool_)
+
     @cached_property
     def triplets(self) -> Ints:
         """(m, 3), the odd one last."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from learning.errors import SirlError
 from sirl_desktop import __version__
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.own_embedding import current_offers
 from sirl_desktop.study.planning import assign
 from sirl_desktop.study.records import SessionKind, SessionRecord, participant_key
 from sirl_desktop.study.script import Script
@@ -41,9 +42,12 @@ def start_session(
     script = script or study.read_script()
     kind = "pilot" if script.pilot_only and kind == "real" else kind
     peers = study.store.select(SessionRecord, "kind = ? AND excluded IS NULL", kind)
-    return Session(
-        study.store, new_record(script, participant, kind, peers, simulator), script, len(study.pool), clock
-    )
+    return _open(study, new_record(script, participant, kind, peers, simulator), script, clock)
+
+
+def _open(study: Study, record: SessionRecord, script: Script, clock: Callable[[], float]) -> Session:
+    embeddings = current_offers(study, script, record.kind)
+    return Session(study.store, record, script, len(study.pool), clock, embeddings)
 
 
 def new_record(
@@ -72,4 +76,4 @@ def resume_session(study: Study, participant: str, *, clock: Callable[[], float]
     record = resumable(study, participant)
     if record is None:
         raise SirlError(f"{participant.strip()} has no session to resume.")
-    return Session(study.store, record, study.store.script(record.script), len(study.pool), clock)
+    return _open(study, record, study.store.script(record.script), clock)

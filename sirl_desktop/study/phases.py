@@ -5,6 +5,10 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, StringConstraints, model_validator
 
+from learning.encoders import DEFAULT_ENCODER
+from learning.queries import DEFAULT_BELIEF
+from sirl_desktop.study.choosing import BeliefName, EncoderName, PairChoice, TripletChoice
+
 MAX_QUERIES = 10_000  # a phase; about a day of answering
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Count = Annotated[int, Field(ge=0, le=MAX_QUERIES)]
@@ -50,10 +54,20 @@ class QueryPhase(Presentation):
     repeats: Count = 0
     catch: Count = 0
     break_every: Count = 0
+    choose: str = "random"
+    random_share: Annotated[float, Field(gt=0, le=1)] = 0.3  # of an active phase, the shared ones among them
+    encoder: EncoderName = DEFAULT_ENCODER  # whose embedding chooses
 
     @property
     def total(self) -> int:
         return self.queries + self.repeats + self.catch
+
+    @property
+    def active_count(self) -> int:
+        """How many of the queries are chosen live. At least one stays random."""
+        drawn = self.queries - len(self.preselected)
+        at_random = max(round(self.random_share * drawn), self.shared, 1)
+        return 0 if self.choose == "random" else max(0, drawn - at_random)
 
     @model_validator(mode="after")
     def _counts_fit(self) -> Self:
@@ -70,17 +84,46 @@ class QueryPhase(Presentation):
             raise ValueError("allow_tie is for preference phases; use allow_skip to offer “Can’t tell”")
         if self.catch and self.width == 2:
             raise ValueError("catch trials are for similarity phases; remove catch")
+        if self.practice and self.choose != "random":
+            raise ValueError("nothing is learned from practice, so its queries are not chosen; remove choose")
         return self
 
 
 class SimilarityPhase(QueryPhase):
     width = 3
     kind: Literal["similarity"]
+    choose: TripletChoice = "random"
+
+
+class Demonstrations(Table):
+    trajectories: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)]
+    scenario: str = ""  # in which they are good; by default in all
 
 
 class PreferencePhase(QueryPhase):
     width = 2
     kind: Literal["preference"]
+    choose: PairChoice = "random"
+    belief: BeliefName = DEFAULT_BELIEF
+    fallback: Literal["pca", "random"] = "pca"  # until the encoder has been trained
+    stop_below_bits: Annotated[float, Field(ge=0, lt=1)] = 0  # 0 never stops early
+    demonstrations: tuple[Demonstrations, ...] = ()
+
+    def demonstrated(self, scenario: str | None) -> list[int]:
+        marked = (each for each in self.demonstrations if each.scenario in ("", scenario))
+        return [trajectory for each in marked for trajectory in each.trajectories]
+
+    @model_validator(mode="after")
+    def _choice_is_complete(self) -> Self:
+        if self.choose == "random" and (self.stop_below_bits or self.belief != DEFAULT_BELIEF):
+            raise ValueError(
+                'belief and stop_below_bits are for active queries; add choose = "mutual-information"'
+            )
+        if self.belief == "max-entropy-prior" and not self.demonstrations:
+            raise ValueError(
+                "this belief starts from demonstrations; add demonstrations = [{ trajectories = [...] }]"
+            )
+        return self
 
 
 class ConsentPhase(Table):

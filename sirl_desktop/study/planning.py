@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -50,8 +50,18 @@ class Planned:
     role: Role
     chosen_by: str
     shown: tuple[int, ...] = ()  # empty for a repeat, which is made from the stored original
-    repeat_of: int | None = None  # the original's position
+    repeat_of: int | None = None  # the original's place in the plan
     turn: int = 0  # by how many panes a repeat is moved along
+    active: bool = False  # chosen live; `shown` then serves only if there is no embedding to choose with
+
+
+def _with_active(drawn: list[Planned], phase: QueryPhase) -> list[Planned]:
+    """Makes some of a person's own queries active, and spaces the rest evenly among them, ending on one."""
+    own = [place for place, each in enumerate(drawn) if each.chosen_by == "random"][: phase.active_count]
+    active = (replace(drawn[place], chosen_by=phase.choose, active=True) for place in own)
+    rest = (drawn[place] for place in sorted(set(range(len(drawn))) - set(own)))
+    total, kept = len(drawn), len(drawn) - len(own)
+    return [next(rest if (k + 1) * kept // total > k * kept // total else active) for k in range(total)]
 
 
 def plan_queries(script: Script, index: int, phase: QueryPhase, key: str, pool_size: int) -> list[Planned]:
@@ -73,7 +83,7 @@ def plan_queries(script: Script, index: int, phase: QueryPhase, key: str, pool_s
     drawn = [Planned(role, "shared", placed(query)) for query in shared]
     drawn += [Planned(role, "random", placed(query)) for query in own]
     main = [Planned(role, "preselected", placed(query)) for query in phase.preselected]
-    main += [drawn[each] for each in random.permutation(len(drawn))]
+    main += _with_active([drawn[each] for each in random.permutation(len(drawn))], phase)
 
     # Checks are slotted in by giving every query a place on a line, main query k at k.
     places = list(map(float, range(len(main))))

@@ -10,6 +10,8 @@ SessionKind = Literal["real", "pilot", "simulated"]
 QueryKind = Literal["similarity", "preference"]
 Role = Literal["practice", "main", "repeat", "catch"]
 Outcome = Literal["choice", "tie", "skip"]
+# Nothing is known of how imported queries were drawn; the researcher vouches for them.
+DRAWN_AT_RANDOM = frozenset({"random", "shared", "fallback-random", "imported"})
 
 
 def new_uuid() -> str:
@@ -53,7 +55,7 @@ class Query:
     a: int  # the trajectory under each letter
     b: int
     c: int | None = None
-    chosen_by: str  # random, shared, preselected, repeat or catch
+    chosen_by: str  # one of DRAWN_AT_RANDOM, preselected, repeat, catch, or an active method's name
     encoder: str | None = None  # the embedding that chose it, where one did
     repeat_of: str | None = None
     condition: str | None = None
@@ -61,6 +63,11 @@ class Query:
     @property
     def shown(self) -> tuple[int, ...]:
         return (self.a, self.b) if self.c is None else (self.a, self.b, self.c)
+
+    @property
+    def drawn_at_random(self) -> bool:
+        """Only these are ever scored: queries picked for being hard or easy say little about accuracy."""
+        return self.chosen_by in DRAWN_AT_RANDOM
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +100,8 @@ class Response:
 class Event:
     session: str
     phase: int
-    kind: str  # completed, consented, resumed, left, focus_lost, focus_regained, break_started, break_ended
+    # completed, consented, resumed, left, focus_lost, focus_regained, break_started, break_ended, or
+    # stopped_early
+    kind: str
     at: str = field(default_factory=timestamp)
-    text: str | None = None  # what was consented to
+    text: str | None = None  # what was consented to, or the position from which active queries were left out

@@ -69,5 +69,21 @@ CREATE TABLE events (
     text TEXT
 );
 CREATE INDEX events_by_session ON events (session);
+CREATE TABLE embeddings (
+    session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    phase INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    trained_on TEXT NOT NULL,
+    dimensions INTEGER NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (session, phase)
+);
+-- A session's embedding is a model of other people's answers. It goes when one of them withdraws, from
+-- every copy of the store that learns of that, and neither an import nor a running session brings it back.
+CREATE TRIGGER forget_embeddings AFTER INSERT ON withdrawn
+BEGIN DELETE FROM embeddings WHERE instr(trained_on, NEW.session); END;
+CREATE TRIGGER refuse_embeddings BEFORE INSERT ON embeddings
+WHEN EXISTS (SELECT 1 FROM withdrawn WHERE instr(NEW.trained_on, session))
+BEGIN SELECT RAISE(IGNORE); END;
 PRAGMA user_version = {STORE_VERSION};
 """

@@ -1,6 +1,5 @@
 """One participant's run through the script, as a state machine without a window."""
 
-import json
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -8,9 +7,10 @@ from functools import wraps
 from typing import Concatenate, Literal, ParamSpec
 
 from learning.errors import SirlError
+from sirl_desktop.study.asking import Asking
+from sirl_desktop.study.own_embedding import Offers
 from sirl_desktop.study.phases import InstructionsPhase, PreferencePhase, QuestionnairePhase, SimilarityPhase
-from sirl_desktop.study.planning import Planned, plan_queries
-from sirl_desktop.study.records import Answer, Event, Outcome, Query, Response, SessionRecord, timestamp
+from sirl_desktop.study.records import Answer, Event, Outcome, Response, SessionRecord, timestamp
 from sirl_desktop.study.screens import End, Page, Screen, Trial
 from sirl_desktop.study.script import Script
 from sirl_desktop.study.stopwatch import Stopwatch
@@ -51,14 +51,16 @@ class Session:
         script: Script,
         pool_size: int,
         clock: Callable[[], float] = time.monotonic,
+        embeddings: Offers | None = None,
     ) -> None:
+        """Without `embeddings` to choose with, an active phase asks at random and records that it did."""
         self.record, self.script = record, script
         self.scenario = script.scenario_named(record.scenario)
         self.stopwatch = Stopwatch(clock)  # started by whoever draws a trial's first frame
         self.screen: Screen
-        self._store, self._pool_size = store, pool_size
+        self._store, self._pool_size, self._embeddings = store, pool_size, embeddings or {}
         self._uses = Counter[str]()
-        self._plan: list[Planned] = []
+        self._asking: Asking | None = None
         self._on_break = False
         self.stored = bool(store.select(SessionRecord, "uuid = ?", record.uuid))
         with store.transaction():
@@ -90,7 +92,7 @@ class Session:
                     Response(session=self.record.uuid, phase=self.phase_index, question=name, value=value)
                 )
         self._set_break(False)
-        if self._plan:
+        if self._asking:
             self._show_trial()
         else:
             self._complete_phase()
@@ -107,7 +109,9 @@ class Session:
     def answer(self, outcome: Outcome, pane: int | None = None) -> None:
         """`pane`, from 0, is the odd one of a similarity query or the preferred one of a preference query."""
         trial = self._trial()
-        offered = {"choice": True, "tie": trial.presentation.allow_tie, "skip": trial.presentation.allow_skip}
+        # A language model's unreadable reply is a skip, whatever people are offered.
+        may_skip = trial.presentation.allow_skip or self.record.kind == "simulated"
+        offered = {"choice": True, "tie": trial.presentation.allow_tie, "skip": may_skip}
         if not offered[outcome] or pane not in (
             range(len(trial.query.shown)) if outcome == "choice" else [None]
         ):
@@ -122,7 +126,7 @@ class Session:
                 **self._uses,  # type: ignore[arg-type]
             )
         )
-        if answered == phase.total:
+        if answered == trial.total:
             self._complete_phase()
         elif phase.break_every and answered % phase.break_every == 0:
             self._set_break(True)
@@ -183,20 +187,20 @@ class Session:
         self._enter_phase(resumed=False)
 
     def _enter_phase(self, resumed: bool) -> None:
-        self._plan = []
+        self._asking = None
         if self.phase_index == len(self.script.phase):
             self._store.update(SessionRecord, self.record.uuid, finished_at=timestamp())
             self.screen = End("finished")
             return
         phase = self.script.phase[self.phase_index]
         if isinstance(phase, _Querying):
-            key = self.record.participant_key
-            self._plan = plan_queries(self.script, self.phase_index, phase, key, self._pool_size)
+            index, offered = self.phase_index, self._embeddings.get(self.phase_index)
+            self._asking = Asking(self._store, self.record, self.script, index, self._pool_size, offered)
             if not phase.text and not resumed:
                 self._show_trial()
                 return
         self._set_break(phase.kind == "break")
-        self.screen = self._reminder() if self._plan and not phase.text else self._page(self.phase_index)
+        self.screen = self._reminder() if self._asking and not phase.text else self._page(self.phase_index)
 
     def _page(self, index: int) -> Page:
         phase, words = self.script.phase[index], self.script.words
@@ -223,12 +227,13 @@ class Session:
 
     def _show_trial(self) -> None:
         phase = self._query_phase()
+        assert self._asking
         log = self._store.execute(
             f"SELECT undone_at IS NULL FROM answers WHERE {_IN_PHASE} ORDER BY rowid",
             self.record.uuid,
             self.phase_index,
         )
-        query = self._query_at(sum(standing for (standing,) in log))
+        query = self._asking.query_at(sum(standing for (standing,) in log))
         presentation = self.script.presentation(phase, query.condition)
         self.stopwatch.reset()
         self._uses.clear()
@@ -237,31 +242,6 @@ class Session:
             presentation=presentation,
             aids=self.script.aids_on(presentation.aids),
             scenario=self.scenario.text if self.scenario and phase.kind == "preference" else "",
-            total=phase.total,
+            total=self._asking.total,
             can_undo=bool(log and log[-1][0]),
         )
-
-    def _query_at(self, position: int) -> Query:
-        """The stored query if there is one; otherwise the planned one, which is stored first."""
-        place = self.record.uuid, self.phase_index, position
-        if stored := self._store.select(Query, "session = ? AND phase = ? AND position = ?", *place):
-            return stored[0]
-        planned, conditions = self._plan[position], json.loads(self.record.conditions)
-        original = None if planned.repeat_of is None else self._query_at(planned.repeat_of)
-        shown = original.shown[planned.turn :] + original.shown[: planned.turn] if original else planned.shown
-        query = Query(
-            session=self.record.uuid,
-            phase=self.phase_index,
-            position=position,
-            kind=self._query_phase().kind,
-            role=planned.role,
-            a=shown[0],
-            b=shown[1],
-            c=shown[2] if len(shown) == 3 else None,
-            chosen_by=planned.chosen_by,
-            repeat_of=original.uuid if original else None,
-            # A within design splits each phase into equal blocks, one for each condition.
-            condition=conditions[position * len(conditions) // len(self._plan)] if conditions else None,
-        )
-        self._store.add(query)
-        return query

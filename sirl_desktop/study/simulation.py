@@ -1,5 +1,6 @@
 """Simulated participants, driven through the same sessions as real ones."""
 
+from collections.abc import Iterator
 from itertools import count
 from os import PathLike
 
@@ -13,10 +14,21 @@ from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.planning import seeded
-from sirl_desktop.study.screens import End, Page
+from sirl_desktop.study.screens import End, Page, Trial
 from sirl_desktop.study.session import Session
+from sirl_desktop.study.store import Store
 
 MAX_SIMULATED = 1000
+
+
+def require_crowd(participants: int) -> None:
+    if not 1 <= participants <= MAX_SIMULATED:
+        raise SirlError(f"Simulate 1 to {MAX_SIMULATED} participants at a time, not {participants}.")
+
+
+def free_id(store: Store, prefix: str) -> str:
+    taken = {key for (key,) in store.execute("SELECT participant_key FROM sessions")}
+    return next(name for number in count(1) if (name := f"{prefix}-{number:03}") not in taken)
 
 
 def simulate(
@@ -27,13 +39,11 @@ def simulate(
     report: Report = ignore,
 ) -> list[str]:
     """Adds sessions of kind `simulated`, and returns their IDs."""
-    if not 1 <= participants <= MAX_SIMULATED:
-        raise SirlError(f"Simulate 1 to {MAX_SIMULATED} participants at a time, not {participants}.")
+    require_crowd(participants)
     with Study(folder) as study:
         script, pool, added = study.read_script(), study.pool, list[str]()
-        free_ids = (name for number in count(1) if not study.store.session_of(name := f"sim-{number:03}"))
         for done in range(participants):
-            name = next(free_ids)
+            name = free_id(study.store, "sim")
             # One commit a person: a cancelled run leaves only whole sessions.
             with study.store.transaction():
                 session = start_session(study, name, "simulated", script=script, simulator=preset)
@@ -54,18 +64,25 @@ def play(session: Session, pool: Pool, preset: str, seed: int, distractions: Flo
         wanted if any(wanted) else random.standard_normal(len(pool.feature_names))
     )
     person = SimulatedPerson(np.tile(features, (2, 1)), preset, weights, int(random.integers(2**31)))
+    for trial in trials(session):
+        shown, n = trial.query.shown, len(person.rewards) // 2
+        if trial.query.kind == "similarity":
+            session.answer(
+                "choice", person.odd_position([x + n * (x in shown[:i]) for i, x in enumerate(shown)])
+            )
+        else:
+            session.answer("choice", person.preferred_position(shown))
+
+
+def trials(session: Session) -> Iterator[Trial]:
+    """Each query of the session, for the caller to answer. Pages are passed over."""
     while not isinstance(screen := session.screen, End):
         if isinstance(screen, Page):
             # A simulated person has no age or opinion, so it says only what it must to get past.
             session.proceed(
                 {question.name: "(simulated)" for question in screen.questions if question.required}
             )
-        elif screen.query.kind == "similarity":
-            shown, n = screen.query.shown, len(person.rewards) // 2
-            session.answer(
-                "choice", person.odd_position([x + n * (x in shown[:i]) for i, x in enumerate(shown)])
-            )
         else:
-            session.answer("choice", person.preferred_position(screen.query.shown))
+            yield screen
     if screen.reason == "failed":
         raise SirlError(screen.detail)

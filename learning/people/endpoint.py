@@ -1,0 +1,82 @@
+"""An OpenAI-compatible chat endpoint, through the official client. There is no default address."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from learning.errors import SirlError
+from learning.people.language_model import Chat
+
+# Not OPENAI_API_KEY: a key that is set for other work must not go to whichever server is named here.
+KEY_VARIABLE = "SIRL_MODEL_KEY"
+TIMEOUT_SECONDS = 120
+REPLY_TOKENS = 20
+
+
+def _host(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound:
+        raise SirlError("Give the endpoint as a full address, such as http://127.0.0.1:8080/v1.")
+    if parts.username or parts.password or parts.query:
+        raise SirlError(
+            f"Leave keys and other options out of the endpoint's address. A key goes in {KEY_VARIABLE}."
+        )
+    return str(parts.hostname)
+
+
+@contextmanager
+def open_chat(url: str, model: str, seed: int = 0, reply_tokens: int = REPLY_TOKENS) -> Iterator[Chat]:
+    """Yields a function from a prompt to the model's reply, which is empty if it was cut short."""
+    local, key = _host(url) in ("localhost", "127.0.0.1", "::1"), os.environ.get(KEY_VARIABLE, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise SirlError(f"{KEY_VARIABLE} holds a character that no key has. Set it again.")
+    try:
+        import openai
+    except ImportError as error:
+        raise SirlError('A language model needs the extra: pip install "sirl-desktop[openai]".') from error
+
+    # The client would add what the environment holds for OpenAI's own service.
+    custom = (
+        line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    )
+    headers: dict[str, str | openai.Omit] = dict.fromkeys(
+        [*filter(None, custom), "OpenAI-Organization", "OpenAI-Project"], openai.Omit()
+    )
+    headers["Authorization"] = f"Bearer {key or 'none'}"
+    # A redirect would lead to a server that the researcher did not name.
+    transport = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not local)
+
+    def chat(prompt: str) -> str:
+        try:
+            [choice] = client.chat.completions.create(
+                model=model,
+                messages=[{"role": "user", "content": prompt}],
+                temperature=0,
+                seed=seed,
+                max_tokens=reply_tokens,
+                extra_headers=headers,
+            ).choices
+            reply = "" if choice.finish_reason == "length" else choice.message.content
+        except openai.APIConnectionError as error:
+            raise SirlError(f"{url} does not answer. Is the server running?") from error
+        except openai.APIStatusError as error:
+            said = (error.message.replace(key, "(the key)") if key else error.message)[:300]
+            fix = f" Set its key in {KEY_VARIABLE}." * (error.status_code in (401, 403))
+            raise SirlError(
+                f"{url} refused the request with status {error.status_code}.{fix} {said}"
+            ) from None
+        except (openai.OpenAIError, AttributeError, TypeError, ValueError) as error:
+            raise SirlError(
+                f"{url} is not an OpenAI-compatible endpoint. Their addresses often end in /v1."
+            ) from error
+        return reply if isinstance(reply, str) else ""
+
+    with openai.OpenAI(
+        base_url=url, api_key=key or "none", timeout=TIMEOUT_SECONDS, http_client=transport
+    ) as client:
+        yield chat

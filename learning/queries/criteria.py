@@ -1,0 +1,38 @@
+"""The worth of a preference query whose margin, first reward minus second, is believed to be normal."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from learning.arrays import Floats
+from learning.rewards.mixtures import logistic
+
+# Equally likely points of a standard normal. Gauss-Hermite nodes would step over a sharp answer curve.
+_QUANTILES = np.array([NormalDist().inv_cdf((k + 0.5) / 128) for k in range(128)])
+_QUANTILES /= _QUANTILES.std()
+
+
+def _margins(means: Floats, deviations: Floats) -> Floats:
+    return np.asarray(means[:, None] + deviations[:, None] * _QUANTILES)
+
+
+def entropy(chances: Floats) -> Floats:
+    """In bits, over the last axis."""
+    return np.asarray(-(chances * np.log2(chances.clip(min=1e-300))).sum(axis=-1))
+
+
+def mutual_information(means: Floats, deviations: Floats) -> Floats:
+    """(k,) bits: H(answer) − H(answer | reward), our doubt less the person's own (Biyik et al. 2019)."""
+    chances = logistic(_margins(means, deviations)[..., None] * (1, -1))  # (k, quantiles, 2)
+    return np.asarray(entropy(chances.mean(axis=1)) - entropy(chances).mean(axis=1))
+
+
+def volume_removal(means: Floats, deviations: Floats) -> Floats:
+    """(k,) the share of the belief that the less telling answer removes (Sadigh et al. 2017).
+
+    An answer keeps min(1, exp(±margin)) of each reward. The logistic curve in its place would rate two
+    identical trajectories as the best query of all.
+    """
+    margins = _margins(means, deviations)
+    removed = [1 - np.exp(np.minimum(0, sign * margins)).mean(axis=1) for sign in (1, -1)]
+    return np.asarray(np.minimum(*removed))

@@ -1,0 +1,124 @@
+"""Inverse reinforcement learning over the pool: linear rewards under which demonstrations stand out."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from learning.arrays import Bools, Floats, Ints
+from learning.checks import as_matrix, as_numbers, as_queries, look_up
+from learning.errors import SirlError
+from learning.progress import Progress
+from learning.rewards import Reward
+from learning.rewards.bayes_linear import NEWTON_STEPS, LinearReward
+from learning.rewards.mixtures import Prior, fit_under, normalised, square_root, uninformed, unit_covariance
+from learning.settings import Settings, read_settings
+
+DEMONSTRATOR_SPREAD = 2.0  # prior standard deviation of the reward over the pool, in logits
+DECISIVENESS = (1.0, 2.5)  # how much sharper a person's comparisons may be than the demonstrations
+DOUBT = 0.2  # the chance that a person does not want what the demonstrations show
+MARGIN_PENALTY, MARGIN_STEPS = 0.3, 200
+
+
+class DemonstrationSettings(Settings):
+    demonstrations: Any = ()  # (k,) indices into the pool
+
+
+@dataclass(frozen=True)
+class MarginReward:
+    """A direction without a posterior. Scores are in no unit; only their order counts."""
+
+    centre: Floats  # (dimensions,)
+    weights: Floats  # (dimensions,)
+
+    def score(self, embeddings: ArrayLike) -> Floats:
+        return (as_matrix(embeddings, "embeddings", len(self.centre)) - self.centre) @ self.weights
+
+
+def _standardised(embeddings: Floats) -> tuple[Floats, Floats, Floats]:
+    """The centre (d,), a map (d, d), and the pool (n, d) through it, where weights of size 1 are usual."""
+    centre, root = embeddings.mean(axis=0), square_root(unit_covariance(embeddings))
+    return centre, root, (embeddings - centre) @ root
+
+
+def maximum_entropy(embeddings: Floats, demonstrations: Ints) -> LinearReward:
+    """Ziebart et al. 2008: a demonstration is drawn from the pool with probability ∝ exp(reward)."""
+    centre, root, points = _standardised(embeddings)
+    count, shown, weights = len(demonstrations), points[demonstrations].sum(axis=0), np.zeros(len(centre))
+    for _ in range(NEWTON_STEPS):
+        chances = normalised(points @ weights)
+        expected = chances @ points
+        spread = (points.T * chances) @ points - np.outer(expected, expected)
+        gradient = shown - count * expected - weights / DEMONSTRATOR_SPREAD**2
+        covariance = np.linalg.inv(count * spread + np.eye(len(centre)) / DEMONSTRATOR_SPREAD**2)
+        if (decrement := gradient @ covariance @ gradient) < 1e-8:
+            break
+        weights += covariance @ gradient / (1 + np.sqrt(decrement / count))
+    return LinearReward(centre, root @ weights, root @ covariance @ root.T)
+
+
+def maximum_margin(embeddings: Floats, demonstrations: Ints) -> MarginReward:
+    """Ratliff et al. 2006: a demonstration should beat each trajectory by their distance, up to a slack."""
+    centre, root, points = _standardised(embeddings)
+    shown, weights = points[demonstrations], np.zeros(len(centre))
+    margins = np.array([np.linalg.norm(points - each, axis=1) for each in shown])  # (k, n)
+    for step in range(1, MARGIN_STEPS + 1):
+        rivals = points[(margins + points @ weights).argmax(axis=1)]
+        subgradient = MARGIN_PENALTY * weights + (rivals - shown).mean(axis=0)
+        weights -= subgradient / (MARGIN_PENALTY * step)
+    return MarginReward(centre, root @ weights)
+
+
+INVERSE_RL: dict[str, Callable[[Floats, Ints], Reward]] = {
+    "max-entropy": maximum_entropy,
+    "max-margin": maximum_margin,
+}
+
+
+def as_demonstrations(values: ArrayLike, pool_size: int) -> Ints:
+    numbers = as_numbers(values, "demonstrations")
+    if numbers.ndim != 1 or numbers.size == 0:
+        raise SirlError("This reward is learned from demonstrations: give a list of indices into the pool.")
+    return as_queries(numbers[:, None], "demonstrations", 1, pool_size)[:, 0]
+
+
+def fit_from_demonstrations(
+    embeddings: ArrayLike, demonstrations: ArrayLike, method: str = "max-entropy"
+) -> Reward:
+    """A reward on `embeddings` (n, dimensions) from the indices (k,) of good trajectories, and no answers."""
+    solve, points = look_up(INVERSE_RL, method, "inverse RL method"), as_matrix(embeddings, "embeddings")
+    return solve(points, as_demonstrations(demonstrations, len(points)))
+
+
+def _marked(given: Mapping[str, Any], embeddings: Floats) -> Ints:
+    return as_demonstrations(read_settings(DemonstrationSettings, given).demonstrations, len(embeddings))
+
+
+def _without_answers(method: str) -> Callable[..., list[Reward]]:
+    """For the table of rewards. Preferences are not learned from; they are only there to be scored."""
+
+    def fit(
+        embeddings: Floats, pairs: Ints, ties: Bools, given: Mapping[str, Any], *_: object
+    ) -> list[Reward]:
+        return [INVERSE_RL[method](embeddings, _marked(given, embeddings))] * len(pairs)
+
+    return fit
+
+
+fit_entropy, fit_margin = _without_answers("max-entropy"), _without_answers("max-margin")
+
+
+def fit_with_prior(
+    embeddings: Floats,
+    pairs: Ints,
+    ties: Bools,
+    given: Mapping[str, Any],
+    rng: np.random.Generator,
+    progress: Progress,
+) -> list[LinearReward]:
+    """Preferences, starting from the maximum-entropy posterior."""
+    shown, share = maximum_entropy(embeddings, _marked(given, embeddings)), (1 - DOUBT) / len(DECISIVENESS)
+    priors = [Prior(share, each * shown.weights, each**2 * shown.covariance) for each in DECISIVENESS]
+    return fit_under(priors + uninformed(unit_covariance(embeddings), DOUBT), embeddings, pairs, ties)

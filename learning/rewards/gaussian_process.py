@@ -1,0 +1,153 @@
+"""A Gaussian-process reward from preferences (Chu and Ghahramani 2005), by Laplace's approximation.
+
+Kernels from straight to sharply curved are averaged by their evidence, so a linear taste costs little.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from learning.arrays import Bools, Floats, Ints
+from learning.checks import as_matrix
+from learning.progress import Progress
+from learning.rewards.bayes_linear import NEWTON_STEPS, preference_loss
+from learning.rewards.mixtures import logistic, moments, normalised, square_root, unit_covariance
+from learning.settings import Settings, read_settings
+
+LENGTHS = (None, 1.6, 0.8)  # of the squared-exponential part, in radii of the pool; None leaves it out
+SPREADS = (2.0, 6.0)  # prior standard deviation of each part, in logits
+NEGLIGIBLE = 0.01  # a kernel with a smaller share of the belief is dropped
+_ROWS_AT_ONCE = 512
+
+
+class Space(NamedTuple):
+    """What the kernels need to know about the pool."""
+
+    centre: Floats  # (dimensions,)
+    radius: float  # root mean squared distance from the centre
+    slopes: Floats  # (dimensions, dimensions) root of the prior on the linear part
+
+    def kernels(
+        self, first: Floats, second: Floats, lengths: set[float | None]
+    ) -> dict[float | None, Floats]:
+        """By length, (k, l) covariances between k and l embeddings at a spread of 1."""
+        first, second = first - self.centre, second - self.centre
+        linear = (first @ self.slopes) @ (second @ self.slopes).T
+        squares = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
+        return {
+            length: linear + np.exp(squares / (-2 * (length * self.radius) ** 2)) if length else linear
+            for length in lengths
+        }
+
+
+class Component(NamedTuple):
+    """The posterior under one kernel. With c the covariances of a reward with the m answered margins, its
+    mean is c @ pull, and its variance has fallen by c @ explained @ c."""
+
+    length: float | None
+    spread: float
+    pull: Floats  # (m,)
+    explained: Floats  # (m, m)
+
+
+@dataclass(frozen=True)
+class GaussianProcessReward:
+    space: Space
+    shown: Floats  # (2 m, dimensions): the preferred embeddings, then the others
+    components: list[Component]
+    shares: Floats  # (components,)
+
+    def score(self, embeddings: ArrayLike) -> Floats:
+        return np.concatenate(
+            [self.shares @ self._means(self._links(rows)) for rows in self._rows(embeddings)]
+        )
+
+    def uncertainty(self, embeddings: ArrayLike) -> Floats:
+        """(n,) posterior standard deviation of each score."""
+        variances = np.concatenate([self.joint(rows)[1].diagonal() for rows in self._rows(embeddings)])
+        return np.asarray(np.sqrt(variances.clip(min=0)))
+
+    def joint(self, points: Floats) -> tuple[Floats, Floats]:
+        """Posterior mean (k,) and covariance (k, k) of the rewards of `points` (k, dimensions)."""
+        links, priors = self._links(points), self._kernels(points, points)
+        covariances = [
+            each.spread**2 * priors[each.length] - link @ each.explained @ link.T
+            for each, link in zip(self.components, links, strict=True)
+        ]
+        return moments(self.shares, self._means(links), np.array(covariances))
+
+    def _rows(self, embeddings: ArrayLike) -> list[Floats]:
+        points = as_matrix(embeddings, "embeddings", len(self.space.centre))
+        return [points[start : start + _ROWS_AT_ONCE] for start in range(0, len(points), _ROWS_AT_ONCE)]
+
+    def _kernels(self, first: Floats, second: Floats) -> dict[float | None, Floats]:
+        return self.space.kernels(first, second, {each.length for each in self.components})
+
+    def _links(self, points: Floats) -> list[Floats]:
+        kernels = self._kernels(points, self.shown)
+        return [each.spread**2 * _to_margins(kernels[each.length]) for each in self.components]
+
+    def _means(self, links: list[Floats]) -> Floats:
+        return np.array([link @ each.pull for each, link in zip(self.components, links, strict=True)])
+
+
+def _to_margins(kernel: Floats) -> Floats:
+    """(k, m) covariances with margins, from (k, 2 m) with the preferred trajectories and then the others."""
+    preferred, other = np.split(kernel, 2, axis=1)
+    return preferred - other
+
+
+def laplace_margins(prior: Floats, labels: Floats) -> tuple[Floats, Floats, float]:
+    """`pull`, `explained` and the log evidence, for margins with covariance `prior` (m, m).
+
+    Newton's method as in Rasmussen and Williams (2006, 3.4), in a form that allows a singular prior.
+    """
+    pull, margins, loss = np.zeros(len(labels)), np.zeros(len(labels)), len(labels) * np.log(2)
+    for _ in range(NEWTON_STEPS):
+        chance = logistic(margins)
+        curvature = chance * (1 - chance)
+        system = np.eye(len(labels)) + curvature[:, None] * prior
+        step, before = np.linalg.solve(system, labels - chance - pull), loss
+        for size in 0.5 ** np.arange(12):
+            margins = prior @ (moved := pull + size * step)
+            if (loss := preference_loss(margins, labels) + moved @ margins / 2) <= before:
+                break
+        pull = moved
+        if before - loss < 1e-3:
+            break
+    return pull, np.linalg.inv(system) * curvature, float(-loss - np.linalg.slogdet(system).logabsdet / 2)
+
+
+def fit(
+    embeddings: Floats,
+    pairs: Ints,
+    ties: Bools,
+    given: Mapping[str, Any],
+    rng: np.random.Generator,
+    progress: Progress,
+) -> list[GaussianProcessReward]:
+    read_settings(Settings, given)
+    radius = float(np.sqrt(embeddings.var(axis=0).sum())) or 1.0
+    space = Space(embeddings.mean(axis=0), radius, square_root(unit_covariance(embeddings)))
+    rewards = []
+    for done, (answers, tied) in enumerate(zip(pairs, ties, strict=True)):
+        progress(done / len(pairs))
+        shown, components, evidence = embeddings[answers.T.ravel()], [], []
+        kernels = space.kernels(shown, shown, set(LENGTHS))
+        for length, spread in product(LENGTHS, SPREADS):
+            prior = spread**2 * _to_margins(_to_margins(kernels[length]).T)
+            pull, explained, log_evidence = laplace_margins(prior, np.where(tied, 0.5, 1.0))
+            components.append(Component(length, spread, pull, explained))
+            evidence.append(log_evidence)
+        shares = normalised(np.array(evidence))
+        kept = np.flatnonzero(shares > NEGLIGIBLE)
+        rewards.append(
+            GaussianProcessReward(
+                space, shown, [components[k] for k in kept], shares[kept] / shares[kept].sum()
+            )
+        )
+    return rewards

@@ -1,0 +1,60 @@
+"""What the methods paragraph says about chosen queries, model labels and rewards with outside knowledge."""
+
+from collections import Counter
+
+from learning.queries import BELIEFS, PREFERENCE_QUERIES, SIMILARITY_QUERIES
+from learning.rewards import REWARDS
+from sirl_desktop.results.knowledge import needs
+from sirl_desktop.results.overview import Overview
+from sirl_desktop.results.request import Request
+from sirl_desktop.study.own_embedding import FALLBACK, active_phases
+from sirl_desktop.study.phases import PreferencePhase
+from sirl_desktop.study.proxy import MODEL_LABELLED
+from sirl_desktop.study.script import Script
+
+
+def model_labels(overview: Overview) -> list[str]:
+    counts = Counter(each.simulator or "" for each in overview.used.sessions)
+    return [
+        f"The answers of {count} of them are model-labelled, given by the language model "
+        f"{name.removeprefix(MODEL_LABELLED)} from descriptions in words"
+        for name, count in counts.items()
+        if name.startswith(MODEL_LABELLED)
+    ]
+
+
+def chosen_queries(script: Script, overview: Overview) -> list[str]:
+    """Counted from the answers, since fallbacks and early stops make them differ from the script."""
+    sentences, used = [], overview.used
+    for kind, table in (("similarity", SIMILARITY_QUERIES), ("preference", PREFERENCE_QUERIES)):
+        for name, row in table.items():
+            if chosen := [entry.query for entry in used.entries if entry.query.chosen_by == name]:
+                early = sum(str(query.encoder).startswith(FALLBACK) for query in chosen)
+                sentences.append(
+                    f"Of the {kind} queries, {len(chosen):,} were chosen by {row.label} on the embedding "
+                    "learned from earlier sessions"
+                    + f", or before there was one ({early:,} of them) on principal components"
+                    * bool(early)
+                )
+    for phase in active_phases(script).values():
+        if isinstance(phase, PreferencePhase):
+            stop = f", and ended once none would tell {phase.stop_below_bits:g} bits" * bool(
+                phase.stop_below_bits
+            )
+            sentences.append(f"The choice of preference queries used {BELIEFS[phase.belief].label}{stop}")
+    scoring = (
+        "Only queries drawn at random were scored, and their answers did not steer a person's own queries"
+    )
+    return [*dict.fromkeys(sentences), scoring] if sentences else []
+
+
+def reward_training(request: Request) -> str:
+    """Completes "TPA is that of ..."."""
+    model, own = f"a reward model ({REWARDS[request.reward].label})", "70% of a participant's preferences"
+    if request.reward in ("max-entropy", "max-margin"):
+        return f"{model} learned from demonstrations alone and scored on 30% of a participant's preferences"
+    start = {
+        "earlier": " meta-trained on the other participants' preferences, then",
+        "demonstrations": " started from demonstrations, then",
+    }.get(needs(request.reward), "")
+    return f"{model}{start} trained on {own} and scored on the rest"
