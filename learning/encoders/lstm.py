@@ -24,6 +24,7 @@ from learning.trajectories import Trajectories
 class LstmSettings(SirlSettings):
     hidden_units: PositiveInt = 64
     input_scaling: Literal["none", "standardise"] = "standardise"  # large inputs saturate the gates
+    precision: Literal["float32"] = "float32"
     most_steps: PositiveInt = 50  # the pool's longest trajectory is thinned to this, and the rest alike
 
 

@@ -60,7 +60,7 @@ _GRID = {"hidden_units": 128, "reward_epochs": 500, "l2_weight": 10.0, "preferen
 # Narrower than the thesis's, and with the learning rates at which these baselines then do best on their
 # own objectives: reconstruction, and fresh preferences of the people they learned from.
 _TUNED = {"hidden_units": 128, "vae_learning_rate": 0.001, "preference_learning_rate": 0.01}
-_SMALL_JACO = _TUNED | {"budgets": (100, 300, 500, 1000), "preferences": (10, 90, 190), "splits": 2}
+_SMALL_JACO = _TUNED | {"budgets": (100, 500, 1000), "preferences": (10, 90, 190), "splits": 2}
 _QUICK = {
     "seeds": 2,
     "budgets": (100, 500, 1000),
@@ -83,6 +83,6 @@ def _preset(grid: dict[str, Any], jaco: dict[str, Any], rewards: int) -> dict[st
 # For each world, the fields of its Scale.
 PRESETS = {
     "quick": _preset(_TUNED | _QUICK | {"rewards": 10, "step_share": 0.5}, _QUICK_JACO, rewards=4),
-    "standard": _preset(_TUNED, _SMALL_JACO | {"ablation_preferences": (90,)}, rewards=6),
+    "standard": _preset(_TUNED, _SMALL_JACO | {"ablation_preferences": (90,)}, rewards=5),
     "thesis": _preset({}, {}, rewards=20),
 }
