@@ -7,7 +7,7 @@ from sirl_desktop.study.store import Store
 
 
 def new_id(store: Store, participant: str, prefix: str) -> str:
-    name = f"{prefix}{participant}".strip()
+    name = " ".join(f"{prefix}{participant}".split())
     if len(name) > MAX_ID_LENGTH or not participant_key(name).isprintable():
         raise SirlError(f"The ID {name[:80]!r} is not 1 to {MAX_ID_LENGTH} printable characters.")
     if other := store.session_of(name):

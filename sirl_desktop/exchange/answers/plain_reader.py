@@ -82,7 +82,7 @@ def _given(
     role = row.get("role", "" if other in (stated, asked) else other).lower()
     if role not in _ROLES:
         raise ValueError(f"the role or kind {role!r} is none of {listed(filter(None, _ROLES))}")
-    items = tuple(_trajectory(column, row[column], mark, pool) for column in _ITEMS[asked])
+    items = tuple(_trajectory(column, row[column], pool) for column in _ITEMS[asked])
     if len(set(items)) < (2 if _ROLES[role] in ("catch", "practice") else len(items)):
         raise ValueError(
             "one trajectory stands twice; if that is a catch trial, add a column role that says catch"
@@ -106,15 +106,15 @@ def _given(
     )
 
 
-def _trajectory(column: str, cell: str, mark: str, pool: dict[str, int] | int) -> int:
+def _trajectory(column: str, cell: str, pool: dict[str, int] | int) -> int:
     if isinstance(pool, dict):
         if cell not in pool:
             raise ValueError(f"{column} is {cell!r}, which is none of the pool's {listed(pool, 3)}")
         return pool[cell]
-    index = number(cell, mark)
-    if not (index.is_integer() and 0 <= index < pool):
+    # Not 2.000, which is two thousand in much of Europe.
+    if not (index := re.fullmatch(r"(\d{1,9})([.,]00?|\.0{4,})?", cell)) or int(index[1]) >= pool:
         raise ValueError(
             f"{column} is {cell[:40]!r}, and this pool's trajectories count from 0 to {pool - 1}. "
             "If the table has their names, add --source-ids"
         )
-    return int(index)
+    return int(index[1])

@@ -1,6 +1,7 @@
 """Cells as numbers, with the decimal mark that their table uses."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
@@ -35,7 +36,7 @@ def decimal_mark(cells: Iterable[str], usual: str) -> str | None:
 
 def number(cell: str, mark: str) -> float:
     """NaN for anything but a number."""
-    text = cell.strip().replace("−", "-")
+    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
     if _GROUPED[mark].fullmatch(text) and (mark in text or not {".", ","} & set(text)):
         text = re.sub(rf"[^\d{mark}+-]", "", text)
     elif mark == "," and "." in text:
@@ -56,6 +57,16 @@ def numbers(cells: Sequence[str], mark: str) -> Floats:
     except ValueError:
         pass
     return np.array([number(cell, mark) for cell in cells])
+
+
+def not_a_number(cell: str) -> str:
+    """Says what an unreadable cell is, to follow its place in a message."""
+    if not cell.strip():
+        return "is empty"
+    marked = NUMBER.fullmatch(cell) and {".", ","} & set(cell)
+    return f"holds {cell[:40]!r}" + "; use one decimal mark throughout, and no thousands separators" * bool(
+        marked
+    )
 
 
 def moment(cell: str) -> float:

@@ -13,6 +13,7 @@ from sirl_desktop.exchange.tables.numbers import NUMBER, decimal_mark
 Row = list[str]
 SAMPLE_ROWS = 200
 _CELLS_AT_ONCE = 20_000
+_TOTALS = {"total", "totals", "subtotal", "grand total", "sum", "mean", "average"}
 
 
 class Batch(NamedTuple):
@@ -55,6 +56,11 @@ class Table:
             if kept:
                 row_numbers, rows = zip(*kept, strict=True)
                 columns = list(zip(*rows, strict=True))
+                if totals := [cell for cell in set(columns[0]) if cell.lower().strip(" :") in _TOTALS]:
+                    row = row_numbers[columns[0].index(totals[0])]
+                    raise SirlError(
+                        f"Row {row} of {self.source} is labelled {totals[0]}, not data. Delete it."
+                    )
                 yield Batch(row_numbers, {name: columns[place] for name, place in self._places.items()})
 
     def _squared(self, number: int, row: Row) -> tuple[int, Row]:

@@ -20,7 +20,6 @@ EPISODE_NAMES = {
 }
 TIME_NAMES = {"t", "time", "times", "timestamp", "timestamps", "time_stamp", "stamp", "seconds", "elapsed"}
 STEP_NAMES = {"step", "steps", "step_index", "timestep", "time_step", "frame", "frame_index", "waypoint"}
-_TOTALS = {"total", "totals", "sum", "mean", "average"}
 
 
 class Landmarks(NamedTuple):
@@ -72,8 +71,6 @@ def by_episode(
     if not rows:
         raise SirlError(f"{source} has no rows of numbers.")
     codes, ids = labels or Labels(np.zeros(rows, np.int64), [name])
-    if totals := [each for each in ids if each.lower().strip(":") in _TOTALS and labels]:
-        raise SirlError(f"{source} has a row labelled {totals[0]}. Delete it; it is not a trajectory.")
     counter = next((each for each in columns if each in STEP_NAMES and each != marks.time), None)
     steps = columns[counter] if counter and np.isfinite(columns[counter]).all() else None
     if (scattered := np.diff(codes) < 0).any() and steps is None and marks.time is None:

@@ -13,7 +13,7 @@ from learning.worlds.measures import scaled
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, require_within
 from sirl_desktop.exchange.tables.files import read_tables
 from sirl_desktop.exchange.tables.names import listed
-from sirl_desktop.exchange.tables.numbers import numbers
+from sirl_desktop.exchange.tables.numbers import NUMBER, not_a_number, numbers
 from sirl_desktop.exchange.trajectories.episodes import EPISODE_NAMES
 from sirl_desktop.exchange.trajectories.sources import FORMATS
 
@@ -35,8 +35,8 @@ class FeatureTable(NamedTuple):
             if not np.isfinite(values).all():
                 index = int(np.isfinite(values).argmin())
                 raise SirlError(
-                    f"In {self.source}, feature {name} of trajectory {source_ids[index]} is "
-                    f"{cells[rows[index]][:40]!r}, not a number. Mend it, or delete the column."
+                    f"In {self.source}, feature {name} of trajectory {source_ids[index]} "
+                    f"{not_a_number(cells[rows[index]])}. Give it a number, or delete the column."
                 )
             columns.append(scaled(name, values))
         return np.column_stack(columns)
@@ -52,7 +52,7 @@ class FeatureTable(NamedTuple):
             )
         rows: dict[str, int] = {}
         for row, name in enumerate(self.ids):
-            if rows.setdefault(_key(name), row) != row:
+            if name.strip() and rows.setdefault(_key(name), row) != row:
                 raise SirlError(f"{self.source} has two rows for trajectory {name}.")
         if missing := [name for name in source_ids if _key(name) not in rows]:
             raise SirlError(
@@ -64,7 +64,9 @@ class FeatureTable(NamedTuple):
 def _key(name: str) -> str:
     """A file's name stands for its trajectory with or without the ending."""
     ending = Path(name.strip()).suffix
-    return (name.strip().removesuffix(ending) if ending.lower() in FORMATS else name.strip()).casefold()
+    return " ".join(
+        (name.strip().removesuffix(ending) if ending.lower() in FORMATS else name).casefold().split()
+    )
 
 
 def read_features(path: Path) -> FeatureTable:
@@ -82,6 +84,8 @@ def read_features(path: Path) -> FeatureTable:
         for name in sorted(cells, key=lambda each: each not in EPISODE_NAMES)
         if name in _ID_NAMES
     ]
+    # By name, so that the columns' order does not matter; one without any number holds remarks.
+    cells = {name: cells[name] for name in sorted(cells) if any(map(NUMBER.fullmatch, cells[name]))}
     if not cells:
         raise SirlError(f"{table.source} has no column of features.")
     return FeatureTable(table.source, ids[0] if ids else None, cells, table.mark)

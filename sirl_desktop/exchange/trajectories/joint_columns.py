@@ -36,6 +36,13 @@ def bind_joints(typed: str, names: Collection[str], links: Sequence[Link]) -> di
     return {link.joint: bound[link.joint] for link in links if link.joint in bound}
 
 
+def only_joints(names: Collection[str]) -> bool:
+    """Whether some names say joint, and none could be a position's z."""
+    leaves = list(map(leaf, names))
+    joints = any(_NUMBERED_JOINT.fullmatch(each) or each.endswith(".pos") for each in leaves)
+    return joints and not any(re.search(r"(^|[_.])z|z$", each) for each in leaves)
+
+
 def _joints(links: Sequence[Link]) -> str:
     return listed(str(link.joint) for link in links)
 

@@ -10,7 +10,7 @@ from learning.worlds.robots import Robot
 from sirl_desktop.exchange.tables.names import bare, folded, listed
 from sirl_desktop.exchange.trajectories.columns import choose, described
 from sirl_desktop.exchange.trajectories.episodes import EPISODE_NAMES, STEP_NAMES, TIME_NAMES
-from sirl_desktop.exchange.trajectories.joint_columns import bind_joints
+from sirl_desktop.exchange.trajectories.joint_columns import bind_joints, only_joints
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
 from sirl_desktop.exchange.trajectories.pose_columns import PoseColumns, evident_hand, pose_columns
 from sirl_desktop.exchange.trajectories.recording import Recording
@@ -54,14 +54,16 @@ def assign_roles(
             )
         poses[name.strip()] = pose_columns(name.strip(), typed, names)
     free = [name for name in names if name not in {each for pose in poses.values() for each in pose.columns}]
+    # LeRobot has the same names under action. Whether its state is joints or a pose, only those names tell.
+    free = [name for name in free if name.startswith(known.get("state", ""))]
     if robot:
         typed = options.joints or known.get("joints", "")
         joints = bind_joints(typed, names if typed else free, robot.links)
     else:
-        if HAND not in poses and (options.joints or "joints" in known or "angle_unit" in known):
+        if HAND not in poses and (options.joints or only_joints(free) or "angle_unit" in known):
             raise Doubt(
                 "Joint values alone cannot be drawn, and no columns are given as the hand's pose. Which "
-                f"robot is it? The columns are {described(names)}.",
+                f"robot is it? The columns are {described(free)}.",
                 "robot",
                 "jaco, panda, kuka or the path of its URDF",
             )

@@ -51,9 +51,7 @@ class Units:
     def radians(self, column: str) -> Floats:
         values, unit = self._converted("angle_unit", column)
         if unit == "percent":
-            raise SirlError(
-                f"Column {column} is not a joint with limits, so it cannot be in percent of them."
-            )
+            raise SirlError(f"Column {column} is no joint of a robot, so percent of its range means nothing.")
         if not unit and np.abs(values).max() > TURN + _SLACK:
             raise self._which_angle(f"Column {column} reaches {np.abs(values).max():.4g}.")
         return values
@@ -79,11 +77,13 @@ class Units:
         return values
 
     def _joint(self, column: str, link: Link, checked_by_limits: bool) -> Floats:
-        if self._unit("angle_unit", column) == "percent" and link.limits:
-            # As LeRobot has it: an arm joint runs from -100 to 100, and a gripper from 0.
+        # As LeRobot has it: an arm joint runs from -100 to 100, and a gripper from 0, also beside degrees.
+        unit = self._unit("angle_unit", column)
+        if unit == "percent" or (unit == "deg" and column.endswith("gripper.pos")):
             least = 0 if "gripper" in f"{link.joint} {column}".lower() else -100
             share = (self._recording.values(column) - least) / (100 - least)
-            return link.limits[0] + share * (link.limits[1] - link.limits[0])
+            lower, upper = link.limits or (-np.pi, np.pi)
+            return lower + share * (upper - lower)
         if link.motion == "prismatic":
             values = self.metres(column)
             if link.limits and excess(link, values).max() > 5 * np.ptp(link.limits):
@@ -94,7 +94,7 @@ class Units:
                     "m, cm or mm",
                 )
             return values
-        if checked_by_limits and self.said("angle_unit") != "percent":
+        if checked_by_limits:
             return self._converted("angle_unit", column)[0]
         return self.radians(column)
 

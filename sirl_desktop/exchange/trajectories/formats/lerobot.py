@@ -37,7 +37,7 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
         short = done == len(files) and isinstance(total, int) and episodes < total
         yield replace(
             recording,
-            known={"time_unit": "s"} | ({"joints": _STATE} if _STATE in arrays else {}),
+            known={"time_unit": "s"} | ({"state": _STATE} if _STATE in arrays else {}),
             notes=[f"{path.name} lists {total} episodes, and only {episodes} are there."] * short,
         ).checked()
         progress(done / len(files))

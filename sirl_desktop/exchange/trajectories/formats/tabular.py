@@ -11,7 +11,7 @@ from learning.errors import SirlError
 from learning.progress import Progress
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, MAX_VALUES, require_within
 from sirl_desktop.exchange.tables.files import read_tables
-from sirl_desktop.exchange.tables.numbers import NUMBER, moment, numbers
+from sirl_desktop.exchange.tables.numbers import NUMBER, moment, not_a_number, numbers
 from sirl_desktop.exchange.tables.table import Batch, Table
 from sirl_desktop.exchange.trajectories.episodes import Labels, by_episode, landmarks
 from sirl_desktop.exchange.trajectories.options import ImportOptions
@@ -56,8 +56,9 @@ def _recording(table: Table, name: str, options: ImportOptions) -> Recording:
             if not (finite := np.isfinite(parts[-1])).all():
                 bad = int(finite.argmin())
                 parts[-1][bad + 1 :] = 0
-                what = f"holds {cells[bad][:40]!r}" if cells[bad].strip() else "is empty"
-                bad_cells[column] = f"row {batch.row_numbers[bad]} of {table.source} {what} there"
+                bad_cells[column] = (
+                    f"row {batch.row_numbers[bad]} of {table.source} {not_a_number(cells[bad])}"
+                )
         if marks.episode:
             codes.append(
                 np.array([seen.setdefault(each, len(seen)) for each in _labels(table, batch, marks.episode)])
