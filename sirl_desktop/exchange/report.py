@@ -24,7 +24,7 @@ from sirl_desktop.results.analysis_views import analysis_charts, analysis_remark
 from sirl_desktop.results.curve import Curve, curve_name, outlook
 from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Request, Selection
-from sirl_desktop.results.stored import read_derived
+from sirl_desktop.results.stored import Origin, read_derived
 from sirl_desktop.results.tables import Chart, Table
 from sirl_desktop.results.training import open_bench, train_on
 from sirl_desktop.results.training_views import curve_charts, results_table
@@ -57,16 +57,21 @@ def write_report(
 
 
 def _current_analysis(study: Study, selection: Selection, like: Request | None, report: Report) -> Analysis:
-    answers = selection.required_answers(study.store).fingerprint
+    answers = selection.required_answers(study.store)
     stored = filter(
         None, (read_derived(study, selection, analysis_name(reward), Analysis) for reward in REWARDS)
     )
     for each in sorted(stored, key=lambda each: each.origin.made_at, reverse=True):
-        if (each.origin.answers, each.origin.app_version) == (answers, __version__) and like in (
+        if (each.origin.answers, each.origin.app_version) == (answers.fingerprint, __version__) and like in (
             None,
             each.origin.request,
         ):
-            return each.model_copy(update={"interim": is_interim(study, selection.kind)})
+            # People may have finished since, without adding an answer.
+            origin = Origin.of(each.origin.request, answers)
+            results = [result.model_copy(update={"origin": origin}) for result in each.results]
+            return each.model_copy(
+                update={"origin": origin, "results": results, "interim": is_interim(study, selection.kind)}
+            )
     return analyse_on(study, open_bench(study, like or Request(selection=selection)), report)
 
 
@@ -94,7 +99,7 @@ def _content(
     report(Progress(1, "Drawing the figures"))
     charts = dict(zip(("fpe", "tpa"), analysis_charts(analysis), strict=True))
     curve = read_derived(study, selection, curve_name(request.reward), Curve)
-    if curve and curve.origin.answers == analysis.origin.answers:
+    if curve and curve.origin.same_run_as(analysis.origin):
         names = ("fpe-by-participants", "tpa-by-participants", "triplet-accuracy-by-participants")
         charts |= zip(names, curve_charts(curve, analysis.results[0], overview.repeat_agreement), strict=True)
     else:

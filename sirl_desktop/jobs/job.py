@@ -57,8 +57,10 @@ class Job:
 
     def messages(self, wait: bool = False) -> Iterator[Message]:
         """What has arrived so far or, with `wait`, everything up to the end."""
-        while self.running and self._inbox.poll(None if wait else 0):
+        while self.running:
             try:
+                if not self._inbox.poll(None if wait else 0):
+                    return
                 message: Message = self._inbox.recv()
             except (EOFError, OSError):
                 message = Failed(

@@ -13,6 +13,9 @@ from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.screens import Trial
 from sirl_desktop.study.words import Words, fill
 
+# What the keys marked 1 to 4 send without Shift on a French keyboard.
+_AZERTY = (Qt.Key.Key_Ampersand, Qt.Key.Key_Eacute, Qt.Key.Key_QuoteDbl, Qt.Key.Key_Apostrophe)
+
 
 class TrialPage(QWidget):
     confirmed = Signal(Choice)
@@ -104,7 +107,9 @@ class TrialPage(QWidget):
             self.confirm_button.click()
         elif key == Qt.Key.Key_Backspace:
             self.undo_button.click()
-        elif chosen := [choice for choice in self._choices if key == Qt.Key.Key_0 + choice.key]:
+        elif chosen := [
+            choice for choice in self._choices if key in (Qt.Key.Key_0 + choice.key, _AZERTY[choice.key - 1])
+        ]:
             self._choose(chosen[0])
         else:
             self.player.handle_key(key)

@@ -1,6 +1,8 @@
 """The participant's window. It shows what the session says, and tells the session what was done."""
 
+import math
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -22,6 +24,7 @@ RESEARCHER_SHORTCUT = "Ctrl+Shift+Q"
 # On a Mac Qt's Ctrl is the Command key, with which this shortcut would log the user out.
 _SHORTCUT_KEYS = RESEARCHER_SHORTCUT.replace("Ctrl", "Meta" if sys.platform == "darwin" else "Ctrl")
 _ACTIVATION_MS = 1000
+DOUBLE_PRESS_SECONDS = 0.4
 
 
 class ParticipantWindow(QWidget):
@@ -39,7 +42,7 @@ class ParticipantWindow(QWidget):
         self.reading_page: ReadingPage | None = None
         self._shown: Screen | None = None
         self.leave_page: ReadingPage | None = None
-        self._dismissing = False
+        self._dismissing, self._last_enter = False, -math.inf
 
         self.trial_page = TrialPage(self._stage, self._words)
         self.trial_page.confirmed.connect(self._answer)
@@ -149,6 +152,11 @@ class ParticipantWindow(QWidget):
         page = self._pages.currentWidget()
         if event.isAutoRepeat():
             return
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            since, self._last_enter = time.monotonic() - self._last_enter, time.monotonic()
+            if isinstance(page, ReadingPage) and since < DOUBLE_PRESS_SECONDS:
+                self._last_enter -= since
+                return  # a double press must not turn a page that nobody has read
         if event.key() == Qt.Key.Key_Escape:
             (self._stay if self.leave_page else self._ask_to_leave)()
         elif isinstance(page, ReadingPage | TrialPage):

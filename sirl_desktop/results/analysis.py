@@ -1,5 +1,6 @@
 """The analysis of the thesis's chapter 6, with paired tests beside its own."""
 
+from collections import Counter
 from os import PathLike
 
 import numpy as np
@@ -24,6 +25,7 @@ from sirl_desktop.study.folder import Study
 from sirl_desktop.study.records import SessionKind, SessionRecord
 
 MOST_GROUPS = 10  # with more participants than this, they are left out several at a time
+FEWEST_ANSWERS = 10  # someone who gave fewer does not count towards having enough people for tests
 SEEDS = 3  # for the thesis's t-test on FPE
 REAL, HELD_OUT, SIMULATED = "Real", "Held-out", "Simulated"
 SUBGROUP = ", several features"
@@ -51,6 +53,7 @@ class Analysis(Derived):
     fpe_comparisons: list[FpeComparison]
     tpa_comparisons: list[TpaComparison]
     groups: int  # left out in turn
+    enough_for_tests: bool
     interim: bool  # fewer have finished than the script plans for
 
 
@@ -69,7 +72,8 @@ def analyse_on(study: Study, bench: Bench, report: Report) -> Analysis:
     request, count = bench.request, min(len(bench.judges), MOST_GROUPS)
     groups = [bench.judges[start::count] for start in range(count)] if count > 1 else []
     interim = is_interim(study, request.selection.kind)
-    enough = len(bench.answers.sessions) >= FEWEST_FOR_TESTS
+    given = Counter(entry.session.uuid for entry in bench.answers.entries)
+    enough = sum(count >= FEWEST_ANSWERS for count in given.values()) >= FEWEST_FOR_TESTS
     seeds = (
         range(request.seed + 1, request.seed + SEEDS)
         if enough and bench.pool.features is not None
@@ -140,6 +144,7 @@ def analyse_on(study: Study, bench: Bench, report: Report) -> Analysis:
             for measure, values in tpa.items()
         ],
         groups=len(groups),
+        enough_for_tests=enough,
         interim=interim,
     )
     write_derived(study, analysis_name(request.reward), analysis)

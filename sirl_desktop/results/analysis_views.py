@@ -1,7 +1,7 @@
 """Chapter 6's analysis as sentences, tables and charts."""
 
 from learning.rewards import REWARDS
-from sirl_desktop.results.analysis import SEEDS, SIMULATED, Analysis
+from sirl_desktop.results.analysis import FEWEST_ANSWERS, SEEDS, SIMULATED, Analysis
 from sirl_desktop.results.bench import SIMULATED_QUERIES, SIMULATED_REWARDS
 from sirl_desktop.results.statistics import FEWEST_FOR_TESTS, mean_estimate, p_text
 from sirl_desktop.results.tables import NOTHING, Chart, Table, number
@@ -22,9 +22,10 @@ def analysis_remarks(analysis: Analysis) -> list[str]:
     remarks = [f"{origin.label}. {REWARDS[origin.request.reward].label}; seed {origin.request.seed}."]
     if analysis.interim:
         remarks.append("Interim: fewer participants have finished than the script plans for.")
-    if len(origin.sessions) < FEWEST_FOR_TESTS:
+    if not analysis.enough_for_tests:
         remarks.append(
-            f"Too few participants for tests, which need {FEWEST_FOR_TESTS}, so there are no p-values."
+            f"Too few participants for tests, which need {FEWEST_FOR_TESTS} with {FEWEST_ANSWERS} "
+            "answers or more, so there are no p-values."
         )
     return remarks
 

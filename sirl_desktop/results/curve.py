@@ -113,22 +113,29 @@ def outlook(curve: Curve, fpe_of_mean: float | None) -> str:
     points = next((curve.points[each] for each in curve.points if ENCODERS[each].uses_answers), [])
     if not points or points[-1].people < 4:
         return "Very likely. With fewer than four participants there is no trend to extend yet."
-    last, whole = points[-2:]
-    earlier = next(point for point in reversed(points) if point.people <= last.people / 2)
-    # Gains shrink with the logarithm of the number of people.
-    step = np.log((whole.people + 1) / whole.people) / np.log(last.people / earlier.people)
-    facts, helps = [], False
-    if whole.fpe and fpe_of_mean and whole.fpe.value < 0.01 * fpe_of_mean:
+    count, facts, helps = points[-1].people, [], False
+
+    def last_doubling(measure: str) -> tuple[float, float, float] | None:
+        """The values at its two ends, and one more person as a share of it on a logarithmic scale."""
+        known = {point.people: value.value for point in points if (value := getattr(point, measure))}
+        last = max(known, default=0)
+        earlier = max((size for size in known if size <= last / 2), default=0)
+        return (
+            (known[earlier], known[last], np.log(1 + 1 / count) / np.log(last / earlier)) if earlier else None
+        )
+
+    if (fpe := last_doubling("fpe")) and fpe_of_mean and fpe[1] < 0.01 * fpe_of_mean:
         facts.append("the true features are already recovered (R² above 0.99)")
-    elif earlier.fpe and last.fpe:
-        change = (last.fpe.value / earlier.fpe.value) ** step - 1
+    elif fpe and fpe[0]:
+        change = (fpe[1] / fpe[0]) ** fpe[2] - 1
         helps = change <= -0.02
         facts.append(f"FPE would change by about {change:+.0%}")
-    if earlier.triplet_accuracy and last.triplet_accuracy:
-        change = 100 * step * (last.triplet_accuracy.value - earlier.triplet_accuracy.value)
+    if accuracy := last_doubling("triplet_accuracy"):
+        change = 100 * accuracy[2] * (accuracy[1] - accuracy[0])
         helps |= change >= 0.5
         facts.append(f"held-out triplet accuracy would change by about {change:+.1f} points")
-    verdict = "Yes, probably" if helps else "Only a little"
+    if not facts:
+        return "There is nothing to tell it by: no true features, and no triplets held out."
     return (
-        f"{verdict}: {' and '.join(facts)}, going by the trend from {earlier.people} to {last.people} people."
+        f"{'Yes, probably' if helps else 'Only a little'}: going by the trend so far, {' and '.join(facts)}."
     )

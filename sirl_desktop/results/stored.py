@@ -44,6 +44,13 @@ class Origin(BaseModel):
             preference_answers=len(answers.pairs),
         )
 
+    def same_run_as(self, other: "Origin") -> bool:
+        """Whether their figures belong side by side."""
+        mine, theirs = (
+            each.request.model_copy(update={"splits": each.request.split_count}) for each in (self, other)
+        )
+        return (self.answers, mine) == (other.answers, theirs)
+
     @property
     def label(self) -> str:
         people = f"{len(self.sessions)} participant{'s' * (len(self.sessions) != 1)}"

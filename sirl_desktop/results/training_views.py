@@ -22,10 +22,11 @@ def series(method: str, origin: Origin, points: dict[float, Estimate]) -> Series
     )
 
 
-def tpa_labels(origin: Origin) -> str:
+def tpa_labels(origin: Origin, *others: Origin) -> str:
     who = "simulated participants’" if origin.request.selection.kind == "simulated" else "participants’"
     request = origin.request
-    splits = f"{request.split_count} split{'s' * (request.split_count != 1)}"
+    counts = sorted({each.request.split_count for each in (origin, *others)})
+    splits = f"{' or '.join(map(str, counts))} split{'s' * (counts != [1])}"
     return f"{REWARDS[request.reward].label}, scored on the {who} own held-out preferences ({splits})"
 
 
@@ -41,6 +42,7 @@ def _latest(results: Sequence[Result]) -> Result:
 
 def results_table(results: Sequence[Result], current: str | None = None) -> Table:
     """With `current`, the fingerprint of today's answers, results from other answers are marked stale."""
+    origins = [each.origin for each in results]
     features, origin = list(results[0].r_squared), _latest(results).origin
     rows = [
         [
@@ -48,7 +50,14 @@ def results_table(results: Sequence[Result], current: str | None = None) -> Tabl
             number(each.fpe, ".3g"),
             number(each.tpa, ".3f"),
             *(number(each.r_squared.get(feature), ".3f") for feature in features),
+            str(each.origin.request.split_count),
             str(each.origin.request.seed),
+            ", ".join(
+                f"{owner}.{name}={value}"
+                for owner in (each.method, each.reward)
+                for name, value in each.origin.request.settings.get(owner, {}).items()
+            )
+            or "defaults",
         ]
         for each in results
     ]
@@ -56,11 +65,11 @@ def results_table(results: Sequence[Result], current: str | None = None) -> Tabl
         NO_FPE
         if results[0].fpe_of_mean is None
         else f"Predicting the mean gives an FPE of {results[0].fpe_of_mean:.3g}.",
-        NO_TPA if results[0].tpa is None else f"TPA: {tpa_labels(origin)}; chance is 0.5.",
+        NO_TPA if results[0].tpa is None else f"TPA: {tpa_labels(*origins)}; chance is 0.5.",
     ]
     return Table(
         origin.label,
-        ["Method", "FPE", "TPA", *(f"R² {each}" for each in features), "Seed"],
+        ["Method", "FPE", "TPA", *(f"R² {each}" for each in features), "Splits", "Seed", "Settings"],
         rows,
         " ".join(notes),
     )
@@ -96,7 +105,9 @@ def result_charts(results: Sequence[Result], current: str | None = None) -> list
             tpa,
             names,
             {"chance": 0.5},
-            note=f"{tpa_labels(first.origin)}. Bars: 95% over people." if tpa else NO_TPA,
+            note=f"{tpa_labels(*(each.origin for each in results))}. Bars: 95% over people."
+            if tpa
+            else NO_TPA,
         ),
     ]
 

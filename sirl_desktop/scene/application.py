@@ -1,6 +1,7 @@
 """Starting Qt, and finding out before a participant sits down whether this computer can draw."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -23,6 +24,8 @@ def start_application() -> QApplication:
         return running
     if sys.platform == "linux":
         _require_display()
+    # Qt would swallow a KeyboardInterrupt. Ending at once is safe: every answer is already committed.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication(["sirl"])
     application.setApplicationName("SIRL Desktop")

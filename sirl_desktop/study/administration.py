@@ -28,4 +28,6 @@ def set_kind(study: Study, participant: str, kind: SessionKind) -> None:
     record = find_session(study, participant)
     if "simulated" in (record.kind, kind):
         raise SirlError("A session can move between real and pilot, but never to or from simulated.")
+    if kind == "real" and study.store.script(record.script).pilot_only:
+        raise SirlError("This session ran under a script with pilot_only = true, so it cannot count as real.")
     study.store.update(SessionRecord, record.uuid, kind=kind)

@@ -7,16 +7,20 @@ from pathlib import Path
 from learning.errors import SirlError
 from sirl_desktop.study.files import replacing
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.workstation import change_settings, load_settings
 
 KEPT = 10  # each copy holds every answer up to its day, so older ones add little
 
 
-def homes(study: Study, second_place: Path | None) -> list[Path]:
-    """The folders that have a `backups` folder: the study's own, then its copy in the second place."""
-    return [
-        study.folder,
-        *([second_place / f"sirl-backup-{study.store.study_uuid[:8]}"] if second_place else []),
-    ]
+def second_places(study: Study) -> list[Path]:
+    """Wherever this computer has put copies of the study, or is about to."""
+    settings = load_settings()
+    places = [*settings.backed_up_to.get(study.store.study_uuid, []), settings.second_backup]
+    return [place for place in dict.fromkeys(places) if place]
+
+
+def home_in(place: Path, study: Study) -> Path:
+    return place / f"sirl-backup-{study.store.study_uuid[:8]}"
 
 
 def copies(home: Path) -> list[Path]:
@@ -24,8 +28,10 @@ def copies(home: Path) -> list[Path]:
     return sorted((home / "backups").glob("answers-[0-9][0-9][0-9][0-9][0-9]-*.sqlite"))
 
 
-def back_up(study: Study, second_place: Path | None = None) -> None:
-    """Copies the store to the study's `backups`; to `second_place` also the script and the pool."""
+def back_up(study: Study) -> None:
+    """Copies the store to the study's `backups`, and with script and pool to the second place."""
+    settings = load_settings()
+    second_place = settings.second_backup
     study.store.verify()  # a damaged store must not push good copies out
     try:
         _add_copy(study, study.folder)
@@ -35,7 +41,10 @@ def back_up(study: Study, second_place: Path | None = None) -> None:
                 raise SirlError(
                     f"The second backup was not made: {second_place} is not there. Is its drive connected?"
                 )
-            home = homes(study, second_place)[1]
+            change_settings(
+                backed_up_to=settings.backed_up_to | {study.store.study_uuid: second_places(study)}
+            )
+            home = home_in(second_place, study)
             _add_copy(study, home)
             for source in (study.script_path, *(study.folder / "pool").iterdir()):
                 target = home / source.relative_to(study.folder)

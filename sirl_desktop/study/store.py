@@ -47,6 +47,12 @@ _FIXES = {
 }
 
 
+def _uri_path(path: Path) -> str:
+    """With no authority, which SQLite refuses: a network share is ////server/share."""
+    after_scheme = path.absolute().as_uri().removeprefix("file:")
+    return after_scheme if after_scheme.startswith("///") else f"//{after_scheme}"
+
+
 class StoreError(SirlError):
     """The store could not be read or written."""
 
@@ -58,7 +64,7 @@ class Store:
         with self._explained():
             # mode=rw, because a lost store must not be replaced by an empty one without a word.
             self._db = sqlite3.connect(
-                f"{path.absolute().as_uri()}?mode=rw", _BUSY_SECONDS, isolation_level=None, uri=True
+                f"file:{_uri_path(path)}?mode=rw", _BUSY_SECONDS, isolation_level=None, uri=True
             )
         try:
             # A rollback journal, not WAL: the one file is then always whole, and deleted text is gone.

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from sirl_desktop.study.administration import find_session
-from sirl_desktop.study.backups import copies, homes
+from sirl_desktop.study.backups import copies, home_in, second_places
 from sirl_desktop.study.files import write_text
 from sirl_desktop.study.folder import STORE_NAME, Study
 from sirl_desktop.study.store import WITHDRAWN_NAME, Store, StoreError
@@ -16,12 +16,13 @@ OUT_OF_REACH = "Exports, reports and copies that you made yourself are out of re
 def withdraw(study: Study, participant: str, second_place: Path | None = None) -> list[str]:
     """Erases them from the store, its backups and all derived results. Returns what is left to do by hand."""
     _erase(study, {find_session(study, participant).uuid})
-    return [*spread_withdrawals(study, second_place), OUT_OF_REACH]
+    return [*spread_withdrawals(study), OUT_OF_REACH]
 
 
-def spread_withdrawals(study: Study, second_place: Path | None) -> list[str]:
+def spread_withdrawals(study: Study) -> list[str]:
     """Erases from the store and every copy in reach whoever has withdrawn in any of them."""
-    places, withdrawn, left = homes(study, second_place), study.store.withdrawn(), []
+    elsewhere, withdrawn, left = second_places(study), study.store.withdrawn(), []
+    places = [study.folder, *(home_in(place, study) for place in elsewhere)]
     paths = [path for home in places for path in copies(home)]
     paths += [home / STORE_NAME for home in places[1:] if (home / STORE_NAME).exists()]
     for path in reversed(paths):
@@ -35,8 +36,13 @@ def spread_withdrawals(study: Study, second_place: Path | None) -> list[str]:
     for home in places:
         for scratch in (home / "backups").glob(".*.sqlite*"):  # left by a backup that was interrupted
             scratch.unlink()
-    if second_place and not second_place.is_dir():
-        left.append(f"{second_place} is not connected. Its backups will be cleaned at the next backup there.")
+    left += [
+        f"{home} is not connected, so withdrawn people may remain there. It is "
+        "cleaned after the next session "
+        "with it connected; or delete it by hand."
+        for home in places
+        if not home.parent.is_dir()
+    ]
     return left if withdrawn else []
 
 

@@ -26,7 +26,7 @@ class Words(BaseModel):
     confirm_key: str = "Enter"
     undo: str = "Undo last answer"
     choose_hint: str = "Click a button or the pictures, or press the number shown."
-    watch_hint: str = "Watch to the end once, then confirm."
+    watch_hint: str = "Watch it all once, then confirm. Replay starts from the beginning."
     confirm_hint: str = "Confirm your choice, or pick another."
     camera_hint: str = "Drag to look around, scroll to zoom"
     progress: str = "Question {number} of {total}"

@@ -15,6 +15,7 @@ class Settings(BaseModel):
     recent: list[Path] = []
     screen: str | None = None  # the participants' monitor, by name
     second_backup: Path | None = None
+    backed_up_to: dict[str, list[Path]] = {}  # by study UUID: every second place ever used, for withdrawals
     theme: str = "system"
 
 

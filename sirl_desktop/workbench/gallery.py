@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 from PySide6.QtCore import QEventLoop, QTimer
 
 from learning.errors import SirlError
@@ -47,8 +47,9 @@ def frame_count(path: Path) -> int:
     return 1 if path.suffix.lower() == ".png" else _CLIP_FRAMES
 
 
-def film(view: SceneView, count: int) -> Iterator[Image.Image]:
-    """One frame is the view as it stands; more run through the whole playback."""
+def film(view: SceneView, count: int, space: Space) -> Iterator[Image.Image]:
+    """One frame is the view as it stands; more run through the playback. Each says where it is from."""
+    stamp = f"{space.label}, {space.origin.request.selection.label}" if space.origin else space.label
     for moment in np.linspace(0, view.playback.duration, count) if count > 1 else [view.playback.position]:
         view.playback.seek(float(moment))
         image = view.picture()
@@ -62,6 +63,9 @@ def film(view: SceneView, count: int) -> Iterator[Image.Image]:
         )
         if count > 1:
             frame.thumbnail((_CLIP_WIDTH, _CLIP_WIDTH))
+        ImageDraw.Draw(frame).text(
+            (8, frame.height - 22), stamp, "black", font_size=14, stroke_width=2, stroke_fill="white"
+        )
         yield frame
 
 
@@ -92,5 +96,5 @@ def save_neighbours(study: Study, space: Space, trajectory: int, path: Path) -> 
     view.show()
     drawn.exec()
     view.playback.seek(view.playback.duration / 2)
-    save_frames(list(film(view, count)), view.playback.duration, path)
+    save_frames(list(film(view, count, space)), view.playback.duration, path)
     view.close()

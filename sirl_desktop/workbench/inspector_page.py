@@ -262,4 +262,4 @@ class InspectorPage(Page):
                 )
             progress.deleteLater()
 
-        step(film(view, count), [])
+        step(film(view, count, self._spaces[0]), [])

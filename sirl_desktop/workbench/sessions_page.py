@@ -16,7 +16,6 @@ from sirl_desktop.study.folder import Study
 from sirl_desktop.study.records import SessionRecord
 from sirl_desktop.study.simulation import MAX_SIMULATED
 from sirl_desktop.study.withdrawal import OUT_OF_REACH, withdraw
-from sirl_desktop.study.workstation import load_settings
 from sirl_desktop.workbench.background import JobBar
 from sirl_desktop.workbench.dialogs import confirm, explaining, tell
 from sirl_desktop.workbench.layouts import STRETCH, column, panel, row, scrolling
@@ -28,6 +27,7 @@ from sirl_desktop.workbench.table_view import TableView
 class SessionsPage(Page):
     start_requested = Signal(str, str)  # the kind; an ID to resume, or nothing
     answers_added = Signal(Selection)
+    edited = Signal()
     withdrawing = Signal()
 
     def __init__(self, model: OpenStudy) -> None:
@@ -146,13 +146,13 @@ class SessionsPage(Page):
         if accepted:
             with explaining(self):
                 set_notes(self.model.study, session.participant, notes)
-            self.model.refresh()
+            self.edited.emit()
 
     def _switch_kind(self) -> None:
         session = self.selected
         with explaining(self):
             set_kind(self.model.study, session.participant, "real" if session.kind == "pilot" else "pilot")
-        self.model.refresh()
+        self.edited.emit()
 
     def _switch_exclusion(self) -> None:
         session, reason, accepted = self.selected, None, True
@@ -162,7 +162,7 @@ class SessionsPage(Page):
         if accepted:
             with explaining(self):
                 set_excluded(self.model.study, session.participant, reason)
-            self.model.refresh()
+            self.edited.emit()
 
     def _withdraw(self) -> None:
         participant, folder = self.selected.participant, self.model.study.folder
@@ -173,7 +173,7 @@ class SessionsPage(Page):
 
         def erase() -> list[str]:
             with Study(folder) as study:
-                return withdraw(study, participant, load_settings().second_backup)
+                return withdraw(study, participant)
 
         self.model.reader.run(
             erase, lambda left: tell(self, "\n\n".join(["Erased.", *left]), QMessageBox.Icon.Information)

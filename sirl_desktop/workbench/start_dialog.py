@@ -23,7 +23,8 @@ def next_id(study: Study, kind: SessionKind) -> str:
     earlier = study.store.select(SessionRecord, "kind = ?", kind)
     found = re.fullmatch(r"(.*?)(\d{1,9})", earlier[-1].participant) if earlier else None
     stem, digits = found.groups() if found else ("P" if kind == "real" else "pilot-", "00")
-    number = int(digits) + 1
+    # A withdrawn person's ID is forgotten, but it may be on paper, so its number is skipped.
+    number = max(int(digits), len(earlier) + len(study.store.withdrawn())) + 1
     while study.store.session_of(name := f"{stem}{number:0{len(digits)}}"):
         number += 1
     return name

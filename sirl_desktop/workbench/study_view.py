@@ -78,6 +78,8 @@ class StudyView(QWidget):
         sessions = self.page("Sessions")
         sessions.start_requested.connect(self.start_session)
         sessions.answers_added.connect(self._train_on_new_answers)
+        sessions.edited.connect(self.model.refresh)
+        sessions.edited.connect(self._back_up)
         sessions.withdrawing.connect(self._cancel_jobs)
         self._show_header()
 
@@ -155,6 +157,9 @@ class StudyView(QWidget):
             return
         if session.stored:
             self._train_on_new_answers(Selection(kind=session.record.kind))
+        self._back_up()
+
+    def _back_up(self) -> None:
         self.model.reader.run(
             partial(secure_answers, self.model.study.folder),
             lambda warnings: list(map(self._report, warnings)),

@@ -73,3 +73,10 @@ def answer_by_keys(qtbot, window, key):
 
 
 DISMISS = (Qt.Key.Key_Q, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
+
+
+def turn_page(qtbot, window):
+    page = window.session.screen
+    qtbot.waitUntil(
+        lambda: press(window, Qt.Key.Key_Return) or window.session.screen is not page, timeout=PATIENCE_MS
+    )

@@ -222,3 +222,10 @@ def test_a_used_id_offers_resume_or_cancel(qapp, make_study, choice):
     in_next_dialog(lambda dialog: click(button_named(dialog, choice)))
     session = open_session(study, " p1 ", "real")
     assert (session and session.record) == (first.record if choice == "Resume" else None)
+
+
+def test_a_double_enter_does_not_skip_the_next_page(sit_down, monkeypatch):
+    monkeypatch.setattr("sirl_desktop.participant.window.DOUBLE_PRESS_SECONDS", 3600)
+    _, window = sit_down('[[phase]]\nkind = "break"\n[[phase]]\nkind = "instructions"\ntext = "Read me"')
+    press(window, Key.Key_Return, Key.Key_Return)
+    assert window.session.screen.text == "Read me"

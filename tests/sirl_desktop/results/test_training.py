@@ -79,7 +79,12 @@ def test_the_curve_grows_to_the_headline_result(make_study):
     assert [point.people for point in points] == [1, 2, 4]
     assert (points[-1].fpe.value, points[-1].tpa.value) == pytest.approx((learned.fpe, learned.tpa))
     assert points[1].triplet_accuracy.value > curve.points["pca"][1].triplet_accuracy.value
-    assert "from 1 to 2 people" in outlook(curve, learned.fpe_of_mean)
+    for point, fpe in zip(points, (0.008, 0.008, 0.004), strict=True):
+        point.fpe.value = fpe
+    # Halved by the last doubling, and a fifth person is log2(5/4) of the next.
+    assert outlook(curve, 0.03).startswith(
+        "Yes, probably: going by the trend so far, FPE would change by about -20%"
+    )
 
 
 @pytest.mark.parametrize("count", [2, 3, 7, 10, 41])

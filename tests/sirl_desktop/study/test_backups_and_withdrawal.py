@@ -89,7 +89,8 @@ def test_a_withdrawn_person_is_nowhere_in_the_bytes(make_study, drive):
     train(study.folder, Request(methods=("pca",)))
     assert len(holders(study.folder, "narwhal")) == 3
 
-    assert "out of reach" in withdraw(study, " quokka-41", drive)[-1]
+    change_settings(second_backup=None)  # the place is remembered all the same
+    assert "out of reach" in withdraw(study, " quokka-41")[-1]
     for folder in (study.folder, drive):
         for trace in ("Quokka", "narwhal", "sombrero", "fell asleep"):
             assert holders(folder, trace) == []
@@ -104,7 +105,7 @@ def test_a_drive_that_was_away_is_cleaned_at_its_next_backup(make_study, drive):
     study = make_study(SCRIPT)
     take_part(study, "Quokka-41")
     away = drive.rename(drive.with_name("away"))
-    assert "not connected" in withdraw(study, "Quokka-41", drive)[0]
+    assert "not connected" in withdraw(study, "Quokka-41")[0]
     away.rename(drive)
     take_part(study, "P2")
     assert holders(drive, "Quokka") == []

@@ -28,6 +28,7 @@ from tests.sirl_desktop.driving import (
     on_screen,
     pixels,
     press,
+    turn_page,
 )
 
 Key = Qt.Key
@@ -141,7 +142,7 @@ def test_a_whole_study_by_clicks_and_keys_fills_the_trainer_panel(
     assert coloured(on_screen(qtbot, window.reading_page.player.view), 0).sum() > 200
     while not isinstance(screen := window.session.screen, End):
         if not isinstance(screen, Trial):
-            press(window, Key.Key_Return)
+            turn_page(qtbot, window)
             continue
         assert f"query {screen.query.position + 1} of {screen.total}" in view.running.where.text()
         number, shown = screen.query.position % len(screen.query.shown), screen.query.shown
@@ -170,7 +171,8 @@ def test_a_whole_study_by_clicks_and_keys_fills_the_trainer_panel(
 def test_the_demo_starts_from_the_first_screen_and_can_be_resumed(workbench, qtbot, until):
     click(workbench.welcome.demo_button)
     window = seat(workbench, until)
-    press(window, Key.Key_Return, Key.Key_Return)
+    turn_page(qtbot, window)
+    turn_page(qtbot, window)
     answer_by_keys(qtbot, window, Key.Key_1)
     waiting = window.session.screen.query
     press(window, Key.Key_Escape)
