@@ -9,6 +9,7 @@ from learning.arrays import Floats
 from learning.worlds.scene import Link
 
 _FINGER = re.compile(r"finger|gripper|jaw|knuckle|thumb", re.IGNORECASE)
+_FINGER_LINK = re.compile(r"finger|knuckle|thumb", re.IGNORECASE)  # a wrist may carry a link named gripper
 _TOOL = re.compile(r"tcp|tool|grasp|grip|end_?eff|(?<![a-z])eef?(?![a-z])", re.IGNORECASE)
 TURN = 2 * np.pi
 
@@ -20,7 +21,9 @@ def moving(links: Sequence[Link]) -> list[Link]:
 def arm(links: Sequence[Link]) -> list[Link]:
     """The links whose joints move by themselves and are no part of a gripper."""
     driven = [link for link in moving(links) if not link.mimic]
-    return [link for link in driven if not _FINGER.search(str(link.joint))] or driven
+    return [
+        each for each in driven if not (_FINGER.search(str(each.joint)) or _FINGER_LINK.search(each.name))
+    ] or driven
 
 
 def lineage(links: Sequence[Link], name: str) -> list[str]:

@@ -18,7 +18,7 @@ def read_links(path: Path) -> tuple[Link, ...]:
     if path.stat().st_size > MAX_URDF_BYTES:
         raise SirlError(f"{path} is larger than a URDF may be ({MAX_URDF_BYTES // 10**6} MB).")
     try:
-        robot = ElementTree.parse(path).getroot()
+        robot = ElementTree.fromstring(path.read_bytes().lstrip())  # ROS allows blank lines first
         if any("xacro" in each.tag or "${" in "".join(each.attrib.values()) for each in robot.iter()):
             raise ValueError(f"it holds xacro macros; expand them first: xacro {path.name} > robot.urdf")
         if robot.tag != "robot" or not 0 < len(robot.findall("link")) <= MAX_LINKS:

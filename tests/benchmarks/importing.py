@@ -21,7 +21,8 @@ PANDA_POSE = (0, -0.3, 0, -2, 0, 1.8, 0.8)  # rad, well within the limits
 _MEASURED = """
 import resource, subprocess, sys
 done = subprocess.run([sys.executable, "-m", "sirl_desktop", *sys.argv[1:]], stderr=subprocess.STDOUT)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 """
 _PANDA = "--robot panda --joints 7:14 --hand 0:7 --quaternion-order xyzw"
 REAL = {
@@ -35,8 +36,8 @@ REAL = {
 }
 
 
-def new(study: Path, path: Path, options: str) -> tuple[list[str], float, float]:
-    """What it printed, its seconds, and the peak MB of its larger process."""
+def new(study: Path, path: Path, options: str) -> tuple[list[str], str]:
+    """What it printed, and what it cost. The peak is that of its larger process."""
     began = time.perf_counter()
     command = [
         sys.executable,
@@ -48,8 +49,9 @@ def new(study: Path, path: Path, options: str) -> tuple[list[str], float, float]
         str(path),
         *options.split(),
     ]
-    *lines, peak = subprocess.check_output(command, text=True).splitlines()
-    return lines, time.perf_counter() - began, float(peak)
+    *lines, used = subprocess.check_output(command, text=True).splitlines()
+    seconds, (busy, peak) = time.perf_counter() - began, map(float, used.split())
+    return lines, f"{seconds:.1f} s ({busy:.1f} s of processor time), peak {peak:.0f} MB"
 
 
 def write_files(folder: Path, count: int) -> list[Path]:
@@ -69,18 +71,16 @@ def sizes() -> None:
     for count in (2_500, 10_000):
         with TemporaryDirectory() as folder:
             for path in write_files(Path(folder), count):
-                lines, seconds, peak = new(path.with_name(path.suffix[1:]), path, "--robot panda")
+                lines, cost = new(path.with_name(path.suffix[1:]), path, "--robot panda")
                 megabytes = path.stat().st_size / 1e6
-                print(
-                    f"{path.suffix[1:]}, {megabytes:.0f} MB: {seconds:.1f} s, peak {peak:.0f} MB. {lines[0]}"
-                )
+                print(f"{path.suffix[1:]}, {megabytes:.0f} MB: {cost}. {lines[0]}")
 
 
 def real(data: Path) -> None:
     with TemporaryDirectory() as folder:
         for number, (name, options) in enumerate(REAL.items()):
-            lines, seconds, _ = new(Path(folder, str(number)), data / name, options)
-            print(f"{name}, {seconds:.1f} s: {lines[0]}")
+            lines, cost = new(Path(folder, str(number)), data / name, options)
+            print(f"{name}, {cost}: {lines[0]}")
         recorded = np.load(data / "panda-pool/filtered_trajs.npy")[..., :3].reshape(-1, 3)
         with Study(Path(folder, "0")) as study:
             errors = 1000 * np.linalg.norm(traced_frames(study.pool).position - recorded, axis=1)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QStackedLayout, QWidget
+from shiboken6 import delete
 
 from learning.errors import SirlError
 from sirl_desktop.exchange.trajectories.assembly import assemble
@@ -55,9 +56,7 @@ class Preview(QWidget):
 
     def show_stage(self, stage: Stage | None, otherwise: str = "") -> None:
         if self.player:
-            self._layers.removeWidget(self.player)
-            self.player.hide()
-            self.player.deleteLater()
+            delete(self.player)  # at once: Qt crashes on exit if a 3D view still waits to be deleted
         self.player = None
         self._empty.setText(otherwise)
         if stage:
