@@ -38,7 +38,7 @@ def load_robot(name_or_urdf: str) -> Robot:
         if (package := find_spec("pybullet_data")) is None or package.origin is None:
             raise SirlError(
                 f"The {name} model comes with pybullet. Install it with "
-                'pip install "sirl-desktop[pybullet]", or give the path of your own URDF.'
+                'pip install ".[pybullet]" in the project folder, or give the path of your own URDF.'
             )
         path = Path(package.origin).parent / _IN_PYBULLET[name]
     if not path.is_file():

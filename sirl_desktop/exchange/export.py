@@ -36,6 +36,7 @@ def export(
         raise SirlError(
             f"{target} is not empty. Export for sharing to a new folder, so that nothing private is in it."
         )
+    _refuse_another_kind(target / "sessions.csv", kind)
     with Study(folder) as study:
         with study.store.transaction(write=False):
             overview = read_overview(study, kind)
@@ -58,6 +59,14 @@ def export(
             with replacing(written[-1]) as scratch:
                 np.savez(scratch, allow_pickle=False, **arrays)
     return written
+
+
+def _refuse_another_kind(earlier: Path, kind: SessionKind) -> None:
+    if earlier.is_file():
+        with earlier.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            found = next(csv.DictReader(file), {}).get("session_kind", kind)
+        if found != kind:
+            raise SirlError(f"{earlier.parent} holds an export of {found} sessions. Choose another folder.")
 
 
 def _inert(value: object) -> object:

@@ -127,7 +127,9 @@ def _time_spent(stamps: Iterable[str]) -> float:
 
 def _position_p(entries: Sequence[Entry], panes: int) -> float | None:
     """Pearson's chi-squared test against even use, in closed form for one and two degrees of freedom."""
-    counts, expected = Counter(each.answer.pane for each in entries), len(entries) / panes
+    # Answers from a table do not say where anything stood.
+    counts = Counter(each.answer.pane for each in entries if each.query.chosen_by != "imported")
+    expected = counts.total() / panes
     if expected < 5:
         return None
     chi_squared = sum((counts[pane] - expected) ** 2 / expected for pane in range(panes))

@@ -92,7 +92,9 @@ class Stage:
     def action_points(self, poses: Floats) -> Floats:
         """(n, 3): what must be in view: the actor's joints, what it holds, and the ground beneath that."""
         held = self.world_corners(poses)[:, self.traced].reshape(-1, 3)
-        return np.vstack([poses[:, self.of_actor, :3, 3].reshape(-1, 3), held, self.dropped(held)])
+        joints = poses[:, self.of_actor, :3, 3].reshape(-1, 3)
+        thickness = np.array([0, 0, 0.06 * np.ptp(joints[:, 2])])  # roughly, or a raised elbow is cut off
+        return np.vstack([joints, joints + thickness, held, self.dropped(held)])
 
     def dropped(self, points: Floats) -> Floats:
         """(..., 3) points moved straight down to the ground."""

@@ -14,6 +14,8 @@ _MEANINGS = {
     ),
     "aids": "later participants see the trajectories differently",
     "words": "later participants read other words",
+    "object": "later participants see another scene",
+    "feature": "FPE is measured against other features",
     "design": "conditions are assigned differently",
     "condition": "results are split by a condition's name, whatever its settings were",
     "scenario": "earlier sessions keep their own scenario's text and weights",

@@ -47,8 +47,11 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
+        # Quoted with escapes, which shows up a pasted character that cannot be seen.
+        found = re.search(r"at line (\d+)", str(error))
+        line = f" in {text.split(chr(10))[int(found[1]) - 1][:80]!r}" if found else ""
         raise SirlError(
-            f"{SCRIPT_NAME} is not valid TOML: {error}. Put text in straight quotes, "
+            f"{SCRIPT_NAME} is not valid TOML: {error}{line}. Put text in straight quotes, "
             'or in """ if it has several lines; write numbers with a point, and true or false in lower case.'
         ) from error
 

@@ -34,7 +34,7 @@ class AnswerViewer(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._entries, self._script = entries, study.store.script(entries[0].session.script)
         self.player, self.verdict, self._details = (
-            Player(Stage(study.pool)),
+            Player(Stage(study.pool_for(self._script))),
             label(name="title"),
             label(name="quiet"),
         )

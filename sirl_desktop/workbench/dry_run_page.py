@@ -34,7 +34,6 @@ class DryRunPage(Page):
             JobBar(),
             scrolling(),
         )
-        self.run_button.setEnabled(model.study.pool.features is not None)
         self.job.finished.connect(self._take)
         fields = {
             "Participants": self.participants,
@@ -63,6 +62,7 @@ class DryRunPage(Page):
         self.invalidate()
 
     def redraw(self) -> None:
+        self.run_button.setEnabled(self.model.study.pool.features is not None)
         if self.outcome:
             charts = chart_row(dry_run_charts(self.outcome))
             warning = label(

@@ -22,7 +22,10 @@ class RunningSession(QWidget):
 
     def __init__(self, study: Study, session: Session) -> None:
         super().__init__()
-        self.session, self.participant_window = session, ParticipantWindow(session, study.pool)
+        self.session, self.participant_window = (
+            session,
+            ParticipantWindow(session, study.pool_for(session.script)),
+        )
         self.participant_window.advanced.connect(self._follow)
         self.participant_window.ended.connect(self.ended)
         self.participant_window.dismissed.connect(self._restore_workbench)

@@ -42,15 +42,23 @@ _LABELS = {
     "options": "Options, one a line",
     "design": "Conditions vary … participants",
     "pilot_only": "Every session is a pilot",
+    "size": "Size, m",
+    "position": "Position, m",
+    "rpy_degrees": "Roll, pitch, yaw, degrees",
     "low": "Label of the lowest point",
     "high": "Label of the highest point",
 }
+_VECTORS = ("size", "position", "rpy_degrees")
 _FIRST = ("name", "title", "kind", "text", "queries", "practice", "shared", "repeats", "catch")
 
 
 def _whole(word: str) -> int | str:
     """What is not a number is passed on as typed, for the script's own check to explain."""
     return int(word) if word.isdecimal() else word
+
+
+def _real(word: str) -> float | str:
+    return float(word) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", word) else word
 
 
 def _example(line: str) -> dict[str, object]:
@@ -118,6 +126,12 @@ def _widget(name: str, field: FieldInfo, value: Any, change: Callable[[Any], Non
             80,
             lambda text: change([read(line.strip()) for line in text.splitlines() if line.strip()] or None),
         )
+    if name in _VECTORS:
+        numbers = QLineEdit(" ".join(map(str, current or ())), placeholderText="x y z")
+        numbers.textEdited.connect(
+            lambda text: change(list(map(_real, text.replace(", ", " ").split())) or None)
+        )
+        return numbers
     if get_origin(field.annotation) is Literal:
         box = _Choice()
         box.addItems(get_args(field.annotation))

@@ -42,9 +42,7 @@ class Part(NamedTuple):
                 for name in Script.model_fields
                 if name in ("version", "words") or "tuple" in str(Script.model_fields[name].annotation)
             ]
-        if self.model is SceneObject:
-            return ["size", "position", "rpy_degrees"]  # the form has no field for three numbers
-        if self.model is Feature:
+        if self.model in (SceneObject, Feature):
             return []
         if self.model is Question:
             return ["options"] * (kind != "choice") + ["points", "low", "high"] * (kind != "likert")

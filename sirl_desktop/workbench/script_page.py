@@ -186,6 +186,6 @@ class ScriptPage(Page):
         with explaining(self):
             script, place = self.draft.script(), self._place
             self.preview = PreviewWindow(
-                script, self.model.study.pool, int(place[1]) if place[:1] == ("phase",) else 0
+                script, self.model.study.pool_for(script), int(place[1]) if place[:1] == ("phase",) else 0
             )
             self.preview.present(participant_screen())

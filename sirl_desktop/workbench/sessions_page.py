@@ -37,7 +37,6 @@ class SessionsPage(Page):
         )
         self.pilot_button = button("Start a pilot…", partial(self.start_requested.emit, "pilot", ""))
         self.simulate_button = button("Simulate…", self._simulate)
-        self.simulate_button.setEnabled(model.study.pool.features is not None)
         self.job = JobBar()
         self.job.finished.connect(lambda: self.answers_added.emit(Selection(kind="simulated")))
         self.summary, self._note, self._details = (
@@ -76,6 +75,7 @@ class SessionsPage(Page):
 
     def redraw(self) -> None:
         overview = self.model.reading.overview
+        self.simulate_button.setEnabled(self.model.study.pool.features is not None)
         table, used = overview.table(), overview.used
         self._list.setVisible(bool(table.rows))
         self._empty.setHidden(bool(table.rows))

@@ -85,6 +85,9 @@ class StudyView(QWidget):
 
     def page(self, name: str) -> Any:
         """Turns to a page and returns it."""
+        shown = getattr(self.pages.get(name), "player", None)
+        if shown and shown.view.stage.pool is not self.model.study.pool:  # the script's objects have changed
+            self.pages.pop(name).deleteLater()
         if name not in self.pages:
             make = pkgutil.resolve_name(f"sirl_desktop.workbench.{PAGES[name]}")
             try:

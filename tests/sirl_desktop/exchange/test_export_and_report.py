@@ -94,6 +94,12 @@ def test_the_tables_hold_exactly_what_results_use_and_the_log_everything(study, 
     assert described == {(path.stem, column) for path in tables for column in rows(path)[0]}
 
 
+def test_one_kind_never_overwrites_the_export_of_another(study, tmp_path):
+    export(study.folder, tmp_path)
+    with pytest.raises(SirlError, match="holds an export of real sessions"):
+        export(study.folder, tmp_path, "simulated")
+
+
 def test_typed_text_stays_text_in_spreadsheets(study, tmp_path):
     export(study.folder, tmp_path)
     assert (tmp_path / "questionnaire.csv").read_bytes().startswith(b"\xef\xbb\xbf")
