@@ -17,7 +17,6 @@ from learning.queries.criteria import mutual_information
 from learning.rewards import as_preferences
 from learning.rewards.bayes_linear import LinearReward
 from learning.rewards.gaussian_process import GaussianProcessReward
-from learning.rewards.mixtures import never_empty
 
 # Trajectories drawn afresh for each query, whose pairs are all weighed. Searching the whole pool would
 # show the person the same few extremes over and over.
@@ -49,7 +48,9 @@ def choose_pair(
     points, rng = as_matrix(embeddings, "embeddings"), seeded(seed)
     if len(points) < 2:
         raise SirlError("A preference query needs two trajectories, and there is one.")
-    answers, tied = never_empty(*as_preferences(pairs, ties, len(points)))
+    answers, tied = as_preferences(pairs, ties, len(points))
+    if len(answers) == 0:  # a tie of a trajectory with itself leaves any prior as it is
+        answers, tied = np.zeros((1, 2), np.intp), np.ones(1, np.bool_)
     settings = {} if demonstrations is None else {"demonstrations": demonstrations}
     [reward] = fit(points, answers[None], tied[None], settings, rng, unreported)
 

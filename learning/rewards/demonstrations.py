@@ -13,7 +13,15 @@ from learning.errors import SirlError
 from learning.progress import Progress
 from learning.rewards import Reward
 from learning.rewards.bayes_linear import NEWTON_STEPS, LinearReward
-from learning.rewards.mixtures import Prior, fit_under, normalised, square_root, uninformed, unit_covariance
+from learning.rewards.mixtures import (
+    Prior,
+    fit_under,
+    moments,
+    normalised,
+    prior_shapes,
+    square_root,
+    uninformed,
+)
 from learning.settings import Settings, read_settings
 
 DEMONSTRATOR_SPREAD = 2.0  # prior standard deviation of the reward over the pool, in logits
@@ -37,31 +45,35 @@ class MarginReward:
         return (as_matrix(embeddings, "embeddings", len(self.centre)) - self.centre) @ self.weights
 
 
-def _standardised(embeddings: Floats) -> tuple[Floats, Floats, Floats]:
-    """The centre (d,), a map (d, d), and the pool (n, d) through it, where weights of size 1 are usual."""
-    centre, root = embeddings.mean(axis=0), square_root(unit_covariance(embeddings))
-    return centre, root, (embeddings - centre) @ root
-
-
 def maximum_entropy(embeddings: Floats, demonstrations: Ints) -> LinearReward:
     """Ziebart et al. 2008: a demonstration is drawn from the pool with probability ∝ exp(reward)."""
-    centre, root, points = _standardised(embeddings)
-    count, shown, weights = len(demonstrations), points[demonstrations].sum(axis=0), np.zeros(len(centre))
+    centre, roots = embeddings.mean(axis=0), DEMONSTRATOR_SPREAD * square_root(prior_shapes(embeddings))
+    fits = [_entropy_posterior((embeddings - centre) @ root, demonstrations) for root in roots]
+    means, covariances, evidence = (np.array(each) for each in zip(*fits, strict=True))
+    weights, spreads = (roots @ means[..., None])[..., 0], roots @ covariances @ roots.transpose(0, 2, 1)
+    return LinearReward(centre, *moments(normalised(evidence), weights, spreads))
+
+
+def _entropy_posterior(points: Floats, demonstrations: Ints) -> tuple[Floats, Floats, float]:
+    """Mean (d,), covariance (d, d) and log evidence of weights with a standard normal prior, by Laplace."""
+    count, shown, weights = len(demonstrations), points[demonstrations].sum(axis=0), np.zeros(points.shape[1])
     for _ in range(NEWTON_STEPS):
         chances = normalised(points @ weights)
         expected = chances @ points
         spread = (points.T * chances) @ points - np.outer(expected, expected)
-        gradient = shown - count * expected - weights / DEMONSTRATOR_SPREAD**2
-        covariance = np.linalg.inv(count * spread + np.eye(len(centre)) / DEMONSTRATOR_SPREAD**2)
-        if (decrement := gradient @ covariance @ gradient) < 1e-8:
+        gradient = shown - count * expected - weights
+        covariance = np.linalg.inv(count * spread + np.eye(len(weights)))
+        if (decrement := gradient @ covariance @ gradient) < 1e-6:
             break
         weights += covariance @ gradient / (1 + np.sqrt(decrement / count))
-    return LinearReward(centre, root @ weights, root @ covariance @ root.T)
+    penalty = weights @ weights - np.linalg.slogdet(covariance).logabsdet
+    return weights, covariance, float(np.log(chances[demonstrations].clip(min=1e-300)).sum() - penalty / 2)
 
 
 def maximum_margin(embeddings: Floats, demonstrations: Ints) -> MarginReward:
     """Ratliff et al. 2006: a demonstration should beat each trajectory by their distance, up to a slack."""
-    centre, root, points = _standardised(embeddings)
+    centre, root = embeddings.mean(axis=0), square_root(prior_shapes(embeddings)[0])
+    points = (embeddings - centre) @ root
     shown, weights = points[demonstrations], np.zeros(len(centre))
     margins = np.array([np.linalg.norm(points - each, axis=1) for each in shown])  # (k, n)
     for step in range(1, MARGIN_STEPS + 1):
@@ -121,4 +133,4 @@ def fit_with_prior(
     """Preferences, starting from the maximum-entropy posterior."""
     shown, share = maximum_entropy(embeddings, _marked(given, embeddings)), (1 - DOUBT) / len(DECISIVENESS)
     priors = [Prior(share, each * shown.weights, each**2 * shown.covariance) for each in DECISIVENESS]
-    return fit_under(priors + uninformed(unit_covariance(embeddings), DOUBT), embeddings, pairs, ties)
+    return fit_under(priors + uninformed(prior_shapes(embeddings), DOUBT), embeddings, pairs, ties)

@@ -14,10 +14,11 @@ from learning.errors import SirlError
 from learning.progress import Progress
 from learning.rewards import as_preferences
 from learning.rewards.bayes_linear import LinearReward
-from learning.rewards.mixtures import Prior, fit_under, plain_reward, uninformed, unit_covariance
+from learning.rewards.mixtures import Prior, fit_under, normalised, prior_shapes, uninformed
 from learning.settings import Settings, read_settings
 
 KINSHIP = 0.02  # how far two people of the same taste differ, as a share of the variance between everyone
+IMAGINED = 3  # people who follow the embedding's own scale, added because a few cannot fix a covariance
 
 
 class FewShotSettings(Settings):
@@ -26,14 +27,53 @@ class FewShotSettings(Settings):
 
 def meta_train(embeddings: Floats, earlier: Sequence[tuple[Ints, Bools]]) -> list[Prior]:
     """A newcomer wants what one earlier person did, or a new mix of what they cared about, or neither."""
-    people = [plain_reward(embeddings, pairs, ties) for pairs, ties in earlier if len(pairs)]
-    # As in a Dirichlet process, what is new keeps the weight of a few people however many there are.
-    priors = uninformed(unit_covariance(embeddings), share=1)
-    if people:
-        cared_about = np.mean([np.outer(each.weights, each.weights) + each.covariance for each in people], 0)
-        priors += [Prior(2, np.zeros(len(cared_about)), cared_about)]
-        priors += [Prior(1, each.weights, each.covariance + KINSHIP * cared_about) for each in people]
-    return priors
+    shapes, count = prior_shapes(embeddings), sum(len(pairs) > 0 for pairs, _ in earlier)
+    plain = uninformed(shapes, share=1)
+    people = [
+        fit_under(plain, embeddings, pairs[None], ties[None])[0] for pairs, ties in earlier if len(pairs)
+    ]
+    if not people:
+        return plain
+    means, doubts = (
+        np.array([each.weights for each in people]),
+        np.array([each.covariance for each in people]),
+    )
+    strength = np.mean([each.score(embeddings).var() for each in people])
+    cared_about = (means.T @ means + doubts.sum(axis=0) + IMAGINED * strength * shapes[0]) / (
+        count + IMAGINED
+    )
+    kin = doubts + KINSHIP * cared_about
+    recurring = _recurrence(means, doubts, kin, cared_about)
+    return [
+        *plain,
+        Prior((1 - recurring) * count, np.zeros(len(cared_about)), cared_about),
+        *(Prior(recurring, *person) for person in zip(means, kin, strict=True)),
+    ]
+
+
+def _recurrence(means: Floats, doubts: Floats, kin: Floats, cared_about: Floats) -> float:
+    """The chance that a person's taste is one already seen, from treating each earlier person as the last."""
+    count = len(means)
+    if count == 1:
+        return 0.5
+    alike = _log_density(means[:, None] - means, doubts[:, None] + kin)
+    np.fill_diagonal(alike, -np.inf)
+    seen, new = (
+        np.logaddexp.reduce(alike, axis=1) - np.log(count - 1),
+        _log_density(means, doubts + cared_about),
+    )
+    chances = np.linspace(0.025, 0.975, 20)[:, None]
+    belief = normalised(np.logaddexp(np.log(chances) + seen, np.log1p(-chances) + new).sum(axis=1))
+    return float(belief @ chances[:, 0])
+
+
+def _log_density(offsets: Floats, covariances: Floats) -> Floats:
+    """Of a normal, up to a constant. Directions in which the pool does not vary add nothing."""
+    variances, axes = np.linalg.eigh(covariances)
+    variances = np.where(variances > 1e-13 * variances[..., -1:], variances, 1)
+    return np.asarray(
+        -((offsets[..., None, :] @ axes)[..., 0, :] ** 2 / variances + np.log(variances)).sum(axis=-1) / 2
+    )
 
 
 def fit(

@@ -15,10 +15,11 @@ from learning.arrays import Bools, Floats, Ints
 from learning.checks import as_matrix
 from learning.progress import Progress
 from learning.rewards.bayes_linear import NEWTON_STEPS, preference_loss
-from learning.rewards.mixtures import logistic, moments, normalised, square_root, unit_covariance
+from learning.rewards.mixtures import logistic, moments, normalised, prior_shapes
 from learning.settings import Settings, read_settings
 
-LENGTHS = (None, 1.6, 0.8)  # of the squared-exponential part, in radii of the pool; None leaves it out
+KERNELS = ("linear", "whitened", "broad", "narrow")
+LENGTHS = {"broad": 1.6, "narrow": 0.8}  # of the squared exponential added to `linear`, in radii of the pool
 SPREADS = (2.0, 6.0)  # prior standard deviation of each part, in logits
 NEGLIGIBLE = 0.01  # a kernel with a smaller share of the belief is dropped
 _ROWS_AT_ONCE = 512
@@ -29,26 +30,23 @@ class Space(NamedTuple):
 
     centre: Floats  # (dimensions,)
     radius: float  # root mean squared distance from the centre
-    slopes: Floats  # (dimensions, dimensions) root of the prior on the linear part
+    shapes: Floats  # (2, dimensions, dimensions) see `prior_shapes`
 
-    def kernels(
-        self, first: Floats, second: Floats, lengths: set[float | None]
-    ) -> dict[float | None, Floats]:
-        """By length, (k, l) covariances between k and l embeddings at a spread of 1."""
+    def kernel(self, name: str, first: Floats, second: Floats) -> Floats:
+        """(k, l) covariances between k and l embeddings, at a spread of 1."""
         first, second = first - self.centre, second - self.centre
-        linear = (first @ self.slopes) @ (second @ self.slopes).T
-        squares = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
-        return {
-            length: linear + np.exp(squares / (-2 * (length * self.radius) ** 2)) if length else linear
-            for length in lengths
-        }
+        covariances: Floats = first @ self.shapes[int(name == "whitened")] @ second.T
+        if name in LENGTHS:
+            squares = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
+            covariances += np.exp(squares / (-2 * (LENGTHS[name] * self.radius) ** 2))
+        return covariances
 
 
 class Component(NamedTuple):
     """The posterior under one kernel. With c the covariances of a reward with the m answered margins, its
     mean is c @ pull, and its variance has fallen by c @ explained @ c."""
 
-    length: float | None
+    kernel: str
     spread: float
     pull: Floats  # (m,)
     explained: Floats  # (m, m)
@@ -75,7 +73,7 @@ class GaussianProcessReward:
         """Posterior mean (k,) and covariance (k, k) of the rewards of `points` (k, dimensions)."""
         links, priors = self._links(points), self._kernels(points, points)
         covariances = [
-            each.spread**2 * priors[each.length] - link @ each.explained @ link.T
+            each.spread**2 * priors[each.kernel] - link @ each.explained @ link.T
             for each, link in zip(self.components, links, strict=True)
         ]
         return moments(self.shares, self._means(links), np.array(covariances))
@@ -84,12 +82,13 @@ class GaussianProcessReward:
         points = as_matrix(embeddings, "embeddings", len(self.space.centre))
         return [points[start : start + _ROWS_AT_ONCE] for start in range(0, len(points), _ROWS_AT_ONCE)]
 
-    def _kernels(self, first: Floats, second: Floats) -> dict[float | None, Floats]:
-        return self.space.kernels(first, second, {each.length for each in self.components})
+    def _kernels(self, first: Floats, second: Floats) -> dict[str, Floats]:
+        names = {each.kernel for each in self.components}
+        return {name: self.space.kernel(name, first, second) for name in names}
 
     def _links(self, points: Floats) -> list[Floats]:
         kernels = self._kernels(points, self.shown)
-        return [each.spread**2 * _to_margins(kernels[each.length]) for each in self.components]
+        return [each.spread**2 * _to_margins(kernels[each.kernel]) for each in self.components]
 
     def _means(self, links: list[Floats]) -> Floats:
         return np.array([link @ each.pull for each, link in zip(self.components, links, strict=True)])
@@ -132,16 +131,17 @@ def fit(
 ) -> list[GaussianProcessReward]:
     read_settings(Settings, given)
     radius = float(np.sqrt(embeddings.var(axis=0).sum())) or 1.0
-    space = Space(embeddings.mean(axis=0), radius, square_root(unit_covariance(embeddings)))
+    space = Space(embeddings.mean(axis=0), radius, prior_shapes(embeddings))
     rewards = []
     for done, (answers, tied) in enumerate(zip(pairs, ties, strict=True)):
         progress(done / len(pairs))
         shown, components, evidence = embeddings[answers.T.ravel()], [], []
-        kernels = space.kernels(shown, shown, set(LENGTHS))
-        for length, spread in product(LENGTHS, SPREADS):
-            prior = spread**2 * _to_margins(_to_margins(kernels[length]).T)
-            pull, explained, log_evidence = laplace_margins(prior, np.where(tied, 0.5, 1.0))
-            components.append(Component(length, spread, pull, explained))
+        priors = {name: _to_margins(_to_margins(space.kernel(name, shown, shown)).T) for name in KERNELS}
+        for name, spread in product(KERNELS, SPREADS):
+            pull, explained, log_evidence = laplace_margins(
+                spread**2 * priors[name], np.where(tied, 0.5, 1.0)
+            )
+            components.append(Component(name, spread, pull, explained))
             evidence.append(log_evidence)
         shares = normalised(np.array(evidence))
         kept = np.flatnonzero(shares > NEGLIGIBLE)

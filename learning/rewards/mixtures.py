@@ -5,13 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from learning.arrays import Bools, Floats, Ints
-from learning.progress import unreported
-from learning.rewards import bayes_linear
 from learning.rewards.bayes_linear import NEWTON_STEPS, REWARD_SPREADS, LinearReward, preference_loss
 
 
 class Prior(NamedTuple):
-    share: float  # of the belief, before any answer
+    share: float  # of the belief before any answer, in proportion to the other priors'
     mean: Floats  # (dimensions,) weights, in logits
     covariance: Floats  # (dimensions, dimensions)
 
@@ -26,27 +24,23 @@ def normalised(logits: Floats) -> Floats:
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
-def never_empty(pairs: Ints, ties: Bools) -> tuple[Ints, Bools]:
-    """In place of no answers, a tie of a trajectory with itself, which leaves any prior as it is."""
-    return (pairs, ties) if len(pairs) else (np.zeros((1, 2), np.intp), np.ones(1, np.bool_))
+def prior_shapes(embeddings: Floats) -> Floats:
+    """(2, d, d) covariances of weights under which the reward varies by 1 over the pool.
+
+    As in `bayes-linear`, the first trusts the embedding's own scale and the second gives each direction
+    the same share.
+    """
+    centre = embeddings.mean(axis=0)
+    spectrum, axes = np.linalg.eigh((embeddings - centre).T @ (embeddings - centre) / len(embeddings))
+    varies = spectrum > 1e-12 * spectrum.max() + 1e-24 * (centre**2).sum()
+    spectrum, axes = spectrum[varies], axes[:, varies]
+    return np.array([axes / spectrum.sum() @ axes.T, axes / (spectrum * len(spectrum)) @ axes.T])
 
 
-def plain_reward(embeddings: Floats, pairs: Ints, ties: Bools) -> LinearReward:
-    """`bayes-linear` on `pairs` (m, 2), where m may be 0."""
-    pairs, ties = never_empty(pairs, ties)
-    return bayes_linear.fit(embeddings, pairs[None], ties[None], {}, np.random.default_rng(0), unreported)[0]
-
-
-def unit_covariance(embeddings: Floats) -> Floats:
-    """(d, d) `bayes-linear`'s prior on weights, scaled so that the reward varies by 1 over the pool."""
-    prior = plain_reward(embeddings, np.empty((0, 2), np.intp), np.empty(0, np.bool_))
-    return np.asarray(prior.covariance / np.mean(np.square(REWARD_SPREADS)))
-
-
-def uninformed(unit: Floats, share: float) -> list[Prior]:
-    """What stays open to someone who is like nobody and nothing seen before."""
-    each = share / len(REWARD_SPREADS)
-    return [Prior(each, np.zeros(len(unit)), spread**2 * unit) for spread in REWARD_SPREADS]
+def uninformed(shapes: Floats, share: float) -> list[Prior]:
+    """`bayes-linear`'s own priors: what stays open to someone who is like nothing seen before."""
+    covariances = [spread**2 * shape for spread in REWARD_SPREADS for shape in shapes]
+    return [Prior(share / len(covariances), np.zeros(len(each)), each) for each in covariances]
 
 
 def square_root(covariances: Floats) -> Floats:
