@@ -52,7 +52,7 @@ def read_recording(options: ImportOptions, report: Report = ignore) -> Recording
                 module = import_module(f"{__package__}.formats.{kind}")
             except ModuleNotFoundError as error:
                 raise SirlError(
-                    f'Reading {path.name} needs {error.name}. In the project folder, run: pip install ".[formats]"'
+                    f'Reading {path.name} needs {error.name}. Install it: pip install ".[formats]"'
                 ) from error
             yield from module.read(path, name, options, progress)
 

@@ -140,7 +140,8 @@ def test_no_window_module_imports_torch_or_a_simulator():
     code = """
 import importlib, pkgutil, sys, sirl_desktop
 for package in ("cli", "workbench", "participant", "scene"):
-    for module in pkgutil.walk_packages([f"{sirl_desktop.__path__[0]}/{package}"], f"sirl_desktop.{package}."):
+    folder = f"{sirl_desktop.__path__[0]}/{package}"
+    for module in pkgutil.walk_packages([folder], f"sirl_desktop.{package}."):
         importlib.import_module(module.name)
 import learning
 learning.fit_reward([[0.0], [1.0]], [[1, 0]])
