@@ -67,7 +67,7 @@ def _neighbours(plan: Plan, world: str) -> Iterator[Panel]:
         Curve(_label(m), {x: point(plan, world, m, budget, gap) for x, gap in enumerate(gaps)}, m)
         for m in methods
     ]
-    title, sides = "Fig. 5.1 over many trajectories", ("Two nearest", "Two farthest")
+    title, sides = "Fig. 5.1, averaged", ("Two nearest", "Two farthest")
     yield Panel("fig-5.1-gaps", world, title, "", "Distance in true features", curves, sides)
 
 

@@ -30,8 +30,8 @@ SPARE_COLOURS = ("#5e3c99", "#e7298a", "#66a61e", "#a6cee3")
 
 def stamp(plan: Plan, panel: Panel) -> str:
     """What a figure must still say once it is on its own."""
-    size = "the thesis’s scale" if at_full_scale(plan, panel.world) else "reduced scale"
-    return f"simulated people; {plan.preset} preset; {size}"
+    size = "thesis scale" if at_full_scale(plan, panel.world) else "reduced scale"
+    return f"simulated; {plan.preset} preset; {size}"
 
 
 def estimate(trials: Sequence[Trial], results: Results) -> Estimate | None:

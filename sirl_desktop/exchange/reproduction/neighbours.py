@@ -37,7 +37,7 @@ def _draw_trajectory(axes: Axes, arena: Arena, index: int, colour: str) -> None:
 def draw_neighbours(panel: Panel, results: Results, stamp: str, form: Literal["svg", "pdf"]) -> bytes:
     arena, rows = load_arena(panel.world), panel.curves[0].points
     with mpl.rc_context({"font.size": 9, "pdf.fonttype": 42, "text.parse_math": False}):
-        figure = Figure((8.2, 0.6 + 1.9 * len(rows)), layout="constrained")
+        figure = Figure((8.2, 0.8 + 2.1 * len(rows)), layout="constrained")
         grid = figure.subplots(len(rows), len(_COLUMNS), squeeze=False)
         for row, (given, trials) in zip(grid, rows.items(), strict=True):
             shown = [given, *map(int, results[trials[0]])]
