@@ -27,21 +27,18 @@ class FewShotSettings(Settings):
 
 def meta_train(embeddings: Floats, earlier: Sequence[tuple[Ints, Bools]]) -> list[Prior]:
     """A newcomer wants what one earlier person did, or a new mix of what they cared about, or neither."""
-    shapes, count = prior_shapes(embeddings), sum(len(pairs) > 0 for pairs, _ in earlier)
+    shapes = prior_shapes(embeddings)
     plain = uninformed(shapes, share=1)
     people = [
         fit_under(plain, embeddings, pairs[None], ties[None])[0] for pairs, ties in earlier if len(pairs)
     ]
     if not people:
         return plain
-    means, doubts = (
-        np.array([each.weights for each in people]),
-        np.array([each.covariance for each in people]),
-    )
+    count, means = len(people), np.array([each.weights for each in people])  # (people, d)
+    doubts = np.array([each.covariance for each in people])  # (people, d, d)
     strength = np.mean([each.score(embeddings).var() for each in people])
-    cared_about = (means.T @ means + doubts.sum(axis=0) + IMAGINED * strength * shapes[0]) / (
-        count + IMAGINED
-    )
+    scatter = means.T @ means + doubts.sum(axis=0) + IMAGINED * strength * shapes[0]
+    cared_about = scatter / (count + IMAGINED)
     kin = doubts + KINSHIP * cared_about
     recurring = _recurrence(means, doubts, kin, cared_about)
     return [
@@ -58,10 +55,8 @@ def _recurrence(means: Floats, doubts: Floats, kin: Floats, cared_about: Floats)
         return 0.5
     alike = _log_density(means[:, None] - means, doubts[:, None] + kin)
     np.fill_diagonal(alike, -np.inf)
-    seen, new = (
-        np.logaddexp.reduce(alike, axis=1) - np.log(count - 1),
-        _log_density(means, doubts + cared_about),
-    )
+    seen = np.logaddexp.reduce(alike, axis=1) - np.log(count - 1)
+    new = _log_density(means, doubts + cared_about)
     chances = np.linspace(0.025, 0.975, 20)[:, None]
     belief = normalised(np.logaddexp(np.log(chances) + seen, np.log1p(-chances) + new).sum(axis=1))
     return float(belief @ chances[:, 0])
@@ -71,9 +66,8 @@ def _log_density(offsets: Floats, covariances: Floats) -> Floats:
     """Of a normal, up to a constant. Directions in which the pool does not vary add nothing."""
     variances, axes = np.linalg.eigh(covariances)
     variances = np.where(variances > 1e-13 * variances[..., -1:], variances, 1)
-    return np.asarray(
-        -((offsets[..., None, :] @ axes)[..., 0, :] ** 2 / variances + np.log(variances)).sum(axis=-1) / 2
-    )
+    along = (offsets[..., None, :] @ axes)[..., 0, :]
+    return np.asarray(-(along**2 / variances + np.log(variances)).sum(axis=-1) / 2)
 
 
 def fit(

@@ -15,31 +15,13 @@ from learning.arrays import Bools, Floats, Ints
 from learning.checks import as_matrix
 from learning.progress import Progress
 from learning.rewards.bayes_linear import NEWTON_STEPS, preference_loss
-from learning.rewards.mixtures import logistic, moments, normalised, prior_shapes
+from learning.rewards.kernels import KERNELS, Space
+from learning.rewards.mixtures import logistic, moments, normalised
 from learning.settings import Settings, read_settings
 
-KERNELS = ("linear", "whitened", "broad", "narrow")
-LENGTHS = {"broad": 1.6, "narrow": 0.8}  # of the squared exponential added to `linear`, in radii of the pool
 SPREADS = (2.0, 6.0)  # prior standard deviation of each part, in logits
 NEGLIGIBLE = 0.01  # a kernel with a smaller share of the belief is dropped
 _ROWS_AT_ONCE = 512
-
-
-class Space(NamedTuple):
-    """What the kernels need to know about the pool."""
-
-    centre: Floats  # (dimensions,)
-    radius: float  # root mean squared distance from the centre
-    shapes: Floats  # (2, dimensions, dimensions) see `prior_shapes`
-
-    def kernel(self, name: str, first: Floats, second: Floats) -> Floats:
-        """(k, l) covariances between k and l embeddings, at a spread of 1."""
-        first, second = first - self.centre, second - self.centre
-        covariances: Floats = first @ self.shapes[int(name == "whitened")] @ second.T
-        if name in LENGTHS:
-            squares = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
-            covariances += np.exp(squares / (-2 * (LENGTHS[name] * self.radius) ** 2))
-        return covariances
 
 
 class Component(NamedTuple):
@@ -130,9 +112,7 @@ def fit(
     progress: Progress,
 ) -> list[GaussianProcessReward]:
     read_settings(Settings, given)
-    radius = float(np.sqrt(embeddings.var(axis=0).sum())) or 1.0
-    space = Space(embeddings.mean(axis=0), radius, prior_shapes(embeddings))
-    rewards = []
+    space, rewards = Space.of(embeddings), []
     for done, (answers, tied) in enumerate(zip(pairs, ties, strict=True)):
         progress(done / len(pairs))
         shown, components, evidence = embeddings[answers.T.ravel()], [], []

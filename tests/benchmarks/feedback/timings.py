@@ -5,6 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from learning.people import SimulatedPerson
 from learning.people.demonstrator import demonstrate
@@ -16,7 +18,7 @@ from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.scene.application import start_application
 from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study, create_study
-from tests.benchmarks.application import next_query, wait_for
+from tests.benchmarks.application import wait_for
 from tests.benchmarks.feedback.setting import ask_actively, embeddings
 from tests.benchmarks.learner.tables import table
 
@@ -45,6 +47,17 @@ def timed(name, runs, work, *arguments, **options):
     return row(name, seconds, time.process_time() - started)
 
 
+def confirm(window):
+    """Seconds and CPU seconds from Enter until the next query is drawn, the commit included."""
+    drawn = window.trial_page.player.view.frameSwapped
+    QTest.keyClick(window, Qt.Key.Key_1)
+    wait_for(drawn)
+    started, cpu_started = time.perf_counter(), time.process_time()
+    QTest.keyClick(window, Qt.Key.Key_Return)
+    wait_for(drawn)
+    return time.perf_counter() - started, time.process_time() - cpu_started
+
+
 def in_window(name, runs, folder):
     script = f'[[phase]]\nkind = "preference"\nqueries = {runs + 1}\n{PHASES[name]}'
     with Study(create_study(folder, script, load_pool("jaco-study"))) as study:
@@ -53,10 +66,9 @@ def in_window(name, runs, folder):
         window.show()
         window.activateWindow()
         wait_for(window.trial_page.player.view.frameSwapped)
-        started = time.process_time()
-        seconds = [next_query(window) for _ in range(runs)]
+        seconds, cpu_seconds = np.transpose([confirm(window) for _ in range(runs)])
         window.hide()
-        return row(f"Confirm to next query drawn, {name}", seconds, time.process_time() - started)
+        return row(f"Confirm to next query drawn, {name}", seconds, cpu_seconds.sum())
 
 
 def report(runs):
@@ -73,5 +85,4 @@ def report(runs):
     start_application()
     with TemporaryDirectory() as scratch:
         rows += [in_window(name, runs, Path(scratch) / name) for name in PHASES]
-    note = "In the window, CPU time also covers the frame that shows the choice before it is confirmed."
-    return f"{table(['', 'Median, ms', '99th percentile', 'Mean CPU time'], rows)}\n\n{note}"
+    return table(["", "Median, ms", "99th percentile", "Mean CPU time"], rows)
