@@ -38,7 +38,9 @@ def open_chat(url: str, model: str, seed: int = 0, reply_tokens: int = REPLY_TOK
     try:
         import openai
     except ImportError as error:
-        raise SirlError('A language model needs the extra: pip install "sirl-desktop[openai]".') from error
+        raise SirlError(
+            'A language model needs the extra: pip install ".[openai]" in the project folder.'
+        ) from error
 
     # The client would add what the environment holds for OpenAI's own service.
     custom = (

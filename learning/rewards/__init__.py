@@ -27,12 +27,24 @@ class RewardMethod:
     # "module:function" from (embeddings (n, d), pairs (b, m, 2), ties (b, m), settings, rng, progress)
     # to b rewards.
     fit: str
+    needs: str = ""  # a setting that a study fills in for each person: "earlier" or "demonstrations"
 
 
 DEFAULT_REWARD = "bayes-linear"
 REWARDS: dict[str, RewardMethod] = {
     "bayes-linear": RewardMethod("Bayesian linear reward", 50, "learning.rewards.bayes_linear:fit"),
     "network": RewardMethod("Reward network (thesis)", 1, "learning.rewards.network:fit"),
+    "gaussian-process": RewardMethod("Gaussian-process reward", 50, "learning.rewards.gaussian_process:fit"),
+    "few-shot": RewardMethod("Few-shot reward", 50, "learning.rewards.few_shot:fit", "earlier"),
+    "max-entropy": RewardMethod(
+        "Maximum-entropy inverse RL", 50, "learning.rewards.demonstrations:fit_entropy", "demonstrations"
+    ),
+    "max-margin": RewardMethod(
+        "Maximum-margin inverse RL", 50, "learning.rewards.demonstrations:fit_margin", "demonstrations"
+    ),
+    "max-entropy-prior": RewardMethod(
+        "Demonstrations as prior", 50, "learning.rewards.demonstrations:fit_with_prior", "demonstrations"
+    ),
 }
 
 

@@ -65,7 +65,7 @@ def run(
             f"The {session.record.kind} session is running. {RESEARCHER_SHORTCUT} closes its last screen."
         )
         window, selection, training = (
-            ParticipantWindow(session, opened.pool),
+            ParticipantWindow(session, opened.pool_for(session.script)),
             Selection(kind=session.record.kind),
             [],
         )
@@ -103,7 +103,7 @@ def preview(
 
     with Study(study) as opened:
         script, application = opened.read_script(), start_application()
-        window = PreviewWindow(script, opened.pool, phase - 1)
+        window = PreviewWindow(script, opened.pool_for(script), phase - 1)
         window.present(participant_screen(screen))
         application.exec()
 
@@ -188,6 +188,7 @@ def mark(
 ) -> None:
     """Mark a session as pilot or real, exclude it, or add notes."""
     from sirl_desktop.study.administration import set_excluded, set_kind, set_notes
+    from sirl_desktop.study.aftercare import secure_answers
     from sirl_desktop.study.folder import Study
 
     if (include and exclude is not None) or (kind, exclude, notes, include) == (None, None, None, False):
@@ -199,6 +200,8 @@ def mark(
             set_excluded(opened, participant, exclude)
         if notes is not None:
             set_notes(opened, participant, notes)
+    for warning in secure_answers(study):
+        warn(warning)
 
 
 @commands.command()
@@ -206,8 +209,7 @@ def withdraw(study: StudyArgument, participant: Participant) -> None:
     """Erase a participant for good, from backups and trained models too."""
     from sirl_desktop.study import withdrawal
     from sirl_desktop.study.folder import Study
-    from sirl_desktop.study.workstation import load_settings
 
     with Study(study) as opened:
-        remarks = withdrawal.withdraw(opened, participant, load_settings().second_backup)
+        remarks = withdrawal.withdraw(opened, participant)
     typer.echo("\n".join(["The participant's data and all trained results are erased.", *remarks]))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from learning.encoders import ENCODERS
 from learning.rewards import REWARDS
 from learning.worlds.pool import Pool
 from sirl_desktop.exchange.feedback_text import chosen_queries, model_labels, reward_training
@@ -89,13 +90,8 @@ def methods_paragraph(
     checks = sum(each.repeats for each in similarity), sum(each.catch for each in similarity)
     stops = any(isinstance(each, PreferencePhase) and each.stop_below_bits for each in preference)
     first, *others = (request.label(result.method) for result in analysis.results)
-    sentences = [
-        f"We used SIRL Desktop {origin.app_version} to collect {origin.similarity_answers:,} similarity and "
-        f"{origin.preference_answers:,} preference answers from {len(origin.sessions)} "
-        f"{who}{'s' * (len(origin.sessions) != 1)}"
-        + f", {origin.unfinished} of whom did not finish" * bool(origin.unfinished)
-        + f", after excluding {excluded}" * bool(excluded),
-        *model_labels(overview),
+    imported = sum(entry.query.chosen_by == "imported" for entry in overview.used.entries)
+    procedure = [
         f"Trajectories came from a pool of {len(pool):,} and were played side by side in 3D, each with "
         f"{_aids(script, similarity + preference)}",
         similarity
@@ -119,8 +115,19 @@ def methods_paragraph(
         f"{script.design} participants, counterbalanced and crossed with scenario",
         versions > 1
         and f"The script was changed during the study, and sessions began with {versions} versions of it",
-        f"We learned an embedding from the similarity answers with {first}"
-        + f" and compared it with {_listed(others)}" * bool(others),
+    ]
+    sentences = [
+        f"We used SIRL Desktop {origin.app_version} to collect {origin.similarity_answers:,} similarity and "
+        f"{origin.preference_answers:,} preference answers from {len(origin.sessions)} "
+        f"{who}{'s' * (len(origin.sessions) != 1)}"
+        + f", {origin.unfinished} of whom did not finish" * bool(origin.unfinished)
+        + f", after excluding {excluded}" * bool(excluded),
+        *model_labels(overview),
+        imported and f"Of these answers, {imported:,} were collected elsewhere and imported from a table",
+        *(procedure if imported < len(overview.used.entries) else ()),
+        f"The embedding came from {first}"
+        + ", trained on the similarity answers," * ENCODERS[analysis.results[0].method].uses_answers
+        + f" and was compared with {_listed(others) if others else 'no other'}",
         analysis.fpe
         and f"Feature prediction error (FPE) is the test error of a linear regression from the embedding to "
         f"the true features ({_listed(pool.feature_names)}), on an 80/20 split of the pool",

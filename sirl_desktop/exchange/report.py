@@ -24,7 +24,7 @@ from sirl_desktop.results.analysis_views import analysis_charts, analysis_remark
 from sirl_desktop.results.curve import Curve, curve_name, outlook
 from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Request, Selection
-from sirl_desktop.results.stored import Origin, read_derived
+from sirl_desktop.results.stored import Origin, current_basis, read_derived
 from sirl_desktop.results.tables import Chart, Table
 from sirl_desktop.results.training import open_bench, train_on
 from sirl_desktop.results.training_views import curve_charts, results_table
@@ -58,16 +58,17 @@ def write_report(
 
 def _current_analysis(study: Study, selection: Selection, like: Request | None, report: Report) -> Analysis:
     answers = selection.required_answers(study.store)
+    current = current_basis(answers, study.pool), __version__
     stored = filter(
         None, (read_derived(study, selection, analysis_name(reward), Analysis) for reward in REWARDS)
     )
     for each in sorted(stored, key=lambda each: each.origin.made_at, reverse=True):
-        if (each.origin.answers, each.origin.app_version) == (answers.fingerprint, __version__) and like in (
+        if (each.origin.basis, each.origin.app_version) == current and like in (
             None,
             each.origin.request,
         ):
             # People may have finished since, without adding an answer.
-            origin = Origin.of(each.origin.request, answers)
+            origin = Origin.of(each.origin.request, answers, study.pool)
             results = [result.model_copy(update={"origin": origin}) for result in each.results]
             return each.model_copy(
                 update={"origin": origin, "results": results, "interim": is_interim(study, selection.kind)}

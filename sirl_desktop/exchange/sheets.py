@@ -52,7 +52,7 @@ _CONTEXT = [
     _field("query", "condition", "The condition under which the query was put"),
     _field("query", "phase", "The phase, from 0, in the script that the session began with"),
     _field("query", "position", "The query's place in its phase, from 0"),
-    _field("query", "chosen_by", "How the query was chosen"),
+    _field("query", "chosen_by", "How the query was chosen; only those drawn at random are scored"),
     _field("answer", "response_seconds", "From the first drawn frame to confirming, without breaks"),
 ]
 _SIMILARITY = [
@@ -125,7 +125,7 @@ _EVENTS = [
     _field("event", "phase", "The phase, from 0"),
     Column("event", "What happened", lambda each: each.event.kind),
     _field("event", "at", "ISO 8601, UTC", True),
-    _field("event", "text", "What was consented to"),
+    _field("event", "text", "What was consented to, or the position at which active queries stopped"),
 ]
 
 

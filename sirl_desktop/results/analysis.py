@@ -131,7 +131,7 @@ def analyse_on(study: Study, bench: Bench, report: Report) -> Analysis:
 
     method, *baselines = whole
     analysis = Analysis(
-        origin=Origin.of(request, bench.answers),
+        origin=Origin.of(request, bench.answers, bench.pool),
         results=results,
         fpe={each: jackknife_estimate(fpe[each], without_each[each]) for each in fpe},
         tpa=tpa,

@@ -92,7 +92,7 @@ def curve_on(study: Study, bench: Bench, whole: dict[str, Fitted], report: Repor
         ]
         for method in methods
     }
-    curve = Curve(origin=Origin.of(request, bench.answers), points=points)
+    curve = Curve(origin=Origin.of(request, bench.answers, bench.pool), points=points)
     write_derived(study, curve_name(request.reward), curve)
     return curve
 

@@ -13,7 +13,7 @@ from sirl_desktop.study.script import Script
 
 def needs(reward: str) -> str:
     """The setting that the study must fill in for this reward model: earlier, demonstrations, or none."""
-    return getattr(REWARDS[reward], "needs", "")
+    return REWARDS[reward].needs
 
 
 def demonstrated(script: Script, scenario: str | None) -> list[int]:

@@ -114,7 +114,9 @@ def assess(
                 for other, odd in votes.get(frozenset(each.query.shown), {}).items()
                 if other != session.uuid
             ),
-            scenario=_follows_scenario(pairs, script, session, pool),
+            scenario=_follows_scenario(
+                [each for each in pairs if each.query.drawn_at_random], script, session, pool
+            ),
         )
 
     return list(map(quality, sessions))

@@ -1,5 +1,6 @@
 """Derived results on disk. All of `results/` can be deleted and rebuilt."""
 
+import hashlib
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -11,12 +12,22 @@ from safetensors.numpy import save
 from learning.arrays import Floats
 from learning.encoders import ENCODERS
 from learning.errors import SirlError
+from learning.worlds.pool import Pool
 from sirl_desktop import __version__
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.study.answers import AnswerSet
 from sirl_desktop.study.files import replacing, write_text
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.records import timestamp
+
+
+def _features_fingerprint(pool: Pool) -> str:
+    values = b"" if pool.features is None else pool.features.round(6).tobytes()
+    return hashlib.sha256(repr(pool.feature_names).encode() + values).hexdigest()[:16]
+
+
+def current_basis(answers: AnswerSet, pool: Pool) -> str:
+    return answers.fingerprint + _features_fingerprint(pool)
 
 
 class Origin(BaseModel):
@@ -27,29 +38,36 @@ class Origin(BaseModel):
     made_at: str
     request: Request
     answers: str  # fingerprint; the result is stale once the study's differs
+    features: str  # likewise, since a script can redefine them
     sessions: list[str]
     unfinished: int
     similarity_answers: int
     preference_answers: int
 
     @classmethod
-    def of(cls, request: Request, answers: AnswerSet) -> "Origin":
+    def of(cls, request: Request, answers: AnswerSet, pool: Pool) -> "Origin":
         return cls(
             made_at=timestamp(),
             request=request,
             answers=answers.fingerprint,
+            features=_features_fingerprint(pool),
             sessions=[session.uuid for session in answers.sessions],
             unfinished=sum(session.finished_at is None for session in answers.sessions),
             similarity_answers=len(answers.triplets),
             preference_answers=len(answers.pairs),
         )
 
+    @property
+    def basis(self) -> str:
+        """Its scores are stale once this differs from `current_basis`."""
+        return self.answers + self.features
+
     def same_run_as(self, other: "Origin") -> bool:
         """Whether their figures belong side by side."""
         mine, theirs = (
             each.request.model_copy(update={"splits": each.request.split_count}) for each in (self, other)
         )
-        return (self.answers, mine) == (other.answers, theirs)
+        return (self.basis, mine) == (other.basis, theirs)
 
     @property
     def label(self) -> str:

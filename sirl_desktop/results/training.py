@@ -46,7 +46,7 @@ def train(
 def train_on(study: Study, bench: Bench, report: Report) -> tuple[list[Result], dict[str, Fitted]]:
     request = bench.request
     methods = [each for each in request.methods if bench.judges or not ENCODERS[each].uses_answers]
-    origin, tally = Origin.of(request, bench.answers), Tally(2 * len(methods), report)
+    origin, tally = Origin.of(request, bench.answers, bench.pool), Tally(2 * len(methods), report)
     kept = {method: _kept(study, origin, method) for method in methods}
 
     def run(method: str) -> tuple[Result, Fitted]:

@@ -32,7 +32,7 @@ def tpa_labels(origin: Origin, *others: Origin) -> str:
 
 def _name(result: Result, current: str | None) -> str:
     return result.origin.request.label(result.method) + ", stale" * (
-        current not in (None, result.origin.answers)
+        current not in (None, result.origin.basis)
     )
 
 
@@ -41,7 +41,7 @@ def _latest(results: Sequence[Result]) -> Result:
 
 
 def results_table(results: Sequence[Result], current: str | None = None) -> Table:
-    """With `current`, the fingerprint of today's answers, results from other answers are marked stale."""
+    """With `current`, today's `current_basis`, results from another are marked stale."""
     origins = [each.origin for each in results]
     features, origin = list(results[0].r_squared), _latest(results).origin
     rows = [

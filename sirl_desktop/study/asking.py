@@ -53,8 +53,12 @@ class Asking:
             planned, encoder = self._chosen(planned, position)
         original = None if planned.repeat_of is None else self.query_at(self._slots.index(planned.repeat_of))
         shown = original.shown[planned.turn :] + original.shown[: planned.turn] if original else planned.shown
-        # A within design splits each phase into equal blocks, one for each condition.
+        # A within design gives each condition a block, with equally many of the phase's main queries.
         conditions = json.loads(self._record.conditions) or [None]
+        earlier = sum(
+            each.chosen_by not in ("repeat", "catch") for each in self._plan[: self._slots[position]]
+        )
+        block = min(earlier, self.phase.queries - 1) * len(conditions) // self.phase.queries
         query = Query(
             session=self._record.uuid,
             phase=self._index,
@@ -67,7 +71,7 @@ class Asking:
             chosen_by=planned.chosen_by,
             encoder=encoder,
             repeat_of=original.uuid if original else None,
-            condition=conditions[self._slots[position] * len(conditions) // len(self._plan)],
+            condition=conditions[block],
         )
         self._store.add(query)
         return query

@@ -14,7 +14,15 @@ from learning.errors import SirlError
 from learning.worlds.pool import Pool
 from sirl_desktop.study.furnishing import misfits, stored_pool
 from sirl_desktop.study.furniture import Feature, SceneObject
-from sirl_desktop.study.phases import Example, InstructionsPhase, Phase, QueryPhase, Question
+from sirl_desktop.study.phases import (
+    Demonstrations,
+    Example,
+    InstructionsPhase,
+    Phase,
+    PreferencePhase,
+    QueryPhase,
+    Question,
+)
 from sirl_desktop.study.script import Condition, Scenario, Script
 from sirl_desktop.study.words import Words
 
@@ -31,6 +39,7 @@ _TABLES = {
     "condition": Condition,
     "question": Question,
     "examples": Example,
+    "demonstrations": Demonstrations,
 }
 
 
@@ -83,6 +92,14 @@ def _mismatches(script: Script, pool: Pool) -> Iterator[tuple[Place, str]]:
         used: dict[str, list[int]] = {}
         if isinstance(phase, InstructionsPhase):
             used["examples"] = [example.trajectory for example in phase.examples]
+        if isinstance(phase, PreferencePhase):
+            used["demonstrations"] = [item for each in phase.demonstrations for item in each.trajectories]
+            for each in phase.demonstrations:
+                if each.scenario and not script.scenario_named(each.scenario):
+                    fix = f"use {', '.join(known.name for known in script.scenario) or 'none'}"
+                    yield ("phase", index, "demonstrations"), f"there is no scenario {each.scenario!r}; {fix}"
+            if phase.stop_below_bits and script.design == "within" and script.condition:
+                yield ("phase", index, "stop_below_bits"), "this would shorten later conditions; remove it"
         if isinstance(phase, QueryPhase):
             used["preselected"] = [item for query in phase.preselected for item in query]
             if len(pool) < phase.width:

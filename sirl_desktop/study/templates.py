@@ -26,6 +26,7 @@ TEMPLATES = {
     "jaco-study": Template(
         "The thesis’s user study: table and laptop, about 45 minutes", _JACO, "jaco-study"
     ),
+    "jaco-active": Template("Table and laptop with active queries, about 40 minutes", _JACO, "jaco-study"),
     "jaco-full": Template("Four features, with a person at the table, about 50 minutes", _JACO, "jaco-full"),
     "gridrobot": Template(
         "The thesis’s 5 × 5 grid: four features, about 35 minutes",

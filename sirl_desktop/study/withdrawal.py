@@ -2,7 +2,6 @@
 
 import shutil
 from contextlib import closing
-from pathlib import Path
 
 from sirl_desktop.study.administration import find_session
 from sirl_desktop.study.backups import copies, home_in, second_places
@@ -13,7 +12,7 @@ from sirl_desktop.study.store import WITHDRAWN_NAME, Store, StoreError
 OUT_OF_REACH = "Exports, reports and copies that you made yourself are out of reach: delete those by hand."
 
 
-def withdraw(study: Study, participant: str, second_place: Path | None = None) -> list[str]:
+def withdraw(study: Study, participant: str) -> list[str]:
     """Erases them from the store, its backups and all derived results. Returns what is left to do by hand."""
     _erase(study, {find_session(study, participant).uuid})
     return [*spread_withdrawals(study), OUT_OF_REACH]

@@ -3,7 +3,7 @@
 from sirl_desktop.results.analysis import Analysis, analysis_name
 from sirl_desktop.results.analysis_views import analysis_charts, analysis_remarks, analysis_tables
 from sirl_desktop.results.request import THESIS_COMPARISON
-from sirl_desktop.results.stored import read_derived
+from sirl_desktop.results.stored import current_basis, read_derived
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.workbench.background import JobBar
 from sirl_desktop.workbench.chart_view import chart_row
@@ -54,8 +54,10 @@ class AnalysisPage(Page):
             )
             return
         heading, *warnings = analysis_remarks(analysis)
-        if analysis.origin.answers != reading.answers.fingerprint:
-            warnings.insert(0, "Stale: the answers have changed since this analysis. Run it again.")
+        if analysis.origin.basis != current_basis(reading.answers, self.model.study.pool):
+            warnings.insert(
+                0, "Stale: the answers or features have changed since this analysis. Run it again."
+            )
         set_notice(self.notice, " ".join(warnings))
         charts = chart_row(analysis_charts(analysis))
         charts.setMinimumHeight(400)

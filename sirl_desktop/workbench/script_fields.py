@@ -37,6 +37,13 @@ _LABELS = {
     "repeats": "Repeats, on top",
     "catch": "Catch trials, on top",
     "break_every": "Offer a break every",
+    "choose": "Choose queries by",
+    "random_share": "If active: share that stays random",
+    "encoder": "If active: encoder that chooses",
+    "belief": "If active: reward model",
+    "fallback": "If active: before any training",
+    "stop_below_bits": "If active: stop below, bits",
+    "demonstrations": "Demonstrations, as “4, 8: scenario”",
     "preselected": "First queries, one a line",
     "examples": "Examples, as “12: caption”",
     "options": "Options, one a line",
@@ -66,13 +73,23 @@ def _example(line: str) -> dict[str, object]:
     return {"trajectory": _whole(trajectory.strip()), "caption": caption.strip()}
 
 
+def _indices(line: str) -> list[int | str]:
+    return list(map(_whole, re.findall(r"[^\s,;]+", line)))
+
+
+def _demonstrations(line: str) -> dict[str, object]:
+    trajectories, _, scenario = line.partition(":")
+    return {"trajectories": _indices(trajectories), "scenario": scenario.strip()}
+
+
 # For lists that are typed a line an item: how to write an item, and how to read one.
 _LINES: dict[str, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
     "options": (str, str),
     "letters": (str, str),
-    "preselected": (
-        lambda query: ", ".join(map(str, query)),
-        lambda line: list(map(_whole, re.findall(r"[^\s,;]+", line))),
+    "preselected": (lambda query: ", ".join(map(str, query)), _indices),
+    "demonstrations": (
+        lambda each: f"{', '.join(map(str, each.get('trajectories', ())))}: {each.get('scenario', '')}",
+        _demonstrations,
     ),
     "examples": (lambda example: f"{example.get('trajectory', '')}: {example.get('caption', '')}", _example),
 }
@@ -147,7 +164,8 @@ def _widget(name: str, field: FieldInfo, value: Any, change: Callable[[Any], Non
         return _three_way(value, "As the phase has it", change)
     if "int" in kinds.replace("Constraints", "") or "float" in kinds:
         unset = "Not set" if default is None and not field.is_required() else ""
-        return _number(current or 0, 0, int("float" in kinds), unset, change)
+        decimals = 2 if name in ("random_share", "stop_below_bits") else int("float" in kinds)
+        return _number(current or 0, 0, decimals, unset, change)
     if name == "text":
         return _text_box(str(current or ""), 170, lambda text: change(text or None))
     line = QLineEdit(str(value or ""), placeholderText=str(default or ""))
@@ -175,6 +193,7 @@ class _Choice(QComboBox):
 def _number(value: Any, least: float, decimals: int, unset: str, change: Callable[[Any], None]) -> QWidget:
     box = _Number(decimals=decimals, minimum=least, maximum=1e12)
     box.setSpecialValueText(unset)
+    box.setSingleStep(0.05 if decimals == 2 and least == 0 else 1)
     box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     box.setFixedWidth(150)
     box.setValue(value if isinstance(value, int | float) else 0)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QTabBar
 
 from sirl_desktop.results.curve import Curve, curve_name, outlook
-from sirl_desktop.results.stored import Result, read_derived, read_results
+from sirl_desktop.results.stored import Result, current_basis, read_derived, read_results
 from sirl_desktop.results.training_views import curve_charts, result_charts, results_table
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.workbench.background import JobBar
@@ -45,7 +45,7 @@ class TrainerPage(Page):
 
     def redraw(self) -> None:
         reading, study, reward = self.model.reading, self.model.study, self.options.reward
-        has_answers, current = bool(reading.answers.entries), reading.answers.fingerprint
+        has_answers, current = bool(reading.answers.entries), current_basis(reading.answers, study.pool)
         self.results = results = read_results(study, reading.selection, reward)
         curve = read_derived(study, reading.selection, curve_name(reward), Curve)
         for each in (self.train_button, self.thesis_button):
@@ -53,11 +53,12 @@ class TrainerPage(Page):
         self.tabs.setVisible(bool(results))
         on_curve = self.tabs.currentIndex() == 1
         origins = ([curve.origin] if curve else []) if on_curve else [each.origin for each in results]
-        stale = any(origin.answers != current for origin in origins)
+        stale = any(origin.basis != current for origin in origins)
         remedy = "Training is under way." if self.job.running else "Train again to bring them up to date."
         set_notice(
             self.notice,
-            f"Stale: the answers have changed since some of these results were made. {remedy}" * stale,
+            f"Stale: the answers or features have changed since some of these results were made. {remedy}"
+            * stale,
         )
 
         if not results:
@@ -70,7 +71,7 @@ class TrainerPage(Page):
             else "",
             "heading",
         )
-        verdict.setHidden(not curve or curve.origin.answers != current)
+        verdict.setHidden(not curve or curve.origin.basis != current)
         if self.tabs.currentIndex() == 0:
             charts = chart_row(result_charts(results, current))
             body = column(titled_table(results_table(results, current)), charts, verdict, grows=charts)

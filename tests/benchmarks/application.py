@@ -213,7 +213,6 @@ def after_session(scratch):
         resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
         "MB",
     )
-    participant.hide()
     window.close()
 
 

@@ -12,7 +12,7 @@ from sirl_desktop.exchange.tables.files import read_tables
 from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.tables.numbers import number
 from sirl_desktop.exchange.tables.table import Table
-from sirl_desktop.study.records import QueryKind, Role, SessionKind
+from sirl_desktop.study.records import DRAWN_AT_RANDOM, QueryKind, Role, SessionKind
 
 _ITEMS: dict[QueryKind, tuple[str, ...]] = {
     "similarity": ("similar_a", "similar_b", "odd"),
@@ -32,6 +32,7 @@ class Given(NamedTuple):
     seconds: float | None
     scenario: str | None
     condition: str | None
+    chosen_by: str = ""  # where the table says that it was not drawn at random
 
 
 def read_answers(
@@ -103,6 +104,7 @@ def _given(
         seconds,
         row.get("scenario") or None,
         row.get("condition") or None,
+        "" if (chosen_by := row.get("chosen_by", "").lower()) in DRAWN_AT_RANDOM else chosen_by,
     )
 
 

@@ -154,7 +154,7 @@ def _records(session: str, phase: int, given: list[Given]) -> Iterator[Query | A
             a=shown["a"],
             b=shown["b"],
             c=shown.get("c"),
-            chosen_by=IMPORTED,
+            chosen_by=each.chosen_by or IMPORTED,
             repeat_of=asked.get(frozenset(each.items)) if each.role == "repeat" else None,
             condition=each.condition,
         )

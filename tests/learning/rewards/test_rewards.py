@@ -7,6 +7,7 @@ from learning.evaluation import pair_accuracy
 from learning.people import SimulatedPerson
 from learning.rewards import REWARDS, bayes_linear, network
 
+FROM_ANSWERS_ALONE = [name for name, row in REWARDS.items() if not row.needs]
 SMALL = {"network": {"hidden_units": 32, "epochs": 200}}
 POINTS = np.random.default_rng(0).random((400, 3))
 
@@ -39,13 +40,13 @@ def test_laplace_is_close_to_the_posterior_on_a_grid():
     assert found[2].item() == pytest.approx(np.log(mass / np.sqrt(8 * np.pi)), abs=0.02)
 
 
-@pytest.mark.parametrize("method", REWARDS)
+@pytest.mark.parametrize("method", FROM_ANSWERS_ALONE)
 def test_noisy_answers_give_the_true_order(method):
     reward = fit_reward(POINTS, preferences(200), method=method, settings=SMALL.get(method))
     assert pair_accuracy(reward, POINTS, preferences(500, "exact", seed=1)) > 0.88
 
 
-@pytest.mark.parametrize("method", REWARDS)
+@pytest.mark.parametrize("method", FROM_ANSWERS_ALONE)
 def test_ties_pull_two_scores_together(method):
     def lead(ties):
         reward = fit_reward(POINTS, [[0, 1]] * 10, ties, method, settings=SMALL.get(method))

@@ -13,7 +13,7 @@ from sirl_desktop.results.curve import Curve, draw_people, outlook, train_with_c
 from sirl_desktop.results.dry_run import dry_run
 from sirl_desktop.results.request import THESIS_COMPARISON, Request, Selection
 from sirl_desktop.results.statistics import jackknife_estimate, mean_estimate, paired_tests
-from sirl_desktop.results.stored import read_embeddings, read_results
+from sirl_desktop.results.stored import current_basis, read_embeddings, read_results
 from sirl_desktop.results.training import train
 from sirl_desktop.results.training_views import results_table
 from sirl_desktop.study.administration import set_excluded
@@ -112,7 +112,7 @@ def test_a_result_goes_stale_when_its_answers_change_and_is_not_reused(make_stud
     first = train(study.folder, TWO)
     assert [each.fpe for each in train(study.folder, TWO)] == [each.fpe for each in first]
     set_excluded(study, "sim-002", "a test")
-    current = SIMULATED_ONES.answers(study.store).fingerprint
+    current = current_basis(SIMULATED_ONES.answers(study.store), study.pool)
     assert (
         results_table(read_results(study, SIMULATED_ONES, "bayes-linear"), current).rows[0][0]
         == "SIRL-fast, stale"
@@ -120,6 +120,8 @@ def test_a_result_goes_stale_when_its_answers_change_and_is_not_reused(make_stud
     again = train(study.folder, TWO)
     assert results_table(again, current).rows[0][0] == "SIRL-fast"
     assert (again[0].origin.similarity_answers, again[0].fpe == first[0].fpe) == (80, False)
+    study.script_path.write_text(SHORT_SCRIPT + '[[feature]]\nname = "pace"\nkind = "speed"')
+    assert again[0].origin.basis != current_basis(SIMULATED_ONES.answers(study.store), study.pool)
 
 
 def test_kinds_are_never_mixed_and_unfinished_sessions_are_counted(make_study):

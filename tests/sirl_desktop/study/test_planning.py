@@ -43,13 +43,14 @@ def test_shared_queries_are_laid_out_differently_for_different_people():
 
 
 def test_repeats_come_well_after_their_original_in_other_panes(make_study):
-    study = make_study(PHASE)
+    study = make_study(conditions(2, "within") + PHASE)
     with study.store.transaction():
         session = start_session(study, "P1")
         while isinstance(session.screen, Trial):
             session.answer("choice", 0)
     queries = {each.uuid: each for each in study.store.select(Query)}
     assert Counter(each.role for each in queries.values()) == {"main": 100, "repeat": 10, "catch": 5}
+    assert Counter(each.condition for each in queries.values() if each.role == "main") == {"c0": 50, "c1": 50}
     for query in queries.values():
         assert len(set(query.shown)) == (2 if query.role == "catch" else 3)
         if original := queries.get(query.repeat_of):
