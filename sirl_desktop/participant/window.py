@@ -57,7 +57,7 @@ class ParticipantWindow(QWidget):
         self.focus_banner.setParent(self)
         self.focus_banner.hide()
         QShortcut(QKeySequence(_SHORTCUT_KEYS), self, self._dismiss)
-        self._follow_session()
+        self.follow_session()
 
     def present(self, screen: QScreen) -> None:
         self.setScreen(screen)
@@ -68,7 +68,7 @@ class ParticipantWindow(QWidget):
 
     def _act(self, action: Callable[[], None]) -> None:
         action()
-        self._follow_session()
+        self.follow_session()
         self.advanced.emit()
 
     def _answer(self, choice: Choice) -> None:
@@ -83,7 +83,7 @@ class ParticipantWindow(QWidget):
         if self._pages.currentWidget() is self.trial_page:
             self.session.stopwatch.start()
 
-    def _follow_session(self) -> None:
+    def follow_session(self) -> None:
         screen, words = self.session.screen, self._words
         if screen is self._shown:
             return

@@ -7,6 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from OpenGL import GL
 
+# Unwrapped: the wrapper's care for client-side arrays, which are not used, costs a tenth of a frame.
+from OpenGL.raw.GL.VERSION.GL_2_0 import glVertexAttribPointer
+
 from learning.arrays import Floats
 from sirl_desktop.scene import shaders
 from sirl_desktop.scene.stage import Painted, Stage
@@ -39,7 +42,7 @@ class Buffers:
             if fresh:
                 GL.glBufferData(target, data.nbytes, data, GL.GL_STATIC_DRAW)
         for location in range(len(shaders.ATTRIBUTES)):
-            GL.glVertexAttribPointer(location, 3, GL.GL_FLOAT, False, 36, c_void_p(12 * location))
+            glVertexAttribPointer(location, 3, GL.GL_FLOAT, False, 36, c_void_p(12 * location))
         GL.glDrawElements(GL.GL_TRIANGLES, len(solid.indices), GL.GL_UNSIGNED_INT, None)
 
     def keep_only(self, solids: set[Painted | None]) -> None:

@@ -1,6 +1,7 @@
 """Times the application through its windows and its command: `make benchmark [ONLY="frames start"]`."""
 
 import dataclasses
+import importlib
 import os
 import resource
 import subprocess
@@ -14,14 +15,13 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from learning.worlds.jaco import load_pool
+from learning.people import SimulatedPerson
 from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.scene.application import start_application
 from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study, create_study
 from sirl_desktop.study.records import SessionRecord
 from sirl_desktop.study.screens import Trial
-from sirl_desktop.study.simulation import simulate
 from sirl_desktop.study.templates import new_study, template_script
 from sirl_desktop.workbench.window import Workbench
 
@@ -92,6 +92,11 @@ def timed(*words, code=None):
     program = ["-c", code] if code else ["-m", "sirl_desktop"]
     subprocess.run([sys.executable, *program, *map(str, words)], check=True, capture_output=True)
     return now() - started
+
+
+def load_pool(name):
+    """Imported late, because the windows never load its libraries and their memory is measured."""
+    return importlib.import_module("learning.worlds.jaco").load_pool(name)
 
 
 def participant_window(folder):
@@ -176,8 +181,8 @@ def workbench_on(folder):
 
 
 def after_session(scratch):
-    folder = new_study(scratch / "ten")
-    simulate(folder, 9)
+    timed("new", folder := scratch / "ten")
+    timed("simulate", folder, "--participants", 9)
     with Study(folder) as study:  # so that the nine count with the tenth, who answers in the window
         for each in study.store.select(SessionRecord):
             study.store.update(SessionRecord, each.uuid, kind="pilot")
@@ -188,8 +193,20 @@ def after_session(scratch):
     participant = view.running.participant_window
     participant.showNormal()
     participant.setGeometry(0, 0, 1600, 900)
+    person = SimulatedPerson(view.model.study.pool.features)
     while session.phase_index < len(session.script.phase) - 1:
-        session.answer("choice", 0) if isinstance(session.screen, Trial) else session.proceed()
+        if not isinstance(session.screen, Trial):
+            session.proceed()
+        elif len(shown := session.screen.query.shown) == 3:
+            session.answer("choice", person.odd_position(shown) if len(set(shown)) == 3 else 0)
+        else:
+            session.answer("choice", person.preferred_position(shown))
+        if (
+            getattr(session.screen, "examples", None) or session.phase_index == 4
+        ):  # draw some, as a session would
+            participant.follow_session()
+            if isinstance(session.screen, Trial) or getattr(session.screen, "examples", None):
+                wait_for((participant.reading_page or participant.trial_page).player.view.frameSwapped)
     wait_until(participant.isActiveWindow)
     started = now()
     QTest.keyClick(participant, Qt.Key.Key_Escape)
@@ -209,7 +226,7 @@ def after_session(scratch):
     )
     wait_for(view.page("Inspector").player.view.frameSwapped)
     show(
-        "Peak memory of the windows' process so far",
+        "Peak memory of the windows' process: session, trainer and inspector",
         resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
         "MB",
     )
@@ -271,10 +288,12 @@ def large(scratch):
 
 BENCHMARKS = {each.__name__: each for each in (start, frames, after_session, commands, large)}
 
-if __name__ == "__main__":
+if __name__ == "__main__" and len(sys.argv) != 2:
+    for name in sys.argv[1:] or BENCHMARKS:  # each in a fresh process
+        subprocess.run([sys.executable, "-m", __spec__.name, name], check=True)
+elif __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         os.environ["SIRL_HOME"] = temporary
         application = start_application()
         application.setQuitOnLastWindowClosed(False)
-        for name in sys.argv[1:] or BENCHMARKS:
-            BENCHMARKS[name](Path(temporary))
+        BENCHMARKS[sys.argv[1]](Path(temporary))
