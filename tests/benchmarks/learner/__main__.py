@@ -12,7 +12,11 @@ def main() -> None:
     parser.add_argument("--cblearn", type=Path, metavar="PYTHON", help="an interpreter that has cblearn")
     parser.add_argument("--only", choices=["quality", "real", "costs"])
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--exact-seeds", type=int, default=5, help="seeds for exact people")
+    parser.add_argument(
+        "--quick-exact",
+        action="store_true",
+        help="for exact people run one seed, and where sirl is slow keep its settings for typical people",
+    )
     parser.add_argument("--splits", type=int, default=20, help="splits of the real people")
     options = parser.parse_args()
     for folder in ("panda-pool", "perceptual-kernels"):
@@ -24,7 +28,7 @@ def main() -> None:
     from tests.benchmarks.learner import costs, quality, real_people
 
     sections = {
-        "quality": lambda: quality.report(options.data, options.out, options.seeds, options.exact_seeds),
+        "quality": lambda: quality.report(options.data, options.out, options.seeds, options.quick_exact),
         "real": lambda: real_people.report(options.data, options.out, options.splits, options.cblearn),
         "costs": lambda: costs.report(options.out),
     }

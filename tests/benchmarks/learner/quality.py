@@ -20,6 +20,7 @@ SWEEPS = {
 }
 # Where sirl-fast finds the very features, its FPE is near zero and a ratio says nothing more.
 LARGEST_RATIO = 100
+SLOW_FOR_SIRL = ("drone", "drone-mixed", "panda", "panda-mixed", "jaco-study", "jaco-full")  # 1024 units wide
 COLUMNS = {
     "fast": ("sirl-fast", "typical"),
     "sirl": ("sirl", "typical"),
@@ -45,22 +46,25 @@ class Score:
         return float(self.fpes.mean())
 
 
-def score(problem: str, method: str, crowd: str, seeds: int, data: Path, out: Path) -> Score:
+def score(problem: str, method: str, crowd: str, seeds: int, data: Path, out: Path, sweep=None) -> Score:
     def run(seed, settings):
         return result(Trial(problem, method, crowd, seed, settings), data, out)
 
-    best = min(SWEEPS.get(method, [{}]), key=lambda settings: run(0, settings)["fpe"])
+    best = min(sweep or SWEEPS.get(method, [{}]), key=lambda settings: run(0, settings)["fpe"])
     runs = [run(seed, best) for seed in range(seeds)]
     return Score(np.array([each["fpe"] for each in runs]), np.mean([each["tpa"] for each in runs]), best)
 
 
-def report(data: Path, out: Path, seeds: int, exact_seeds: int) -> str:
+def report(data: Path, out: Path, seeds: int, quick_exact: bool) -> str:
     scores = {}
     for problem in PROBLEMS:
-        scores[problem + " †" * (problem in HELD_OUT)] = {
-            column: score(problem, method, crowd, exact_seeds if crowd == "exact" else seeds, data, out)
-            for column, (method, crowd) in COLUMNS.items()
-        }
+        row = scores[problem + " †" * (problem in HELD_OUT)] = {}
+        for column, (method, crowd) in COLUMNS.items():
+            quick = quick_exact and crowd == "exact"
+            sweep = (
+                [row["sirl"].settings] if quick and method == "sirl" and problem in SLOW_FOR_SIRL else None
+            )
+            row[column] = score(problem, method, crowd, 1 if quick else seeds, data, out, sweep)
     return "\n\n".join([_errors(scores), _accuracies(scores), _other_crowds(scores), "† held out"])
 
 
