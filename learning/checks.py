@@ -40,8 +40,8 @@ def as_matrix(values: ArrayLike, name: str, columns: int | None = None) -> Float
     return matrix
 
 
-def as_queries(values: ArrayLike, name: str, width: int, pool_size: int) -> Ints:
-    """(m, width) indices into a pool, all different within a row. m may be 0."""
+def as_queries(values: ArrayLike, name: str, width: int, pool_size: int, distinct: bool = True) -> Ints:
+    """(m, width) indices into a pool, if `distinct` all different within a row. m may be 0."""
     numbers = as_numbers(values, name)
     if numbers.size == 0:
         return np.empty((0, width), dtype=np.intp)
@@ -56,7 +56,7 @@ def as_queries(values: ArrayLike, name: str, width: int, pool_size: int) -> Ints
         )
     indices = numbers.astype(np.intp)
     twice = (np.diff(np.sort(indices, axis=1), axis=1) == 0).any(axis=1)
-    if twice.any():
+    if distinct and twice.any():
         row = twice.argmax()
         raise SirlError(f"Row {row} of {name} names a trajectory twice: {indices[row].tolist()}.")
     return indices

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from learning.arrays import Floats, Ints
-from learning.checks import as_count, as_matrix, look_up, seeded
+from learning.checks import as_count, as_matrix, look_up
 from learning.errors import SirlError
+from learning.evaluation.splits import preference_splits
 from learning.progress import Progress
 from learning.rewards import DEFAULT_REWARD, REWARDS, Reward, as_preferences, fit_rewards
 
-TRAINING_SHARE = 0.7
 MIN_PREFERENCES = 3  # decided answers: two to train on and one to test
 
 
@@ -38,13 +38,6 @@ def preference_accuracy(
     count = look_up(REWARDS, method, "reward model").splits if splits is None else as_count(splits, "splits")
     if (~tied).sum() < MIN_PREFERENCES:
         raise SirlError(f"TPA needs {MIN_PREFERENCES} preferences that are not ties, not {(~tied).sum()}.")
-    rng = seeded(seed)
-
-    def split(rows: Ints) -> list[Ints]:
-        shuffled = rng.permuted(np.tile(rows, (count, 1)), axis=1)
-        return np.split(shuffled, [round(TRAINING_SHARE * len(rows))], axis=1)
-
-    decided, test = split(np.flatnonzero(~tied))
-    train = np.hstack([decided, split(np.flatnonzero(tied))[0]])
+    train, test = preference_splits(~tied, count, seed)
     rewards = fit_rewards(points, answers[train], tied[train], method, seed, progress=progress)
     return np.array([pair_accuracy(r, points, answers[rows]) for r, rows in zip(rewards, test, strict=True)])

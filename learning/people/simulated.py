@@ -72,7 +72,8 @@ class SimulatedPerson:
         return _rotated(shown, self._preferred_positions(shown))
 
     def _checked(self, queries: ArrayLike, width: int) -> Ints:
-        return as_queries(queries, "queries", width, len(self.rewards))
+        # A catch trial shows one trajectory twice.
+        return as_queries(queries, "queries", width, len(self.rewards), distinct=False)
 
     def _odd_positions(self, triplets: Ints) -> Ints:
         distances = np.linalg.norm(opposite_differences(self._perceived[triplets.T]), axis=-1).T

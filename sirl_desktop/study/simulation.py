@@ -63,13 +63,11 @@ def play(session: Session, pool: Pool, preset: str, seed: int, distractions: Flo
     weights[: len(pool.feature_names)] = (
         wanted if any(wanted) else random.standard_normal(len(pool.feature_names))
     )
-    person = SimulatedPerson(np.tile(features, (2, 1)), preset, weights, int(random.integers(2**31)))
+    person = SimulatedPerson(features, preset, weights, int(random.integers(2**31)))
     for trial in trials(session):
-        shown, n = trial.query.shown, len(person.rewards) // 2
+        shown = trial.query.shown
         if trial.query.kind == "similarity":
-            session.answer(
-                "choice", person.odd_position([x + n * (x in shown[:i]) for i, x in enumerate(shown)])
-            )
+            session.answer("choice", person.odd_position(shown))
         else:
             session.answer("choice", person.preferred_position(shown))
 

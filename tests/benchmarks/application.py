@@ -198,7 +198,7 @@ def after_session(scratch):
         if not isinstance(session.screen, Trial):
             session.proceed()
         elif len(shown := session.screen.query.shown) == 3:
-            session.answer("choice", person.odd_position(shown) if len(set(shown)) == 3 else 0)
+            session.answer("choice", person.odd_position(shown))
         else:
             session.answer("choice", person.preferred_position(shown))
         if (

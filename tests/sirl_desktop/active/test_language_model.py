@@ -158,5 +158,5 @@ def test_a_refusal_is_explained_and_leaves_no_session(make_study, server, monkey
 
 def test_without_the_extra_the_message_says_how_to_get_it(make_study, server, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
-    with pytest.raises(SirlError, match=r"sirl-desktop\[openai\]"):
+    with pytest.raises(SirlError, match=r'pip install "\.\[openai\]"'):
         ask_model(make_study(SCRIPT).folder, server.url, "tiny")
