@@ -43,10 +43,8 @@ class Scale(Settings):
     precision: Precision = Field(default_factory=fastest_precision)
 
     def decisive(self) -> dict[str, Any]:
-        """The fields that a stored measurement must share to count."""
-        return self.model_dump(
-            exclude={"seeds", "budgets", "tpa_budgets", "preferences", "ablation_preferences"}
-        )
+        """What a stored measurement must share to count, besides the settings of its own encoder."""
+        return self.model_dump(include={"pool_size", "rewards", "splits"}) | self.reward_settings()
 
     def steps(self, in_thesis: int) -> int:
         return math.ceil(self.step_share * in_thesis)
@@ -57,18 +55,16 @@ class Scale(Settings):
 
 
 _GRID = {"hidden_units": 128, "reward_epochs": 500, "l2_weight": 10.0, "preference_learning_rate": 0.01}
-# Narrower than the thesis's, and with the learning rates at which these baselines then do best on their
-# own objectives: reconstruction, and fresh preferences of the people they learned from.
-_TUNED = {"hidden_units": 128, "vae_learning_rate": 0.001, "preference_learning_rate": 0.01}
-_SMALL_JACO = _TUNED | {"budgets": (100, 500, 1000), "preferences": (10, 90, 190), "splits": 2}
-_QUICK = {
+# The VAE reconstructs both worlds better at this rate than at the thesis's.
+_TUNED = {"hidden_units": 128, "vae_learning_rate": 0.001}
+_FEW_POINTS = {
     "seeds": 2,
     "budgets": (100, 500, 1000),
     "preferences": (10, 90, 190),
     "ablation_preferences": (90,),
-    "splits": 1,
 }
-_QUICK_JACO = _TUNED | _QUICK | {"hidden_units": 64, "step_share": 0.2, "pool_size": 2000}
+_QUICK_GRID = _TUNED | _FEW_POINTS | {"rewards": 10, "step_share": 0.5}
+_QUICK_JACO = _TUNED | _FEW_POINTS | {"hidden_units": 64, "step_share": 0.2, "pool_size": 2000, "splits": 1}
 
 
 def _preset(grid: dict[str, Any], jaco: dict[str, Any], rewards: int) -> dict[str, dict[str, Any]]:
@@ -82,7 +78,7 @@ def _preset(grid: dict[str, Any], jaco: dict[str, Any], rewards: int) -> dict[st
 
 # For each world, the fields of its Scale.
 PRESETS = {
-    "quick": _preset(_TUNED | _QUICK | {"rewards": 10, "step_share": 0.5}, _QUICK_JACO, rewards=4),
-    "standard": _preset(_TUNED, _SMALL_JACO | {"ablation_preferences": (90,)}, rewards=5),
+    "quick": _preset(_QUICK_GRID, _QUICK_JACO, rewards=4),
+    "standard": _preset(_TUNED, _TUNED | _FEW_POINTS | {"splits": 2}, rewards=5),
     "thesis": _preset({}, {}, rewards=20),
 }

@@ -132,7 +132,7 @@ def test_relations_worked_by_hand(relation, measure, first, second, expected):
     ],
 )
 def test_a_verdict_follows_the_measurements_of_the_strongest_baseline(world, random, text, seeds_for):
-    plan = make_plan(worlds=[world])
+    plan = make_plan(worlds=[world], scale={"seeds": 3})
     errors = {"sirl": [0.1] * 3, "sirl-vae": [0.2] * 3, "random": random}
     results = {
         t: [errors.get(t.source.method, [0.9] * 3)[t.source.seed]]
