@@ -5,13 +5,13 @@ up, so no network's gradient depends on another, and a batch of one is the ordin
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
 
-from learning.adam import Schedule, best_device
 from learning.arrays import Floats, Ints
 from learning.errors import SirlError
 from learning.layers import Layer
@@ -22,6 +22,20 @@ Precision = Literal["float32", "bfloat16"]
 TensorLayer = tuple[torch.Tensor, torch.Tensor]  # weights (b, inputs, outputs) and biases (b, outputs)
 # A processor slows down once a batch outgrows its cache; a GPU is limited only by memory.
 WEIGHTS_AT_ONCE = {"cpu": 800_000, "cuda": 64_000_000, "mps": 16_000_000}
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    batch_size: int
+    learning_rate: float
+    decay: float = 1.0  # factor on the learning rate after each step
+
+
+def best_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
 class Minibatch(NamedTuple):

@@ -29,9 +29,22 @@ DEFAULT_ENCODER = "sirl-fast"
 ENCODERS: dict[str, EncoderMethod] = {
     "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit"),
     "sirl-fast-shuffled": EncoderMethod("Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled"),
-    "sirl": EncoderMethod("SIRL (thesis)", True, "learning.encoders.sirl:fit"),
+    "sirl": EncoderMethod("SIRL (thesis)", True, "learning.encoders.sirl:SIRL"),
     "random": EncoderMethod("Random", False, "learning.encoders.untrained:fit"),
     "pca": EncoderMethod("PCA", False, "learning.encoders.pca:fit"),
+    "sirl-vae": EncoderMethod("SIRL + VAE", True, "learning.encoders.sirl:SIRL_VAE"),
+    "sirl-lstm": EncoderMethod("SIRL, LSTM", True, "learning.encoders.lstm:fit"),
+    "vae": EncoderMethod("VAE", False, "learning.encoders.vae:VAE"),
+    "single-pref": EncoderMethod("SinglePref", False, "learning.encoders.preference:SINGLE"),
+    "single-pref-vae": EncoderMethod("SinglePref + VAE", False, "learning.encoders.preference:SINGLE_VAE"),
+    "multi-pref-10": EncoderMethod("MultiPref 10", False, "learning.encoders.preference:MULTI_10"),
+    "multi-pref-10-vae": EncoderMethod(
+        "MultiPref 10 + VAE", False, "learning.encoders.preference:MULTI_10_VAE"
+    ),
+    "multi-pref-50": EncoderMethod("MultiPref 50", False, "learning.encoders.preference:MULTI_50"),
+    "multi-pref-50-vae": EncoderMethod(
+        "MultiPref 50 + VAE", False, "learning.encoders.preference:MULTI_50_VAE"
+    ),
 }
 
 

@@ -22,6 +22,7 @@ HEADER_KEY = "sirl-encoder"
 # A file names a key of this table, never a module, so opening one cannot choose what is imported.
 MODEL_KINDS = {
     "network": "learning.encoders.network:restore",
+    "lstm": "learning.encoders.recurrent:restore",
     "terms": "learning.encoders.fast.model:restore",
 }
 

@@ -8,12 +8,10 @@ import numpy as np
 import torch
 from pydantic import PositiveInt
 
-from learning.adam import best_device
-from learning.batches import Minibatch, TensorLayer, on_device, train_together
+from learning.batches import Minibatch, TensorLayer, best_device, on_device, train_together
 from learning.encoders.network import input_stage
 from learning.encoders.recurrent import Recurrent
-from learning.encoders.similarity import similarity_schedule
-from learning.encoders.sirl import SirlSettings, similarity_loss
+from learning.encoders.sirl import SirlSettings, similarity_loss, similarity_schedule
 from learning.encoders.training_set import TrainingSet
 from learning.layers import random_layers
 from learning.progress import Progress

@@ -10,13 +10,20 @@ import numpy as np
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from learning.adam import Schedule
-from learning.batches import Minibatch, TensorLayer, forward, on_device, shown_inputs, train_together
+from learning.batches import (
+    Minibatch,
+    Schedule,
+    TensorLayer,
+    forward,
+    on_device,
+    shown_inputs,
+    train_together,
+)
 from learning.encoders.recipe import Cohort, PreferenceSet, Recipe, TrainedSettings
 from learning.encoders.vae import VaeSettings, train_vae
 from learning.layers import Layer, random_layers
 from learning.progress import Progress
-from learning.rewards.batched import summed_preference_loss
+from learning.rewards.network import summed_preference_loss
 
 
 class PreferenceSettings(TrainedSettings):

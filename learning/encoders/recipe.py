@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from learning.adam import best_device
 from learning.arrays import Floats, Ints
-from learning.batches import Precision, part_of
+from learning.batches import Precision, best_device, part_of
 from learning.encoders.network import Network, NetworkSettings, untrained_network
 from learning.encoders.training_set import TrainingSet
 from learning.errors import SirlError

@@ -1,22 +1,27 @@
 """The thesis's recipe (3.2, A.2.1), kept as the reference."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from learning.adam import Schedule, best_device, train_layers
-from learning.encoders.network import Network, NetworkSettings, untrained_network
-from learning.encoders.training_set import TrainingSet
+from learning.batches import (
+    Minibatch,
+    Schedule,
+    TensorLayer,
+    forward,
+    shown_inputs,
+    train_together,
+)
+from learning.encoders.recipe import Cohort, Recipe, TrainedSettings
+from learning.encoders.vae import VaeSettings, train_vae
+from learning.layers import Layer
 from learning.progress import Progress
-from learning.settings import read_settings
 
 
-class SirlSettings(NetworkSettings):
+class SirlSettings(TrainedSettings):
     margin: NonNegativeFloat = 0.1
     epochs: PositiveInt = 3000
     epoch: Literal["step", "pass"] = "step"  # one minibatch, or one pass over all answers
@@ -38,20 +43,27 @@ def similarity_loss(embeddings: torch.Tensor, margin: float) -> torch.Tensor:
     return (triplet_loss(first, second, odd, margin) + triplet_loss(second, first, odd, margin)).sum()
 
 
-def fit(
-    data: TrainingSet, given: Mapping[str, Any], rng: np.random.Generator, progress: Progress
-) -> tuple[Network, dict[str, Any]]:
-    settings = read_settings(SirlSettings, given)
-    network, used = untrained_network(data.pool, settings, rng)
-    shown, triplets = np.unique(data.triplets, return_inverse=True)
-    batches = math.ceil(len(data.triplets) / settings.batch_size) if settings.epoch == "pass" else 1
-    layers = train_layers(
-        network.layers,
-        network.inputs(data.pool.take(shown)),
-        triplets.reshape(-1, 3),
-        lambda embeddings, _: similarity_loss(embeddings, settings.margin),
-        Schedule(settings.epochs * batches, settings.batch_size, settings.learning_rate, settings.decay),
-        rng,
-        progress,
+class PretrainedSirlSettings(SirlSettings, VaeSettings):
+    pass
+
+
+def similarity_schedule(settings: SirlSettings, answers: int) -> Schedule:
+    batches = math.ceil(answers / settings.batch_size) if settings.epoch == "pass" else 1
+    return Schedule(settings.epochs * batches, settings.batch_size, settings.learning_rate, settings.decay)
+
+
+def train_similarity(cohort: Cohort, settings: SirlSettings, progress: Progress) -> list[list[Layer]]:
+    triplets = np.stack([each.triplets for each in cohort.data])
+    shown, answers = shown_inputs(cohort.inputs_of, triplets, settings.precision), triplets.shape[1]
+
+    def loss(layers: list[TensorLayer], minibatch: Minibatch) -> torch.Tensor:
+        return similarity_loss(forward(layers, shown(minibatch)).float().flatten(0, 1), settings.margin)
+
+    starts = [network.layers for network in cohort.networks]
+    return train_together(
+        starts, loss, answers, similarity_schedule(settings, answers), cohort.rngs, progress
     )
-    return replace(network, layers=layers), used | {"device": best_device()}
+
+
+SIRL = Recipe(SirlSettings, (train_similarity,))
+SIRL_VAE = Recipe(PretrainedSirlSettings, (train_vae, train_similarity))

@@ -4,8 +4,7 @@ import numpy as np
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from learning.adam import Schedule
-from learning.batches import Minibatch, TensorLayer, forward, on_device, train_together
+from learning.batches import Minibatch, Schedule, TensorLayer, forward, on_device, train_together
 from learning.encoders.recipe import Cohort, Recipe, TrainedSettings
 from learning.layers import Layer, random_layers
 from learning.progress import Progress

@@ -15,7 +15,7 @@ from learning.experiments.scales import Scale
 from learning.experiments.trials import Trial
 from learning.experiments.worlds import Arena
 from learning.progress import Progress
-from learning.rewards import batched
+from learning.rewards import network as reward_network
 from learning.rewards.unfrozen import fit_unfrozen
 
 NEIGHBOURS = 2  # on each side, as in Fig. 5.1
@@ -53,7 +53,7 @@ def _accuracies(
     settings, seed = candidate.scale.reward_settings(), seed_for("reward", trial.source.seed)
     if trial.frozen:
         points, ties, rng = candidate.embeddings, np.zeros(train.shape[:2], bool), np.random.default_rng(seed)
-        frozen = batched.fit(points, train, ties, settings, rng, progress)
+        frozen = reward_network.fit(points, train, ties, settings, rng, progress)
         return [pair_accuracy(reward, points, pairs) for reward, pairs in zip(frozen, test, strict=True)]
     if not isinstance(candidate.encoder.model, Network):
         return []

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 from threadpoolctl import threadpool_limits
 
-from learning.adam import best_device
+from learning.batches import best_device
 from learning.checks import as_count
 from learning.errors import SirlError
 from learning.experiments.fitting import fit_sources

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from learning.adam import best_device
-from learning.batches import Precision
+from learning.batches import Precision, best_device
 from learning.settings import Settings
 
 Counts = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]

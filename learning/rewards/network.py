@@ -1,6 +1,6 @@
-"""The thesis's reward network (3.2.2, A.2.2) on a frozen embedding. The defaults are the Jaco's."""
+"""The thesis's reward network (3.2.2, A.2.2) in batches. The defaults are the Jaco's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,17 @@ import torch
 from numpy.typing import ArrayLike
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from learning.adam import Schedule, best_device, train_layers
 from learning.arrays import Bools, Floats, Ints
+from learning.batches import (
+    Minibatch,
+    Precision,
+    Schedule,
+    TensorLayer,
+    forward,
+    on_device,
+    shown_inputs,
+    train_together,
+)
 from learning.checks import as_matrix
 from learning.layers import Layer, apply_layers, random_layers
 from learning.progress import Progress
@@ -23,6 +32,7 @@ class RewardNetworkSettings(Settings):
     batch_size: PositiveInt = 64
     learning_rate: PositiveFloat = 0.001
     l2_weight: NonNegativeFloat = 1.0  # on the predicted rewards, not on the weights
+    precision: Precision = "float32"
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,39 @@ def preference_loss(rewards: torch.Tensor, labels: torch.Tensor, l2_weight: floa
     return cross_entropy + l2_weight * rewards.square().mean()
 
 
+def summed_preference_loss(rewards: torch.Tensor, labels: torch.Tensor, l2_weight: float) -> torch.Tensor:
+    """The sum of b networks' `preference_loss`, for `rewards` (b, m, 2) and `labels` (b, m)."""
+    # The penalty is a mean, so over b networks it must count b times.
+    return preference_loss(rewards.float().flatten(0, 1), labels.flatten(), len(rewards) * l2_weight)
+
+
+def train_rewards(
+    beneath: Sequence[Layer],
+    inputs_of: Callable[[Ints], Floats],
+    pairs: Ints,
+    ties: Bools,
+    given: Mapping[str, Any],
+    rng: np.random.Generator,
+    progress: Progress,
+) -> list[tuple[list[Layer], NetworkReward]]:
+    """For each of `pairs` (b, m, 2), a trained copy of the layers `beneath` and the reward on top of it."""
+    settings, depth = read_settings(RewardNetworkSettings, given), len(beneath)
+    width = len(beneath[-1][1]) if beneath else inputs_of(pairs[0, 0]).shape[1]
+    shown = shown_inputs(inputs_of, pairs, settings.precision)
+    labels = on_device(np.where(ties, 0.5, 1.0), "float32")
+
+    def loss(layers: list[TensorLayer], minibatch: Minibatch) -> torch.Tensor:
+        # In two parts, because no ReLU follows the embedding.
+        rewards = forward(layers[depth:], forward(layers[:depth], shown(minibatch)))
+        return summed_preference_loss(rewards[..., 0], labels[minibatch], settings.l2_weight)
+
+    rngs, sizes = rng.spawn(len(pairs)), [width, settings.hidden_units, settings.hidden_units, 1]
+    starts = [[*beneath, *random_layers(sizes, each)] for each in rngs]
+    schedule = Schedule(settings.epochs, settings.batch_size, settings.learning_rate)
+    trained = train_together(starts, loss, pairs.shape[1], schedule, rngs, progress)
+    return [(layers[:depth], NetworkReward(layers[depth:])) for layers in trained]
+
+
 def fit(
     embeddings: Floats,
     pairs: Ints,
@@ -52,20 +95,6 @@ def fit(
     rng: np.random.Generator,
     progress: Progress,
 ) -> list[NetworkReward]:
-    settings = read_settings(RewardNetworkSettings, given)
-    sizes = [embeddings.shape[1], settings.hidden_units, settings.hidden_units, 1]
-    labels = torch.tensor(np.where(ties, 0.5, 1.0), dtype=torch.float32, device=best_device())
-
-    def fit_one(index: int) -> NetworkReward:
-        layers = train_layers(
-            random_layers(sizes, rng),
-            embeddings,
-            pairs[index],
-            lambda rewards, rows: preference_loss(rewards[..., 0], labels[index, rows], settings.l2_weight),
-            Schedule(settings.epochs, settings.batch_size, settings.learning_rate),
-            rng,
-            lambda fraction: progress((index + fraction) / len(pairs)),
-        )
-        return NetworkReward(layers)
-
-    return [fit_one(index) for index in range(len(pairs))]
+    """Reward networks on a frozen embedding."""
+    trained = train_rewards([], lambda shown: embeddings[shown], pairs, ties, given, rng, progress)
+    return [reward for _, reward in trained]

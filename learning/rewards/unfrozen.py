@@ -13,7 +13,7 @@ from learning.encoders.network import Network
 from learning.errors import SirlError
 from learning.progress import Progress, unreported
 from learning.rewards import Reward, as_preferences
-from learning.rewards.batched import train_rewards
+from learning.rewards.network import train_rewards
 from learning.trajectories import TrajectoriesLike, as_trajectories
 
 

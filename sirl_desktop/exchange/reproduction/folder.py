@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from learning.adam import best_device
+from learning.batches import best_device
 from learning.checks import look_up
 from learning.encoders import ENCODERS
 from learning.experiments.catalogue import panels_of

@@ -1,12 +1,5 @@
-import importlib
-
 import numpy as np
 import pytest
-
-
-@pytest.fixture(autouse=True, scope="package")
-def rows():
-    importlib.import_module("learning.encoders.baselines")
 
 
 @pytest.fixture(scope="session")

@@ -5,14 +5,14 @@ import pytest
 import torch
 
 from learning import SirlError, batches
-from learning.adam import Schedule
+from learning.batches import Schedule
 from learning.encoders.preference import MULTI_10_VAE
 from learning.encoders.recipe import PreferenceSet
-from learning.encoders.similarity import SIRL_VAE
+from learning.encoders.sirl import SIRL_VAE
 from learning.encoders.training_set import as_training_set
 from learning.layers import apply_layers, random_layers
 from learning.progress import unreported
-from learning.rewards import batched
+from learning.rewards import network as reward_network
 
 
 def queries(rng, *shape):
@@ -23,7 +23,7 @@ def test_a_batch_of_rewards_is_an_ordinary_pytorch_loop_over_them(cloud):
     points, pairs = cloud[0][:, 0], queries(np.random.default_rng(1), 3, 20, 2)
     ties = pairs[..., 0] % 4 == 0
     settings = {"hidden_units": 8, "epochs": 12, "batch_size": 8, "l2_weight": 3, "learning_rate": 0.01}
-    together = batched.fit(points, pairs, ties, settings, np.random.default_rng(2), unreported)
+    together = reward_network.fit(points, pairs, ties, settings, np.random.default_rng(2), unreported)
     for index, rng in enumerate(np.random.default_rng(2).spawn(3)):
         parts = [
             torch.tensor(p, requires_grad=True) for layer in random_layers([8, 8, 8, 1], rng) for p in layer

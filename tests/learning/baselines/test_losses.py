@@ -8,7 +8,7 @@ import torch
 from learning.encoders.preference import multitask_loss
 from learning.encoders.sirl import similarity_loss
 from learning.encoders.vae import vae_loss
-from learning.rewards.batched import summed_preference_loss
+from learning.rewards.network import summed_preference_loss
 
 
 def test_the_vae_adds_weighted_divergence_to_squared_error():

@@ -7,9 +7,15 @@ import learning
 from learning import SirlError
 from learning.encoders import ENCODERS
 
-FEW_STEPS = {"sirl": {"epochs": 10}}
+FEW_STEPS = {
+    "sirl": {"epochs": 10},
+    "sirl-lstm": {"epochs": 10},
+    "vae": {"vae_epochs": 10},
+    "sirl-vae": {"epochs": 10, "vae_epochs": 10},
+}
 TRIPLETS = [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
-every_method = pytest.mark.parametrize("method", ENCODERS)
+# Those that learn from simulated preferences refuse a study's data; tests/learning/baselines has them.
+every_method = pytest.mark.parametrize("method", [name for name in ENCODERS if "-pref" not in name])
 
 
 def fit(pool, triplets, method, **options):
