@@ -26,6 +26,8 @@ def start_application() -> QApplication:
         _require_display()
     # Qt would swallow a KeyboardInterrupt. Ending at once is safe: every answer is already committed.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Qt otherwise idles 5 ms before each frame, a third of a frame on software OpenGL.
+    os.environ.setdefault("QT_QPA_UPDATE_IDLE_TIME", "0")
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     application = QApplication(["sirl"])
     application.setApplicationName("SIRL Desktop")
