@@ -23,7 +23,9 @@ def new(
     context: typer.Context,
     study: StudyArgument,
     more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="PATH")] = None,
-    template: Annotated[str, _option("NAME", "jaco-study (default), jaco-full, gridrobot or demo.")] = "",
+    template: Annotated[
+        str, _option("NAME", "jaco-study (default), jaco-active, jaco-full, gridrobot or demo.")
+    ] = "",
     trajectories: Annotated[list[Path] | None, _option("PATH...", "Your own files or folders.")] = None,
     robot: Annotated[str, _option("NAME_OR_URDF", "jaco, panda, kuka or a URDF; else a marker.")] = "",
     joints: Annotated[str, _option("COLUMNS", "From the base outwards, or JOINT=COLUMN,...")] = "",

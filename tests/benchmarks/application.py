@@ -155,12 +155,13 @@ def frames(scratch):
 
     view.playback.replay()
     QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=QPoint(100, 300))
-    started = now()
+    started, swaps = now(), []
+    view.frameSwapped.connect(lambda: swaps.append(now()))
     for step in range(1, 61):
         QTest.mouseMove(view, QPoint(100 + 8 * step, 300), 0)
         view.update()
         wait_for(view.frameSwapped)
-    show("While the camera is dragged", 60 / (now() - started), "frames/s")
+    show("While the camera is dragged", len(swaps) / (now() - started), "frames/s")
     QTest.mouseRelease(view, Qt.MouseButton.LeftButton)
     view.look("reset")
 
