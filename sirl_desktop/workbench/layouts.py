@@ -1,7 +1,8 @@
-"""Rows and columns in one expression."""
+"""Rows and columns in one expression, and the size of a window."""
 
 from typing import TypeVar
 
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 STRETCH = None
@@ -34,6 +35,14 @@ def panel(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def size_window(window: QWidget, wanted: QSize) -> None:
+    """On a smaller screen it is maximised, since only the desktop knows how much room its frame takes."""
+    available = window.screen().availableSize()
+    window.resize(available.boundedTo(wanted))
+    if available.height() <= wanted.height():
+        window.setWindowState(Qt.WindowState.WindowMaximized)
 
 
 def scrolling(layout: QLayout | None = None) -> QScrollArea:

@@ -23,8 +23,7 @@ def run_workbench(folder: Path | None = None) -> None:
             tell(window, f"Something went wrong, but saved answers are safe: {error!r}")
 
     sys.excepthook = explain
-    fills_the_screen = window.height() >= window.screen().availableSize().height()
-    (window.showMaximized if fills_the_screen else window.show)()  # or its frame would not fit
+    window.show()
     if folder:
         window.open_study(folder)
     application.exec()

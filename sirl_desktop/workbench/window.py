@@ -21,6 +21,7 @@ from sirl_desktop.study.workstation import change_settings, home, load_settings
 from sirl_desktop.workbench.background import Reader
 from sirl_desktop.workbench.dialogs import explaining, tell
 from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
+from sirl_desktop.workbench.layouts import size_window
 from sirl_desktop.workbench.open_study import Reading, read
 from sirl_desktop.workbench.start_dialog import next_id
 from sirl_desktop.workbench.study_view import PAGES, StudyView
@@ -46,7 +47,7 @@ class Workbench(QMainWindow):
         self._study_actions: list[QAction] = []
         self._build_menus()
         self._show(None)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        size_window(self, QSize(1440, 860))
         apply_theme(self, load_settings().theme)
 
     def _build_menus(self) -> None:

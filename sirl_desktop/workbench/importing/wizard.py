@@ -17,7 +17,7 @@ from sirl_desktop.workbench.importing.column_list import ColumnList
 from sirl_desktop.workbench.importing.destination import Destination
 from sirl_desktop.workbench.importing.form import LABELS, OptionsForm
 from sirl_desktop.workbench.importing.preview import Preview, Trial, try_import
-from sirl_desktop.workbench.layouts import STRETCH, column, row, scrolling
+from sirl_desktop.workbench.layouts import STRETCH, column, row, scrolling, size_window
 from sirl_desktop.workbench.page import set_notice
 
 _JOBS = "sirl_desktop.exchange.trajectories.importer"
@@ -73,7 +73,7 @@ class ImportWizard(QDialog):
         self.setLayout(column(body, self.creating, actions, grows=body, margin=14))
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)  # Enter in a field must not open a file dialog
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 880)))
+        size_window(self, QSize(1440, 880))
 
     def _choose_files(self) -> None:
         if names := QFileDialog.getOpenFileNames(self, "Files with trajectories")[0]:
