@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from learning.arrays import Floats
-from learning.rewards.mixtures import logistic
+from learning.probability import logistic
 
 # Equally likely points of a standard normal. Gauss-Hermite nodes would step over a sharp answer curve.
 _QUANTILES = np.array([NormalDist().inv_cdf((k + 0.5) / 128) for k in range(128)])

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from learning.arrays import Floats, Ints
 from learning.checks import as_matrix, seeded
 from learning.errors import SirlError
+from learning.probability import normalised
 from learning.queries.criteria import entropy
 from learning.queries.uniform import draw_queries
-from learning.rewards.mixtures import normalised
 from learning.triplets import opposite_differences
 
 CANDIDATES, HANDFUL = 200, 12  # a candidate is a trajectory and its two nearest among a random handful

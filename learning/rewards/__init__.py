@@ -57,6 +57,18 @@ def as_preferences(pairs: ArrayLike, ties: ArrayLike | None, pool_size: int) -> 
     return checked, tied.astype(bool)
 
 
+def as_preference_batch(pairs: ArrayLike, ties: ArrayLike | None, pool_size: int) -> tuple[Ints, Bools]:
+    """Checked (b, m, 2) pairs and (b, m) ties."""
+    batch = as_numbers(pairs, "pairs")
+    if batch.size == 0:
+        raise SirlError("A reward is learned from preference answers, and there are none.")
+    if batch.ndim != 3 or batch.shape[2] != 2:
+        raise SirlError(f"pairs must have shape (rewards, answers, 2), not {batch.shape}.")
+    flat_ties = None if ties is None else as_numbers(ties, "ties").ravel()
+    flat, tied = as_preferences(batch.reshape(-1, 2), flat_ties, pool_size)
+    return flat.reshape(batch.shape), tied.reshape(batch.shape[:2])
+
+
 def fit_rewards(
     embeddings: ArrayLike,
     pairs: ArrayLike,
@@ -69,17 +81,10 @@ def fit_rewards(
 ) -> list[Reward]:
     """Fit b separate rewards as one batch, from `pairs` (b, m, 2) and `ties` (b, m)."""
     row, rng = look_up(REWARDS, method, "reward model"), seeded(seed)
-    points, batch = as_matrix(embeddings, "embeddings"), as_numbers(pairs, "pairs")
-    if batch.size == 0:
-        raise SirlError("A reward is learned from preference answers, and there are none.")
-    if batch.ndim != 3 or batch.shape[2] != 2:
-        raise SirlError(f"pairs must have shape (rewards, answers, 2), not {batch.shape}.")
-    flat_ties = None if ties is None else as_numbers(ties, "ties").ravel()
-    flat, tied = as_preferences(batch.reshape(-1, 2), flat_ties, len(points))
+    points = as_matrix(embeddings, "embeddings")
+    batch, tied = as_preference_batch(pairs, ties, len(points))
     report = progress or unreported
-    rewards: list[Reward] = pkgutil.resolve_name(row.fit)(
-        points, flat.reshape(batch.shape), tied.reshape(batch.shape[:2]), settings or {}, rng, report
-    )
+    rewards: list[Reward] = pkgutil.resolve_name(row.fit)(points, batch, tied, settings or {}, rng, report)
     report(1.0)
     return rewards
 

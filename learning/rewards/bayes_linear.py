@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from learning.arrays import Bools, Floats, Ints
 from learning.checks import as_matrix
+from learning.probability import logistic, normalised
 from learning.progress import Progress
 from learning.settings import Settings, read_settings
 
@@ -44,6 +45,14 @@ def preference_loss(margins: Floats, labels: Floats) -> Floats:
     return np.asarray((np.logaddexp(0, margins) - labels * margins).sum(axis=-1))
 
 
+def pool_spread(embeddings: Floats) -> tuple[Floats, Floats, Bools]:
+    """Variances (d,) along the principal axes (d, d), and which vary by more than rounding: (d,)."""
+    centre = embeddings.mean(axis=0)
+    centred = embeddings - centre
+    spectrum, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    return spectrum, axes, spectrum > 1e-12 * spectrum.max() + 1e-24 * (centre**2).sum()
+
+
 def laplace_posterior(
     differences: Floats, labels: Floats, variances: Floats
 ) -> tuple[Floats, Floats, Floats]:
@@ -56,7 +65,7 @@ def laplace_posterior(
     across, labels = differences.transpose(0, 2, 1), labels[:, None]
     weights = np.zeros((batch, len(variances), size))
     for _ in range(NEWTON_STEPS):
-        chance = 0.5 + 0.5 * np.tanh(weights @ across / 2)
+        chance = logistic(weights @ across)
         gradient = (labels - chance) @ differences - weights / variances
         hessian = ((chance * (1 - chance)) @ outer).reshape(*weights.shape, size)
         hessian += np.eye(size) / variances[:, None]
@@ -80,10 +89,7 @@ def fit(
 ) -> list[LinearReward]:
     read_settings(Settings, given)
     centre = embeddings.mean(axis=0)
-    centred = embeddings - centre
-    spectrum, axes = np.linalg.eigh(centred.T @ centred / len(centred))
-    # Directions that vary by rounding alone get no weight.
-    varies = spectrum > 1e-12 * spectrum.max() + 1e-24 * (centre**2).sum()
+    spectrum, axes, varies = pool_spread(embeddings)
     spectrum = np.where(varies, spectrum, spectrum.max() if varies.any() else 1)
     whiten = axes * varies / np.sqrt(spectrum)
     shares = [spectrum ** (1 - whitening) for whitening in WHITENINGS]
@@ -91,8 +97,7 @@ def fit(
     variances = np.array([spread**2 * share for spread in REWARD_SPREADS for share in shares])
     differences = (embeddings[pairs[..., 0]] - embeddings[pairs[..., 1]]) @ whiten
     means, covariances, evidence = laplace_posterior(differences, np.where(ties, 0.5, 1.0), variances)
-    belief = np.exp(evidence - evidence.max(axis=1, keepdims=True))
-    belief /= belief.sum(axis=1, keepdims=True)
+    belief = normalised(evidence)
     mean = (belief[..., None] * means).sum(axis=1)
     offsets = means - mean[:, None]
     spreads = covariances + offsets[..., :, None] * offsets[..., None, :]

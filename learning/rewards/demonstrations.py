@@ -10,18 +10,11 @@ from numpy.typing import ArrayLike
 from learning.arrays import Bools, Floats, Ints
 from learning.checks import as_matrix, as_numbers, as_queries, look_up
 from learning.errors import SirlError
+from learning.probability import normalised
 from learning.progress import Progress
 from learning.rewards import Reward
 from learning.rewards.bayes_linear import NEWTON_STEPS, LinearReward
-from learning.rewards.mixtures import (
-    Prior,
-    fit_under,
-    moments,
-    normalised,
-    prior_shapes,
-    square_root,
-    uninformed,
-)
+from learning.rewards.mixtures import Prior, fit_under, moments, prior_shapes, square_root, uninformed
 from learning.settings import Settings, read_settings
 
 DEMONSTRATOR_SPREAD = 2.0  # prior standard deviation of the reward over the pool, in logits

@@ -11,10 +11,11 @@ import numpy as np
 
 from learning.arrays import Bools, Floats, Ints
 from learning.errors import SirlError
+from learning.probability import normalised
 from learning.progress import Progress
 from learning.rewards import as_preferences
 from learning.rewards.bayes_linear import LinearReward
-from learning.rewards.mixtures import Prior, fit_under, normalised, prior_shapes, uninformed
+from learning.rewards.mixtures import Prior, fit_under, prior_shapes, uninformed
 from learning.settings import Settings, read_settings
 
 KINSHIP = 0.02  # how far two people of the same taste differ, as a share of the variance between everyone

@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 
 from learning.arrays import Bools, Floats, Ints
 from learning.checks import as_matrix
+from learning.probability import logistic, normalised
 from learning.progress import Progress
 from learning.rewards.bayes_linear import NEWTON_STEPS, preference_loss
 from learning.rewards.kernels import KERNELS, Space
-from learning.rewards.mixtures import logistic, moments, normalised
+from learning.rewards.mixtures import moments
 from learning.settings import Settings, read_settings
 
 SPREADS = (2.0, 6.0)  # prior standard deviation of each part, in logits

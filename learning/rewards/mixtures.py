@@ -5,7 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from learning.arrays import Bools, Floats, Ints
-from learning.rewards.bayes_linear import NEWTON_STEPS, REWARD_SPREADS, LinearReward, preference_loss
+from learning.probability import logistic, normalised
+from learning.rewards.bayes_linear import (
+    NEWTON_STEPS,
+    REWARD_SPREADS,
+    LinearReward,
+    pool_spread,
+    preference_loss,
+)
 
 
 class Prior(NamedTuple):
@@ -14,25 +21,13 @@ class Prior(NamedTuple):
     covariance: Floats  # (dimensions, dimensions)
 
 
-def logistic(margins: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(margins / 2)
-
-
-def normalised(logits: Floats) -> Floats:
-    """Softmax over the last axis."""
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
-
-
 def prior_shapes(embeddings: Floats) -> Floats:
     """(2, d, d) covariances of weights under which the reward varies by 1 over the pool.
 
     As in `bayes-linear`, the first trusts the embedding's own scale and the second gives each direction
     the same share.
     """
-    centre = embeddings.mean(axis=0)
-    spectrum, axes = np.linalg.eigh((embeddings - centre).T @ (embeddings - centre) / len(embeddings))
-    varies = spectrum > 1e-12 * spectrum.max() + 1e-24 * (centre**2).sum()
+    spectrum, axes, varies = pool_spread(embeddings)
     spectrum, axes = spectrum[varies], axes[:, varies]
     return np.array([axes / spectrum.sum() @ axes.T, axes / (spectrum * len(spectrum)) @ axes.T])
 

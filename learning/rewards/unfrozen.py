@@ -7,12 +7,12 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from learning.arrays import Floats
-from learning.checks import as_numbers, seeded
+from learning.checks import seeded
 from learning.encoders import Encoder
 from learning.encoders.network import Network
 from learning.errors import SirlError
 from learning.progress import Progress, unreported
-from learning.rewards import Reward, as_preferences
+from learning.rewards import Reward, as_preference_batch
 from learning.rewards.network import train_rewards
 from learning.trajectories import TrajectoriesLike, as_trajectories
 
@@ -47,19 +47,16 @@ def fit_unfrozen(
         raise SirlError(
             f"{encoder.method} is not a network over the flattened trajectory, so it cannot be unfrozen."
         )
-    pool, batch = as_trajectories(trajectories, times), as_numbers(pairs, "pairs")
+    pool = as_trajectories(trajectories, times)
     if pool.channels != len(encoder.channel_names):
         raise SirlError(f"This encoder takes {len(encoder.channel_names)} channels, not {pool.channels}.")
-    if batch.size == 0 or batch.ndim != 3 or batch.shape[2] != 2:
-        raise SirlError(f"pairs must have shape (rewards, answers, 2) and not be empty, not {batch.shape}.")
-    flat_ties = None if ties is None else as_numbers(ties, "ties").ravel()
-    flat, tied = as_preferences(batch.reshape(-1, 2), flat_ties, len(pool))
+    batch, tied = as_preference_batch(pairs, ties, len(pool))
     report = progress or unreported
     trained = train_rewards(
         network.layers,
         lambda shown: network.inputs(pool.take(shown)),
-        flat.reshape(batch.shape),
-        tied.reshape(batch.shape[:2]),
+        batch,
+        tied,
         settings or {},
         seeded(seed),
         report,

@@ -11,6 +11,7 @@ from sirl_desktop.results.analysis import Analysis
 from sirl_desktop.results.overview import Overview
 from sirl_desktop.results.tables import NOTHING, Table
 from sirl_desktop.study.phases import PreferencePhase, QueryPhase
+from sirl_desktop.study.records import IMPORTED
 from sirl_desktop.study.script import Script
 
 _AIDS = {
@@ -90,7 +91,7 @@ def methods_paragraph(
     checks = sum(each.repeats for each in similarity), sum(each.catch for each in similarity)
     stops = any(isinstance(each, PreferencePhase) and each.stop_below_bits for each in preference)
     first, *others = (request.label(result.method) for result in analysis.results)
-    imported = sum(entry.query.chosen_by == "imported" for entry in overview.used.entries)
+    imported = sum(entry.query.chosen_by == IMPORTED for entry in overview.used.entries)
     procedure = [
         f"Trajectories came from a pool of {len(pool):,} and were played side by side in 3D, each with "
         f"{_aids(script, similarity + preference)}",

@@ -13,7 +13,7 @@ import numpy as np
 from learning.worlds.pool import Pool
 from sirl_desktop.study.answers import Entry
 from sirl_desktop.study.phases import QueryPhase
-from sirl_desktop.study.records import SessionRecord
+from sirl_desktop.study.records import IMPORTED, SessionRecord
 from sirl_desktop.study.script import Script
 
 _LONGEST_GAP_SECONDS = 20 * 60  # a longer silence is the time between two sittings
@@ -130,7 +130,7 @@ def _time_spent(stamps: Iterable[str]) -> float:
 def _position_p(entries: Sequence[Entry], panes: int) -> float | None:
     """Pearson's chi-squared test against even use, in closed form for one and two degrees of freedom."""
     # Answers from a table do not say where anything stood.
-    counts = Counter(each.answer.pane for each in entries if each.query.chosen_by != "imported")
+    counts = Counter(each.answer.pane for each in entries if each.query.chosen_by != IMPORTED)
     expected = counts.total() / panes
     if expected < 5:
         return None

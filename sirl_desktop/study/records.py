@@ -10,8 +10,9 @@ SessionKind = Literal["real", "pilot", "simulated"]
 QueryKind = Literal["similarity", "preference"]
 Role = Literal["practice", "main", "repeat", "catch"]
 Outcome = Literal["choice", "tie", "skip"]
+IMPORTED = "imported"  # how a query from a table was chosen; where its trajectories stood is not known
 # Nothing is known of how imported queries were drawn; the researcher vouches for them.
-DRAWN_AT_RANDOM = frozenset({"random", "shared", "fallback-random", "imported"})
+DRAWN_AT_RANDOM = frozenset({"random", "shared", "fallback-random", IMPORTED})
 
 
 def new_uuid() -> str:

@@ -12,11 +12,18 @@ from sirl_desktop.exchange.answers.people import clash, new_id
 from sirl_desktop.exchange.answers.plain_reader import Given
 from sirl_desktop.study.answers import Entry, read_log
 from sirl_desktop.study.phases import MAX_QUERIES
-from sirl_desktop.study.records import Answer, Query, SessionKind, SessionRecord, participant_key, timestamp
+from sirl_desktop.study.records import (
+    IMPORTED,
+    Answer,
+    Query,
+    SessionKind,
+    SessionRecord,
+    participant_key,
+    timestamp,
+)
 from sirl_desktop.study.script import Script
 from sirl_desktop.study.store import Store, script_key
 
-IMPORTED = "imported"  # how such a query was chosen; where its trajectories stood is not known
 _KINDS = ("similarity", "preference")
 
 
