@@ -29,6 +29,7 @@ class Pool:
     row_times: Floats | None = None  # (rows,), s since the trajectory's start
     features: Floats | None = None  # (n, f) true features in [0, 1]; for scoring only
     feature_names: tuple[str, ...] = ()
+    task: str | None = None  # a row of `task.TASKS`, where a policy can act in this world
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -78,7 +79,7 @@ class Pool:
     def _learned(self, channels: dict[str, Floats]) -> Iterator[tuple[str, Floats]]:
         """Each (rows,) channel that learners see. One pose has one set of values, however it was recorded."""
         scene = self.scene
-        joints = list(scene.actor.joint_channels.values())
+        joints = [name for name in scene.actor.joint_channels.values() if name not in scene.hidden_channels]
         for name in joints:
             if name in scene.periodic_channels:
                 yield f"{name}_cos", np.cos(channels[name])
@@ -91,7 +92,8 @@ class Pool:
         for link in scene.posed_links:
             yield from zip((f"{link}_{axis}" for axis in "xyz"), frames[link].position.T, strict=True)
         quaternions = {name for body in scene.bodies for name in body.quaternion_channels or ()}
-        yield from (each for each in channels.items() if each[0] not in {*joints, *quaternions})
+        left_out = {*joints, *quaternions, *scene.hidden_channels}
+        yield from (each for each in channels.items() if each[0] not in left_out)
         for body in scene.bodies:
             if body.quaternion_channels:  # as a matrix, since q and -q are the same turn
                 yield from _entries(body.name, base_rotation(body, channels))

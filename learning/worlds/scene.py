@@ -68,6 +68,15 @@ class Body(_Record):
     position_channels: tuple[str, str, str] | None = None
     quaternion_channels: tuple[str, str, str, str] | None = None  # x, y, z, w
     surface: Surface | None = None
+    plumbed: bool = False  # a line hangs from its origin to the ground, so that its place can be read
+
+
+class Arrow(_Record):
+    """A vector of a single state, such as its velocity, drawn from the traced point."""
+
+    channels: tuple[str, str, str]  # world frame
+    scale: float  # m for one unit of the channels
+    colour: Vector
 
 
 class Scene(_Record):
@@ -77,6 +86,8 @@ class Scene(_Record):
     upright_axis: Vector | None = None  # in the traced link's frame; vertical when nothing spills
     posed_links: tuple[str, ...] = ()  # links of the traced body whose poses learners get as channels
     periodic_channels: tuple[str, ...] = ()  # angles that learners get as cosine and sine
+    hidden_channels: tuple[str, ...] = ()  # recorded for drawing alone; learners do not get them
+    arrows: tuple[Arrow, ...] = ()
     view_azimuth: float = 0.0  # where the camera starts, from +x towards +y
     view_elevation: float = 0.5
 

@@ -54,6 +54,9 @@ class Stage:
         for number, solid in self.solids.items():
             self.corners[number] = solid.corners()
         self.of_actor = np.array([body.name == pool.scene.traced_body for body, _ in links])
+        self.plumbed = [
+            number for number, (body, link) in enumerate(links) if body.plumbed and not link.parent
+        ]
         self.surfaces = {
             number: body.surface
             for number, (body, link) in enumerate(links)

@@ -50,6 +50,13 @@ class Track:
             ups = poses[:, stage.traced, :3, :3] @ np.array(stage.scene.upright_axis)
             pins = zip(_spaced(self.path, _PINS), _spaced(ups, _PINS), strict=True)
             parts += [(self._pin(point, up), np.array(_INK)) for point, up in pins]
+        for number in stage.plumbed:
+            parts += [(mesh, np.array(_INK)) for mesh in self._plumb_line(stage, poses[0, number, :3, 3])]
+        state = pool.named(pool.states[pool.rows(trajectory)])
+        for arrow in stage.scene.arrows if steps == 1 else ():
+            reach = arrow.scale * np.concatenate([state[name] for name in arrow.channels])
+            self.framed = np.vstack([self.framed, self.path[0] + reach])
+            parts += [(mesh, np.array(arrow.colour)) for mesh in self._arrow(self.path[0], reach)]
         self.solid = Painted.of(parts) if parts else None
         # The shadow is an aid of its own, so it is there even where the path is not.
         self.shadow = Painted.of([(merge(line or self._line()), self.colour)]) if "shadow" in aids else None
@@ -76,6 +83,20 @@ class Track:
     def _height_line(self, stage: Stage, point: Floats) -> Mesh:
         foot = stage.dropped(point)
         return cylinder(0.26 * self.radius, abs(point[2] - foot[2]), 5).placed((point + foot) / 2)
+
+    def _plumb_line(self, stage: Stage, point: Floats) -> list[Mesh]:
+        foot = cylinder(2 * self.radius, 0.5 * self.radius, 16).placed(stage.dropped(point))
+        return [self._height_line(stage, point), foot]
+
+    def _arrow(self, start: Floats, reach: Floats) -> list[Mesh]:
+        """Its tip is at the true length, so a short one is all head, and shrinks to nothing."""
+        length = float(np.linalg.norm(reach))
+        if length < 0.1 * self.radius:
+            return []
+        head = min(length, 8 * self.radius)
+        neck, shaft, barb = length - head, 0.15 * head, 0.4 * head
+        profile = [(0, 0), (shaft, 0), (shaft, neck), (barb, neck), (barb, neck), (0, length)]
+        return [lathe(profile, 12).placed(start, towards(reach))]
 
     def _pin(self, point: Floats, up: Floats) -> Mesh:
         profile = np.array([(0.45, 0), (0.45, 9), (0.45, 9), (1.3, 9), (1.3, 9), (0, 12.5)]) * self.radius

@@ -16,7 +16,7 @@ from learning.worlds.pool import Pool
 from learning.worlds.scene import Scene
 from sirl_desktop.study.files import replacing, write_text
 
-POOL_VERSION = 1
+POOL_VERSION = 2  # version 1 has no task, hidden channels, arrows or plumb lines, which all have defaults
 
 
 class _Description(BaseModel):
@@ -26,6 +26,7 @@ class _Description(BaseModel):
     feature_names: tuple[str, ...]
     scene: Scene
     source_ids: tuple[str, ...]
+    task: str | None = None
 
 
 def _stimuli(pool: Pool) -> dict[str, dict[str, Any]]:
@@ -61,6 +62,7 @@ def write_pool(folder: Path, pool: Pool) -> None:
         feature_names=pool.feature_names,
         scene=pool.scene,
         source_ids=pool.source_ids,
+        task=pool.task,
     )
     write_text(folder / "pool.json", description.model_dump_json())
 
@@ -93,4 +95,5 @@ def _assemble(folder: Path, description: _Description) -> Pool:
         if description.feature_names
         else None,
         feature_names=description.feature_names,
+        task=description.task,
     )
