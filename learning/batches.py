@@ -15,7 +15,7 @@ import torch
 from learning.arrays import Floats, Ints
 from learning.errors import SirlError
 from learning.layers import Layer
-from learning.progress import Progress
+from learning.progress import Progress, part_of
 
 # Of the products between layers. Weights, Adam's averages and losses are always in single precision.
 Precision = Literal["float32", "bfloat16"]
@@ -50,11 +50,6 @@ Loss = Callable[[list[TensorLayer], Minibatch], torch.Tensor]
 
 def on_device(array: np.ndarray, precision: Precision | None = None) -> torch.Tensor:
     return torch.tensor(array, dtype=precision and getattr(torch, precision), device=best_device())
-
-
-def part_of(progress: Progress, index: int, count: int) -> Progress:
-    """The progress of one of `count` equal parts of the work."""
-    return lambda fraction: progress((index + fraction) / count)
 
 
 def shown_inputs(

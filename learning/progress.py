@@ -8,3 +8,8 @@ Progress = Callable[[float], None]
 
 def unreported(fraction: float) -> None:
     """The `Progress` of a caller who does not want any."""
+
+
+def part_of(progress: Progress, index: int, count: int) -> Progress:
+    """The progress of one of `count` equal parts of the work."""
+    return lambda fraction: progress((index + fraction) / count)

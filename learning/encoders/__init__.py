@@ -45,6 +45,7 @@ ENCODERS: dict[str, EncoderMethod] = {
     "multi-pref-50-vae": EncoderMethod(
         "MultiPref 50 + VAE", False, "learning.encoders.preference:MULTI_50_VAE"
     ),
+    "bc": EncoderMethod("BC", False, "learning.encoders.cloning:BC"),
 }
 
 

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.batches import Precision, best_device, part_of
+from learning.batches import Precision, best_device
 from learning.encoders.network import Network, NetworkSettings, untrained_network
 from learning.encoders.training_set import TrainingSet
 from learning.errors import SirlError
 from learning.layers import Layer
-from learning.progress import Progress
+from learning.progress import Progress, part_of
 from learning.settings import read_settings
+from learning.trajectories import Trajectories
 
 
 class TrainedSettings(NetworkSettings):
@@ -26,6 +27,15 @@ class PreferenceSet(TrainingSet):
 
     pairs: Ints  # (m, 2) indices into the pool, the preferred one first
     choosers: Ints  # (m,) whose preference each is, from 0
+
+
+@dataclass(frozen=True)
+class DemonstrationSet(TrainingSet):
+    """A budget of answers spent on state-action pairs."""
+
+    states: Trajectories  # m, of one step each
+    actions: Floats  # (m, action size)
+    discrete: bool
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,7 @@ class Recipe:
     settings: type[NetworkSettings]
     stages: tuple[Stage, ...]
     choosers: int = 0  # how many simulated people's preferences it learns from
+    demonstrated: bool = False  # whether it learns from an expert's actions
 
     def __call__(
         self, data: TrainingSet, given: Mapping[str, Any], rng: np.random.Generator, progress: Progress
@@ -68,6 +79,11 @@ class Recipe:
             raise SirlError(
                 "SinglePref and MultiPref need simulated preferences, which a study cannot supply. "
                 "`sirl reproduce` runs them; here, choose another method."
+            )
+        if self.demonstrated and not all(isinstance(each, DemonstrationSet) for each in data):
+            raise SirlError(
+                "BC needs an expert's demonstrations, not similarity answers. "
+                "`sirl reproduce` runs it in Gridworld and Robosuite; here, choose another method."
             )
         settings = read_settings(self.settings, given)
         starts = [untrained_network(data[0].pool, settings, rng) for rng in rngs]

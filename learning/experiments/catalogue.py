@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 from learning.checks import look_up
 from learning.encoders import ENCODERS
 from learning.errors import SirlError
-from learning.experiments.plan import Plan
+from learning.experiments.plan import Plan, recipe_of
 from learning.experiments.trials import Curve, Panel, Trial
 from learning.experiments.worlds import WORLDS
 
@@ -19,7 +20,10 @@ COMPARED = (*SIRLS, *BASELINES, "sirl-fast", "pca")
 UNFROZEN = (*BASELINES, *PRETRAINED, "pca")  # in Fig. 5.3 and 6.1; the rest are frozen there (A.3)
 # As the thesis describes them: far from the laptop with the mug on its side; over it with the mug at 30°.
 GIVEN_TRAJECTORIES = (6, 144)
+GIVEN_STATES = (6, 14)  # likewise: the optimal direction is to the left; it is upwards
 STUDY_TRAINING_PREFERENCES = 70
+STATE_BASELINES = ("bc", "vae", "random")
+STATES_COMPARED = ("sirl", *STATE_BASELINES, "sirl-fast", "pca")
 
 
 def point(
@@ -32,7 +36,9 @@ def point(
     frozen: bool | None = None,
 ) -> list[Trial]:
     """A trial for each seed. Unless told, a method is frozen or not as the thesis has it."""
-    frozen = (not amount or method not in UNFROZEN) if frozen is None else frozen
+    frozen = (measure != "tpa" or method not in UNFROZEN) if frozen is None else frozen
+    if measure == "arr" and (recipe := recipe_of(method)) and recipe.demonstrated:
+        budget = amount  # BC alone: the whole network learns from the policy's own demonstrations
     return [Trial(source, measure, amount, frozen) for source in plan.sources(world, method, budget)]
 
 
@@ -52,31 +58,67 @@ def _label(method: str, reward: bool = False) -> str:
     return ENCODERS[method].label + ", unfrozen" * (reward and method in UNFROZEN)
 
 
-def _neighbours(plan: Plan, world: str) -> Iterator[Panel]:
+def _neighbours(figure: str, given: Sequence[int], plan: Plan, world: str) -> Iterator[Panel]:
     budget, methods = (
         max(plan.scales[world].tpa_budgets),
         plan.methods(("sirl", "sirl-fast", "random", "pca")),
     )
     for method in methods:
         first = plan.sources(world, method, budget)[0]
-        rows = {index: [Trial(first, "neighbours", subject=index)] for index in GIVEN_TRAJECTORIES}
-        curves, title = [Curve(_label(method), rows, method)], f"Fig. 5.1: neighbours by {_label(method)}"
-        yield Panel(f"fig-5.1-{method}", world, title, "", "", curves, drawing="grid-neighbours")
+        rows = {index: [Trial(first, "neighbours", subject=index)] for index in given}
+        curves, title = (
+            [Curve(_label(method), rows, method)],
+            f"Fig. {figure}: neighbours by {_label(method)}",
+        )
+        yield Panel(f"fig-{figure}-{method}", world, title, "", "", curves, drawing="grid-neighbours")
     gaps = ("nearest-gap", "farthest-gap")
     curves = [
         Curve(_label(m), {x: point(plan, world, m, budget, gap) for x, gap in enumerate(gaps)}, m)
         for m in methods
     ]
-    title, sides = "Fig. 5.1, averaged", ("Two nearest", "Two farthest")
-    yield Panel("fig-5.1-gaps", world, title, "", "Distance in true features", curves, sides)
+    title, sides = f"Fig. {figure}, averaged", ("Two nearest", "Two farthest")
+    yield Panel(f"fig-{figure}-gaps", world, title, "", "Distance in true features", curves, sides)
 
 
-def _fpe(plan: Plan, world: str) -> Iterator[Panel]:
-    curves = [
-        Curve(_label(m), {n: point(plan, world, m, n, "fpe") for n in plan.scales[world].budgets}, m)
-        for m in plan.methods(COMPARED)
+def _over_budgets(plan: Plan, world: str, methods: Sequence[str], measure: str) -> list[Curve]:
+    return [
+        Curve(_label(m), {n: point(plan, world, m, n, measure) for n in plan.scales[world].budgets}, m)
+        for m in plan.methods(methods)
     ]
-    yield Panel(f"fig-5.2-{world}", world, "Fig. 5.2", "Representation queries N", "FPE", curves)
+
+
+def _fpe(figure: str, methods: Sequence[str], plan: Plan, world: str) -> Iterator[Panel]:
+    curves = _over_budgets(plan, world, methods, "fpe")
+    yield Panel(f"fig-{figure}-{world}", world, f"Fig. {figure}", "Representation queries N", "FPE", curves)
+
+
+def _ape(plan: Plan, world: str) -> Iterator[Panel]:
+    measures = {"": ("ape", "APE, mean squared error")}
+    if world == "gridworld":
+        measures = {
+            "": ("ape", "APE, cross entropy"),
+            "-any-optimal": ("tied-ape", "APE, any optimal action"),
+        }
+    for suffix, (measure, axis) in measures.items():
+        curves = _over_budgets(plan, world, STATES_COMPARED, measure)
+        yield Panel(
+            f"fig-5.6-{world}{suffix}", world, "Fig. 5.6", "Queries or demonstrated pairs N", axis, curves
+        )
+
+
+def _arr(measure: str, own: Sequence[str], plan: Plan, world: str) -> Iterator[Panel]:
+    scale, methods = plan.scales[world], plan.methods(own)
+    n, amounts = max(scale.tpa_budgets), scale.demonstrations
+    curves = [
+        Curve(_label(m), {x: point(plan, world, m, n, measure, x) for x in amounts}, m) for m in methods
+    ]
+    if "bc" in methods:  # the thesis's BC has only M answers, where SIRL has N + M
+        more = {x: point(plan, world, "bc", n, measure, n + x) for x in amounts}
+        curves.append(Curve("BC, N + M pairs", more))
+    if methods:
+        curves.append(Curve("Expert", dict.fromkeys(amounts, point(plan, world, "random", 0, "expert-arr"))))
+    name, title = ("fig-5.5", "Fig. 5.5") if measure == "arr" else ("dagger", "Fig. 5.5 with DAgger")
+    yield Panel(f"{name}-{world}", world, f"{title}, N = {n}", "Demonstrated pairs M", "ARR", curves)
 
 
 def _tpa(plan: Plan, world: str) -> Iterator[Panel]:
@@ -127,12 +169,18 @@ class Experiment:
     panels: Callable[[Plan, str], Iterator[Panel]]
 
 
+_ACTING = ("gridworld", "robosuite")
 EXPERIMENTS = {
-    "fig-5.1": Experiment(("gridrobot-simple",), _neighbours),
-    "fig-5.2": Experiment(("gridrobot", "jaco"), _fpe),
+    "fig-5.1": Experiment(("gridrobot-simple",), partial(_neighbours, "5.1", GIVEN_TRAJECTORIES)),
+    "fig-5.2": Experiment(("gridrobot", "jaco"), partial(_fpe, "5.2", COMPARED)),
     "fig-5.3": Experiment(("gridrobot", "jaco"), _tpa),
     "fig-a.1": Experiment(("gridrobot", "jaco"), _ablation),
     "fig-6.1": Experiment(("jaco-study",), _study),
+    "fig-5.4": Experiment(("gridworld",), partial(_neighbours, "5.4", GIVEN_STATES)),
+    "fig-5.5": Experiment(_ACTING, partial(_arr, "arr", STATES_COMPARED)),
+    "fig-5.6": Experiment(_ACTING, _ape),
+    "fig-5.7": Experiment(_ACTING, partial(_fpe, "5.7", STATES_COMPARED)),
+    "dagger": Experiment(_ACTING, partial(_arr, "dagger-arr", ("sirl", "random", "sirl-fast"))),
 }
 
 

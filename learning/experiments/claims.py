@@ -1,23 +1,30 @@
-"""What thesis 5.1 and A.3 claim, each as comparisons between points of the figures."""
+"""What thesis 5.1, 5.2 and A.3 claim, each as comparisons between points of the figures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from learning.experiments.catalogue import BASELINES, PREFERENCE_BASED, SIRLS
+from learning.experiments.catalogue import BASELINES, PREFERENCE_BASED, SIRLS, STATE_BASELINES
 
 FEW, SOME, MANY = 0, 1, -1  # places among a scale's `tpa_budgets`: N = 100, 500 and 1,000
 
 
 @dataclass(frozen=True)
 class Side:
-    """The best of `methods` by a measure. TPA is averaged over the figure's values of M."""
+    """The best of `methods` by a measure. TPA and ARR are averaged over the figure's values of M."""
 
     measure: str
     methods: str | Sequence[str]
     budget: int = MANY
     frozen: bool | None = None  # given only for Fig. A.1
+    amount: int | None = None  # a place among the values of M, to take that one alone
+    spread: bool = False  # the standard deviation over rollouts, where less is better, and not their mean
+
+    @property
+    def rising(self) -> bool:
+        """Whether more is better."""
+        return self.measure in ("tpa", "arr") and not self.spread
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,9 @@ SINGLE, TEN, FIFTY = PREFERENCE_BASED
 NOT_VAE = (*PREFERENCE_BASED, "random")
 _seen = partial(Claim, "5.1.1", ["gridrobot-simple"])
 _main, _ablation = partial(Claim, "5.1.2"), partial(Claim, "A.3", BOTH)
+arr, ape, tied_ape = partial(Side, "arr"), partial(Side, "ape"), partial(Side, "tied-ape")
+_seen_states = partial(Claim, "5.2.1", ["gridworld"])
+_walking, _reaching = partial(Claim, "5.2.2", ["gridworld"]), partial(Claim, "5.2.2", ["robosuite"])
 
 # fmt: off
 CLAIMS = (
@@ -84,5 +94,25 @@ CLAIMS = (
     _ablation("Every baseline is better unfrozen", "better", [(unfrozen(m), frozen(m)) for m in BASELINES]),
     _ablation("SinglePref and MultiPref are better without the VAE", "better",
               [(unfrozen(m), unfrozen(f"{m}-vae")) for m in PREFERENCE_BASED]),
+    _seen_states("SIRL's nearest states share the optimal direction, more than state space's do", "better",
+                 [(Side("nearest-gap", SIRL), Side("nearest-gap", ("random", "pca")))]),
+    _seen_states("SIRL's farthest states differ in that direction, more than state space's do", "farther",
+                 [(Side("farthest-gap", SIRL), Side("farthest-gap", m)) for m in ("random", "pca")]),
+    _walking("ARR: with the fewest demonstrations, SIRL beats BC", "better",
+             [(arr(SIRL, amount=FEW), arr("bc", amount=FEW))]),
+    _walking("ARR: with the most demonstrations, BC beats SIRL", "better",
+             [(arr("bc", amount=MANY), arr(SIRL, amount=MANY))]),
+    _reaching("ARR: SIRL beats all baselines", "better", [(arr(SIRL), arr(STATE_BASELINES))]),
+    _reaching("ARR: SIRL's rollouts vary less than BC's and VAE's", "better",
+              [(arr(SIRL, spread=True), arr(("bc", "vae"), spread=True))]),
+    _walking("APE: VAE and Random are far ahead of BC and SIRL", "a tenth better",
+             [(ape(m), ape(("bc", SIRL))) for m in ("vae", "random")]),
+    _walking("APE: SIRL is the worst", "better", [(ape(m), ape(SIRL)) for m in STATE_BASELINES]),
+    _walking("APE: ties are to blame; if any optimal action counts, SIRL beats VAE and Random", "better",
+             [(tied_ape(SIRL), tied_ape(("vae", "random")))]),
+    _reaching("APE: SIRL beats all baselines", "better", [(ape(SIRL), ape(STATE_BASELINES))]),
+    _walking("FPE: SIRL beats all baselines", "better", [(fpe(SIRL), fpe(STATE_BASELINES))]),
+    _reaching("FPE: SIRL beats all baselines, even at N = 100", "better",
+              [(fpe(SIRL, n), fpe(STATE_BASELINES, n)) for n in (FEW, MANY)]),
 )
 # fmt: on

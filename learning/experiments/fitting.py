@@ -4,25 +4,30 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from learning.batches import part_of
 from learning.encoders import Encoder, fit_encoder
-from learning.encoders.recipe import PreferenceSet
+from learning.encoders.recipe import DemonstrationSet, PreferenceSet
 from learning.encoders.training_set import TrainingSet, as_training_set
 from learning.experiments.answers import pretraining_preferences, seed_for, similarity_answers
 from learning.experiments.plan import Plan, recipe_of
 from learning.experiments.trials import Source
 from learning.experiments.worlds import Arena
-from learning.progress import Progress
+from learning.policies.teaching import demonstrated_states
+from learning.progress import Progress, part_of
+from learning.trajectories import as_trajectories
 
 
 def training_set(arena: Arena, source: Source) -> TrainingSet:
-    """The budget is spent on one kind of answer or the other, never on both."""
-    recipe = recipe_of(source.method)
-    if recipe and recipe.choosers:
-        data = as_training_set(arena.trajectories, [], None, None, arena.channel_names)
-        pairs, choosers = pretraining_preferences(arena, source, recipe.choosers)
-        return PreferenceSet(data.pool, data.triplets, data.people, data.channel_names, pairs, choosers)
-    return as_training_set(arena.trajectories, *similarity_answers(arena, source), None, arena.channel_names)
+    """The budget is spent on one kind of answer alone."""
+    recipe, pool, names = recipe_of(source.method), arena.trajectories, arena.channel_names
+    if not (recipe and (recipe.choosers or recipe.demonstrated)):
+        return as_training_set(pool, *similarity_answers(arena, source), None, names)
+    data = as_training_set(pool, [], None, None, names)
+    unasked = data.pool, data.triplets, data.people, data.channel_names
+    if recipe.choosers:
+        return PreferenceSet(*unasked, *pretraining_preferences(arena, source, recipe.choosers))
+    task = arena.task
+    states = demonstrated_states(task, source.budget, seed_for("teaching", source.seed))
+    return DemonstrationSet(*unasked, as_trajectories(states[:, None]), task.expert(states), task.discrete)
 
 
 def fit_sources(plan: Plan, arena: Arena, sources: Sequence[Source], progress: Progress) -> list[Encoder]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from learning.experiments.measures import MEASURES
 from learning.experiments.plan import Plan
 from learning.experiments.trials import Source, Trial
+from learning.experiments.worlds import WORLDS
 
 # Rough seconds on one processor core. Only their proportions matter, and only until a kind has been timed.
 STEP_SECONDS, SECONDS_PER_WEIGHT_AND_ROW, ROWS_WORTH_OF_ADAM = 2e-5, 1.5e-11, 100
@@ -37,6 +38,8 @@ def measuring_piece(plan: Plan, trial: Trial, inputs: int) -> Piece:
     weights = scale.hidden_units * (scale.hidden_units + (0 if trial.frozen else inputs + scale.hidden_units))
     each = _training(scale.steps(scale.reward_epochs), 2 * min(trial.amount, 64), weights)
     size = OTHER_MEASURE_SECONDS + MEASURES[trial.measure].networks(scale) * each
+    if MEASURES[trial.measure].rolls_out:
+        size += OTHER_FIT_SECONDS + (scale.rollouts or 0) * WORLDS[trial.source.world].rollout_seconds
     return Piece((trial.source.world, trial.measure, trial.frozen), size)
 
 

@@ -3,20 +3,29 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from learning.arrays import Floats, Ints
 from learning.encoders import Encoder
 from learning.encoders.network import Network
-from learning.evaluation import feature_prediction_error, pair_accuracy
+from learning.evaluation import (
+    action_prediction_error,
+    feature_prediction_error,
+    pair_accuracy,
+    rollout_rewards,
+)
+from learning.evaluation.actions import ROLLOUTS
 from learning.experiments.answers import participant_splits, seed_for, unseen_rewards
 from learning.experiments.scales import Scale
 from learning.experiments.trials import Trial
 from learning.experiments.worlds import Arena
-from learning.progress import Progress
+from learning.policies.teaching import teach
+from learning.progress import Progress, part_of
 from learning.rewards import network as reward_network
 from learning.rewards.unfrozen import fit_unfrozen
+from learning.worlds.task import DiscreteTask, Policy
 
 NEIGHBOURS = 2  # on each side, as in Fig. 5.1
 ANCHORS = 200
@@ -86,10 +95,36 @@ def _gap(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
     return [float(np.linalg.norm(features[found] - features[anchors, None], axis=-1).mean())]
 
 
+def _ape(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
+    arena, seed = candidate.arena, seed_for("probe", trial.source.seed)
+    task, states = cast(DiscreteTask, arena.task), arena.trajectories[:, 0]
+    right = task.optimal(states) if trial.measure == "tied-ape" else arena.expert_actions
+    return [action_prediction_error(candidate.embeddings, right, task.discrete, seed)]
+
+
+def _arr(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
+    """The reward of each rollout. Within a seed, every method meets the same demonstrations and starts."""
+    task, scale, seed = candidate.arena.task, candidate.scale, trial.source.seed
+    policy: Policy = task.expert
+    if trial.measure != "expert-arr":
+        policy = teach(
+            task,
+            candidate.encoder,
+            trial.amount,
+            scale.dagger_rounds if trial.measure == "dagger-arr" else 1,
+            seed_for("teaching", seed),
+            settings=scale.policy_settings(),
+            progress=part_of(progress, 0, 2),
+        )
+    count, starts = scale.rollouts or ROLLOUTS, seed_for("rollouts", seed)
+    return list(map(float, rollout_rewards(task, policy, count, starts, part_of(progress, 1, 2))))
+
+
 @dataclass(frozen=True)
 class Measure:
     take: Callable[[Candidate, Trial, Progress], list[float]]
     networks: Callable[[Scale], int] = lambda scale: 0  # how many it trains, for the time estimate
+    rolls_out: bool = False  # likewise
 
 
 MEASURES = {
@@ -99,4 +134,9 @@ MEASURES = {
     "neighbours": Measure(_neighbours),
     "nearest-gap": Measure(_gap),
     "farthest-gap": Measure(_gap),
+    "ape": Measure(_ape),
+    "tied-ape": Measure(_ape),
+    "arr": Measure(_arr, rolls_out=True),
+    "dagger-arr": Measure(_arr, rolls_out=True),
+    "expert-arr": Measure(_arr, rolls_out=True),
 }

@@ -10,15 +10,21 @@ from typing import Any
 from learning.checks import look_up
 from learning.encoders import ENCODERS
 from learning.encoders.recipe import Recipe
+from learning.errors import SirlError
 from learning.experiments.scales import PRESETS, Scale
 from learning.experiments.trials import Source
 from learning.experiments.worlds import WORLDS
+from learning.extras import installed, missing_extra
 from learning.settings import read_settings
 
 
 def recipe_of(method: str) -> Recipe | None:
     fit = pkgutil.resolve_name(ENCODERS[method].fit)
     return fit if isinstance(fit, Recipe) else None
+
+
+def lacking(world: str) -> SirlError:
+    return missing_extra(str(WORLDS[world].extra), f"The world {world}")
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Plan:
     added: tuple[str, ...]  # methods beyond each experiment's own
     only: tuple[str, ...]  # if any, those of each experiment's own that are kept
     settings: Mapping[str, Mapping[str, Any]]  # by method; these override the scale's
+    unavailable: tuple[str, ...] = ()  # worlds that were not asked for by name, and whose extra is missing
 
     def methods(self, own: Sequence[str]) -> list[str]:
         kept = [each for each in own if each in self.only or not self.only]
@@ -36,7 +43,7 @@ class Plan:
     def sources(self, world: str, method: str, budget: int, left_out: int | None = None) -> list[Source]:
         """One for each seed. A method that uses no answers is the same encoder at every budget."""
         recipe = recipe_of(method)
-        if not ENCODERS[method].uses_answers and not (recipe and recipe.choosers):
+        if not ENCODERS[method].uses_answers and not (recipe and (recipe.choosers or recipe.demonstrated)):
             budget, left_out = 0, None
         return [Source(world, method, budget, seed, left_out) for seed in range(self.scales[world].seeds)]
 
@@ -49,7 +56,7 @@ class Plan:
             chosen |= {name: scale.steps(fields[name].default) for name in fields if name.endswith("epochs")}
             if recipe.choosers:
                 chosen["learning_rate"] = scale.preference_learning_rate
-        return chosen | dict(self.settings.get(method, {}))
+        return chosen | scale.encoders.get(method, {}) | dict(self.settings.get(method, {}))
 
     def fingerprint(self, world: str, method: str) -> str:
         """Differs between two plans whose measurements of this method must not be mixed."""
@@ -66,15 +73,19 @@ def make_plan(
     scale: Mapping[str, Any] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Plan:
-    """`scale` replaces fields of the preset's `Scale` in every world. No `worlds` means all of them."""
+    """`scale` replaces fields of the preset's `Scale` in every world. No `worlds` means all that can run."""
     fields = look_up(PRESETS, preset, "preset")
     for world in worlds:
         look_up(WORLDS, world, "world")
+    unavailable = tuple(name for name, row in WORLDS.items() if row.extra and not installed(row.extra))
+    for world in set(worlds) & set(unavailable):
+        raise lacking(world)
     for method in (*add, *only, *(settings or {})):
         look_up(ENCODERS, method, "encoder")
-    scales = {world: read_settings(Scale, fields[world] | dict(scale or {})) for world in worlds or WORLDS}
+    running = worlds or [world for world in WORLDS if world not in unavailable]
+    scales = {world: read_settings(Scale, fields[world] | dict(scale or {})) for world in running}
     name = f"{preset}, changed" if scale or settings else preset
-    plan = Plan(name, scales, tuple(add), tuple(only), settings or {})
+    plan = Plan(name, scales, tuple(add), tuple(only), settings or {}, () if worlds else unavailable)
     for method, given in plan.settings.items():
         if recipe := recipe_of(method):  # checked now, not when its turn comes an hour later
             read_settings(recipe.settings, given)

@@ -7,6 +7,8 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from learning.batches import Precision, best_device
+from learning.policies.network import PolicySettings
+from learning.policies.teaching import DAGGER_ROUNDS
 from learning.settings import Settings
 
 Counts = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
@@ -29,6 +31,7 @@ class Scale(Settings):
     tpa_budgets: Counts = (100, 500, 1000)  # N of TPA; the largest is also the ablation's and the study's
     preferences: Counts = tuple(range(10, 191, 20))  # M
     ablation_preferences: Counts = (10, 90, 190)
+    demonstrations: Counts = (25, 50, 100, 200, 400, 800)  # M of ARR
     # What decides the value at a point.
     pool_size: Annotated[int, Field(ge=100)] | None = None  # by default all of it
     rewards: PositiveInt = 20
@@ -40,13 +43,21 @@ class Scale(Settings):
     preference_learning_rate: PositiveFloat = 0.001
     vae_learning_rate: PositiveFloat = 0.01
     precision: Precision = Field(default_factory=fastest_precision)
+    encoders: dict[str, dict[str, Any]] = {}  # by method: its settings where the thesis gives none
+    # Only where policies act.
+    rollouts: PositiveInt | None = None
+    dagger_rounds: PositiveInt = DAGGER_ROUNDS
 
     def decisive(self) -> dict[str, Any]:
         """What a stored measurement must share to count, besides the settings of its own encoder."""
-        return self.model_dump(include={"pool_size", "rewards", "splits"}) | self.reward_settings()
+        acting = self.model_dump(include={"rollouts", "dagger_rounds", "step_share"}) if self.rollouts else {}
+        return self.model_dump(include={"pool_size", "rewards", "splits"}) | self.reward_settings() | acting
 
     def steps(self, in_thesis: int) -> int:
         return math.ceil(self.step_share * in_thesis)
+
+    def policy_settings(self) -> dict[str, Any]:
+        return {"epochs": self.steps(PolicySettings().epochs)}
 
     def reward_settings(self) -> dict[str, Any]:
         shared = self.model_dump(include={"hidden_units", "l2_weight", "precision"})
@@ -65,19 +76,40 @@ _FEW_POINTS = {
 _QUICK_GRID = _TUNED | _FEW_POINTS | {"rewards": 10, "step_share": 0.5}
 _QUICK_JACO = _TUNED | _FEW_POINTS | {"hidden_units": 64, "step_share": 0.2, "pool_size": 2000, "splits": 1}
 
+_STATES = {"hidden_units": 512, "rollouts": 100}  # 4.2.2
+_FEW_ROLLOUTS = _FEW_POINTS | {"demonstrations": (50, 200, 800), "rollouts": 20}
+_QUICK_STATES = _FEW_ROLLOUTS | {"hidden_units": 64, "step_share": 0.2, "pool_size": 3000}
+# The thesis gives no training settings for these worlds. tests/benchmarks/policy_baselines.py chose these.
+_GRIDWORLD: dict[str, dict[str, Any]] = {}
+_ROBOSUITE: dict[str, dict[str, Any]] = {}
 
-def _preset(grid: dict[str, Any], jaco: dict[str, Any], rewards: int) -> dict[str, dict[str, Any]]:
+Fields = dict[str, Any]
+
+
+def _preset(
+    grid: Fields, jaco: Fields, rewards: int, gridworld: Fields, robosuite: Fields
+) -> dict[str, Fields]:
     return {
         "gridrobot-simple": _GRID | grid,
         "gridrobot": _GRID | grid,
         "jaco": jaco | {"rewards": rewards},
         "jaco-study": jaco | {"rewards": 10},
+        "gridworld": _STATES | {"encoders": _GRIDWORLD} | gridworld,
+        "robosuite": _STATES | {"encoders": _ROBOSUITE} | robosuite,
     }
 
 
 # For each world, the fields of its Scale.
 PRESETS = {
-    "quick": _preset(_QUICK_GRID, _QUICK_JACO, rewards=4),
-    "standard": _preset(_TUNED, _TUNED | _FEW_POINTS | {"splits": 2}, rewards=5),
-    "thesis": _preset({}, {}, rewards=20),
+    "quick": _preset(
+        _QUICK_GRID,
+        _QUICK_JACO,
+        4,
+        _QUICK_STATES,
+        _QUICK_STATES | {"rollouts": 2, "demonstrations": (50, 200)},
+    ),
+    "standard": _preset(
+        _TUNED, _TUNED | _FEW_POINTS | {"splits": 2}, 5, _FEW_POINTS | {"seeds": 3}, _FEW_ROLLOUTS
+    ),
+    "thesis": _preset({}, {}, 20, {}, {}),
 }

@@ -11,11 +11,13 @@ from learning.arrays import Floats
 from learning.encoders import ENCODERS
 from learning.experiments.catalogue import point
 from learning.experiments.claims import CLAIMS, Claim, Side
-from learning.experiments.plan import Plan, make_plan
+from learning.experiments.plan import Plan
+from learning.experiments.scales import PRESETS, Scale
 from learning.experiments.trials import Results, by_seed
 
 ALIKE_TPA, ALIKE_ERROR = 0.03, 0.2  # a difference in accuracy; a share of the larger error
 _SIZE = {"budgets", "tpa_budgets", "preferences", "pool_size", "rewards", "hidden_units", "step_share"}
+_SIZE |= {"demonstrations", "rollouts"}
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,14 @@ class _Reading(NamedTuple):
 
 
 def at_full_scale(plan: Plan, world: str) -> bool:
-    thesis = make_plan("thesis").scales[world]
+    thesis = Scale(**PRESETS["thesis"][world])
     return plan.scales[world].model_dump(include=_SIZE) == thesis.model_dump(include=_SIZE)
 
 
-def slack(relation: str, measure: str, first: Floats, second: Floats) -> Floats:
+def slack(relation: str, side: Side, first: Floats, second: Floats) -> Floats:
     """Positive where `first` stands in `relation` to `second`, and larger the more clearly it does."""
-    lead = first - second if measure == "tpa" or relation == "farther" else second - first
-    tolerance = ALIKE_TPA if measure == "tpa" else ALIKE_ERROR * np.maximum(first, second)
+    lead = first - second if side.rising or relation == "farther" else second - first
+    tolerance = ALIKE_TPA if side.measure == "tpa" else ALIKE_ERROR * np.maximum(first, second)
     return {
         "a tenth better": lead - 0.1 * second,
         "slightly better": np.minimum(lead, tolerance - lead),
@@ -63,19 +65,23 @@ def _read(plan: Plan, world: str, side: Side | float, results: Results) -> _Read
     if side.budget >= len(scale.tpa_budgets):
         return None
     budget, readings = sorted(scale.tpa_budgets)[side.budget], []
-    amounts = scale.preferences if side.frozen is None else scale.ablation_preferences
+    preferences = scale.preferences if side.frozen is None else scale.ablation_preferences
+    amounts = sorted({"tpa": preferences, "arr": scale.demonstrations}.get(side.measure, [0]))
+    amounts = amounts if side.amount is None else [amounts[side.amount]]
     for method in [side.methods] if isinstance(side.methods, str) else side.methods:
         trials = [
             trial
-            for amount in (amounts if side.measure == "tpa" else [0])
+            for amount in amounts
             for trial in point(plan, world, method, budget, side.measure, amount, side.frozen)
         ]
         if not all(results.get(trial) for trial in trials):
             return None
         label = ENCODERS[method].label + {None: "", True: " frozen", False: " unfrozen"}[side.frozen]
-        label += f" (N = {budget})" * (0 < trials[0].source.budget < max(scale.tpa_budgets))
-        readings.append(_Reading(label, by_seed(trials, results)))
-    return (max if side.measure == "tpa" else min)(readings, key=lambda reading: reading.values.mean())
+        label += f" (N = {budget})" * (trials[0].source.budget > 0 and budget < max(scale.tpa_budgets))
+        label += f" (M = {amounts[0]})" * (side.amount is not None)
+        values = {trial: [float(np.std(results[trial]))] for trial in trials} if side.spread else results
+        readings.append(_Reading(label, by_seed(trials, values)))
+    return (max if side.rising else min)(readings, key=lambda reading: reading.values.mean())
 
 
 def _judge(plan: Plan, world: str, claim: Claim, results: Results) -> Verdict | None:
@@ -83,11 +89,11 @@ def _judge(plan: Plan, world: str, claim: Claim, results: Results) -> Verdict | 
     pairs = [(first, second) for first, second in read if first and second]
     if len(pairs) < len(read):
         return None
-    measure, needed = claim.pairs[0][0].measure, math.ceil(claim.share * len(pairs))
+    judged, needed = claim.pairs[0][0], math.ceil(claim.share * len(pairs))
     first, second = np.array([[side.values for side in pair] for pair in pairs]).transpose(1, 0, 2)
-    of_means = slack(claim.relation, measure, first.mean(axis=1), second.mean(axis=1))
+    of_means = slack(claim.relation, judged, first.mean(axis=1), second.mean(axis=1))
     deciding = np.argsort(-of_means)[needed - 1]
-    seeds = (slack(claim.relation, measure, first, second) > 0).sum(axis=0) >= needed
+    seeds = (slack(claim.relation, judged, first, second) > 0).sum(axis=0) >= needed
     evidence = " against ".join(f"{side.label} {side.values.mean():#.3g}" for side in pairs[deciding])
     evidence += f"; {(of_means > 0).sum()} of {len(pairs)} comparisons agree" * (len(pairs) > 1)
     holds, full = bool(of_means[deciding] > 0), at_full_scale(plan, world)

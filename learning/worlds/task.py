@@ -1,7 +1,7 @@
 """A world that a policy can act in (thesis 4.2), and the table of them."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -26,7 +26,7 @@ class Rollouts:
     reached: Bools  # (n,) whether it ended at the goal
 
 
-class Task(Protocol):
+class Task(Hashable, Protocol):
     @property
     def channels(self) -> int:
         """How many of the recorded channels, from the first, learners and policies see."""
@@ -45,6 +45,11 @@ class Task(Protocol):
 
     def roll_out(self, policy: Policy, starts: Floats, progress: Progress = unreported) -> Rollouts:
         """One episode from each of `starts`, which may be any states of the pool."""
+
+
+class DiscreteTask(Task, Protocol):
+    def optimal(self, states: Floats) -> Bools:
+        """(n, actions): the expert's action, and any that is as good."""
 
 
 # "module:object". A stored pool names a row, never a module.

@@ -28,7 +28,7 @@ def reproduce(
     experiments: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[EXPERIMENT]...", help="fig-5.1, fig-5.2, fig-5.3, fig-a.1, fig-6.1. [default: all]"
+            metavar="[EXPERIMENT]...", help="fig-5.1 to fig-5.7, fig-a.1, fig-6.1, dagger. [default: all]"
         ),
     ] = None,
     preset: Annotated[
@@ -68,10 +68,12 @@ def reproduce(
     function = "sirl_desktop.exchange.reproduction.folder:reproduce_job"
     job = Job(function, out, experiments or (), options, redo or (), workers)
     try:
-        written = await_job(job) if sys.stderr.isatty() else _await_logging(job)
+        written, left_out = await_job(job) if sys.stderr.isatty() else _await_logging(job)
     except KeyboardInterrupt:
         warn(f"Interrupted. What was measured is kept in {out}; the same command continues from there.")
         raise
+    for reason in left_out:
+        warn(f"Left out. {reason}")
     figures = sum(path.suffix == ".svg" for path in written)
     tables = ", ".join(path.name for path in written if path.suffix not in (".svg", ".pdf"))
     typer.echo(f"Wrote to {out} ({options['preset']} preset): {figures} figures as SVG and PDF, {tables}")
@@ -84,7 +86,9 @@ def _parse_scale(assignments: Sequence[str]) -> dict[str, object]:
         name, _, value = assignment.partition("=")
         if not name or not value:
             raise SirlError(f"Write --scale as NAME=VALUE, such as seeds=5, not {assignment!r}.")
-        fields[name] = value.split(",") if name.endswith(("budgets", "preferences")) else value
+        fields[name] = (
+            value.split(",") if name.endswith(("budgets", "preferences", "demonstrations")) else value
+        )
     return fields
 
 

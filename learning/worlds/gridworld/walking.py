@@ -1,11 +1,14 @@
-"""Gridworld as a task: each step costs 1 until the goal is reached."""
+"""Gridworld as a task: each step costs the steps that are still needed after it.
+
+The thesis gives no reward here. This is its Robosuite one, the distance to the goal, around obstacles.
+"""
 
 import numpy as np
 
 from learning.arrays import Bools, Floats
 from learning.progress import Progress, unreported
 from learning.worlds.gridworld.layout import CELLS, CHANNELS, FREE, LEAST_DISTANCE, MOVES
-from learning.worlds.gridworld.routes import best_move, cell_numbers, optimal_moves, successors
+from learning.worlds.gridworld.routes import best_move, cell_numbers, optimal_moves, steps_between, successors
 from learning.worlds.task import Policy, Rollouts
 
 HORIZON = 100  # steps; the longest shortest path has 76
@@ -27,20 +30,21 @@ class Walking:
         return np.eye(len(MOVES))[best_move(*cell_numbers(states))]
 
     def optimal(self, states: Floats) -> Bools:
-        """(n, moves): the expert's move, and any that is as good."""
         return optimal_moves(*cell_numbers(states))
 
     def roll_out(self, policy: Policy, starts: Floats, progress: Progress = unreported) -> Rollouts:
         agent, goal = cell_numbers(starts)
         states = np.repeat(starts[:, None], HORIZON + 1, axis=1)
-        rewards = np.zeros((len(starts), HORIZON))
+        rewards, lengths = np.zeros((len(starts), HORIZON)), np.zeros(len(starts), np.intp)
         for step in range(HORIZON):
             going = agent != goal
             if going.any():
                 agent[going] = successors()[agent[going], policy(states[going, step]).argmax(axis=1)]
-            states[:, step + 1, :2], rewards[going, step] = CELLS[agent], -1
+            states[:, step + 1, :2] = CELLS[agent]
+            rewards[:, step] -= steps_between()[agent, goal]
+            lengths += going
             progress((step + 1) / HORIZON)
-        return Rollouts(states, rewards, np.count_nonzero(rewards, axis=1), agent == goal)
+        return Rollouts(states, rewards, lengths, agent == goal)
 
 
 TASK = Walking()

@@ -25,6 +25,7 @@ _METHODS = (
     "pca",
 )
 COLOURS = dict(zip(_METHODS, (*SERIES_COLOURS[:7], "#000000", "#8c6d31"), strict=True))
+COLOURS["bc"] = COLOURS["single-pref"]  # each learns from the task's own feedback, and they never meet
 SPARE_COLOURS = ("#5e3c99", "#e7298a", "#66a61e", "#a6cee3")
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from learning.batches import best_device
 from learning.checks import look_up
 from learning.encoders import ENCODERS
-from learning.experiments.catalogue import panels_of
-from learning.experiments.plan import Plan, make_plan
+from learning.experiments.catalogue import EXPERIMENTS, panels_of
+from learning.experiments.plan import Plan, lacking, make_plan
 from learning.experiments.runner import Status, run_trials
 from learning.experiments.trials import Panel
 from sirl_desktop import __version__
@@ -74,9 +74,15 @@ def reproduce_job(
     redo: Sequence[str],
     workers: int | None,
     report: Report,
-) -> list[Path]:
-    """For a caller who must not import torch, and so cannot make the plan. `options` are `make_plan`'s."""
-    return reproduce(out, experiments, make_plan(**options), redo=redo, workers=workers, report=report)
+) -> tuple[list[Path], list[str]]:
+    """For a caller who must not import torch, and so cannot make the plan. `options` are `make_plan`'s.
+
+    Also returns why any world was left out.
+    """
+    plan = make_plan(**options)
+    written = reproduce(out, experiments, plan, redo=redo, workers=workers, report=report)
+    wanted = {world for name in experiments or EXPERIMENTS for world in EXPERIMENTS[name].worlds}
+    return written, [str(lacking(world)) for world in plan.unavailable if world in wanted]
 
 
 def _settings(plan: Plan, panels: Sequence[Panel]) -> dict[str, Any]:
@@ -87,6 +93,7 @@ def _settings(plan: Plan, panels: Sequence[Panel]) -> dict[str, Any]:
             worlds[source.world] = {
                 "scale": scale.model_dump(),
                 "reward": scale.reward_settings(),
+                "policy": scale.policy_settings(),
                 "encoders": {},
             }
         if source.method not in (encoders := worlds[source.world]["encoders"]):

@@ -1,4 +1,4 @@
-"""Fig. 5.1: GridRobot trajectories beside their nearest and farthest in an embedding."""
+"""Fig. 5.1 and 5.4: trajectories or states beside their nearest and farthest in an embedding."""
 
 import io
 from typing import Literal
@@ -12,6 +12,8 @@ from matplotlib.patches import Polygon, Rectangle
 from learning.experiments.trials import Panel, Results
 from learning.experiments.worlds import Arena, load_arena
 from learning.worlds.gridrobot.layout import LAPTOP, SIZE
+from learning.worlds.gridworld import layout as gridworld
+from learning.worlds.gridworld.routes import optimal_direction
 from sirl_desktop.results.tables import SERIES_COLOURS
 
 _GIVEN, _NEAR, _FAR = "0.3", SERIES_COLOURS[0], SERIES_COLOURS[5]
@@ -34,20 +36,44 @@ def _draw_trajectory(axes: Axes, arena: Arena, index: int, colour: str) -> None:
     axes.set_xlabel(f"distance {arena.features[index, 0]:.2f}, mug {np.degrees(angle):.0f}°", size=8)
 
 
+def _draw_state(axes: Axes, arena: Arena, index: int, colour: str) -> None:
+    state, reach = arena.pool.states[index], gridworld.OBSTACLE_SIZE
+    for centre in np.array(gridworld.OBSTACLES):
+        axes.add_patch(Rectangle(centre - reach / 2, reach, reach, color="0.65"))
+    axes.arrow(*state[:2], *2.5 * optimal_direction(state)[0], width=0.5, color="#e69f00", clip_on=False)
+    axes.plot(*state[:2], "o", color="black", markersize=6, clip_on=False)
+    axes.plot(*state[2:], "x", color="black", markersize=7, markeredgewidth=2, clip_on=False)
+    edges = (-0.5, gridworld.SIZE - 0.5)
+    axes.set(xlim=edges, ylim=edges, aspect=1, xticks=[], yticks=[])
+    axes.spines[:].set_color(colour)
+
+
+# For each world, how one is drawn and what the reader must be told.
+_WORLDS = {
+    "gridrobot-simple": (
+        _draw_trajectory,
+        "Distance is the true feature, from 0 to 1: how far the path stays from the laptop.",
+    ),
+    "gridworld": (
+        _draw_state,
+        "The dot is the agent, the cross its goal, and the arrow the optimal direction.",
+    ),
+}
+
+
 def draw_neighbours(panel: Panel, results: Results, stamp: str, form: Literal["svg", "pdf"]) -> bytes:
     arena, rows = load_arena(panel.world), panel.curves[0].points
+    draw, legend = _WORLDS[panel.world]
     with mpl.rc_context({"font.size": 9, "pdf.fonttype": 42, "text.parse_math": False}):
         figure = Figure((8.2, 0.8 + 2.1 * len(rows)), layout="constrained")
         grid = figure.subplots(len(rows), len(_COLUMNS), squeeze=False)
         for row, (given, trials) in zip(grid, rows.items(), strict=True):
             shown = [given, *map(int, results[trials[0]])]
             for axes, index, (title, colour) in zip(row, shown, _COLUMNS.items(), strict=True):
-                _draw_trajectory(axes, arena, index, colour)
+                draw(axes, arena, index, colour)
                 axes.set_title(title, size=9)
         figure.suptitle(f"{panel.title}, first seed\n({stamp})")
-        figure.supxlabel(
-            "Distance is the true feature, from 0 to 1: how far the path stays from the laptop.", size=8
-        )
+        figure.supxlabel(legend, size=8)
         content = io.BytesIO()
         figure.savefig(content, format=form)
     return content.getvalue()

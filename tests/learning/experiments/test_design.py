@@ -9,7 +9,7 @@ from learning import SirlError
 from learning.encoders.recipe import PreferenceSet
 from learning.experiments.answers import participant_splits, similarity_answers, unseen_rewards
 from learning.experiments.catalogue import GIVEN_TRAJECTORIES, panels_of, point
-from learning.experiments.claims import CLAIMS
+from learning.experiments.claims import CLAIMS, Side
 from learning.experiments.fitting import training_set
 from learning.experiments.forecast import Forecast, Piece
 from learning.experiments.plan import make_plan, recipe_of
@@ -120,7 +120,7 @@ def test_figure_5_3_freezes_sirl_and_unfreezes_the_baselines():
     ],
 )
 def test_relations_worked_by_hand(relation, measure, first, second, expected):
-    assert slack(relation, measure, np.array(first), np.array(second)) == pytest.approx(expected)
+    assert slack(relation, Side(measure, "sirl"), np.array(first), np.array(second)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
