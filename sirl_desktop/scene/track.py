@@ -41,7 +41,9 @@ class Track:
 
         line = self._line() if "path" in aids else []
         parts: list[tuple[Mesh, Floats]] = [(mesh, self.colour) for mesh in line]
-        if "height_lines" in aids:
+        if "height_lines" in aids and steps == 1:
+            parts += [(mesh, self.colour) for mesh in self._plumb_line(stage, self.path[0])]
+        elif "height_lines" in aids:
             parts += [
                 (self._height_line(stage, point), 0.7 * self.colour + 0.3)
                 for point in _spaced(self.path, _HEIGHT_LINES)
@@ -52,14 +54,17 @@ class Track:
             parts += [(self._pin(point, up), np.array(_INK)) for point, up in pins]
         for number in stage.plumbed:
             parts += [(mesh, np.array(_INK)) for mesh in self._plumb_line(stage, poses[0, number, :3, 3])]
+        casters = line or self._line()
         state = pool.named(pool.states[pool.rows(trajectory)])
         for arrow in stage.scene.arrows if steps == 1 else ():
             reach = arrow.scale * np.concatenate([state[name] for name in arrow.channels])
-            self.framed = np.vstack([self.framed, self.path[0] + reach])
-            parts += [(mesh, np.array(arrow.colour)) for mesh in self._arrow(self.path[0], reach)]
+            for mesh in self._arrow(stage, self.path[0], reach):
+                self.framed = np.vstack([self.framed, mesh.vertices])
+                parts.append((mesh, np.array(arrow.colour)))
+                casters = [*casters, mesh]  # its shadow tells towards the viewer from down
         self.solid = Painted.of(parts) if parts else None
         # The shadow is an aid of its own, so it is there even where the path is not.
-        self.shadow = Painted.of([(merge(line or self._line()), self.colour)]) if "shadow" in aids else None
+        self.shadow = Painted.of([(merge(casters), self.colour)]) if "shadow" in aids else None
 
     def fraction(self, seconds: float) -> float:
         return min(seconds / self.seconds, 1.0) if self.seconds else 1.0
@@ -88,14 +93,18 @@ class Track:
         foot = cylinder(2 * self.radius, 0.5 * self.radius, 16).placed(stage.dropped(point))
         return [self._height_line(stage, point), foot]
 
-    def _arrow(self, start: Floats, reach: Floats) -> list[Mesh]:
-        """Its tip is at the true length, so a short one is all head, and shrinks to nothing."""
+    def _arrow(self, stage: Stage, start: Floats, reach: Floats) -> list[Mesh]:
+        """Its length is true, so a short one is all head, and shrinks to nothing."""
         length = float(np.linalg.norm(reach))
         if length < 0.1 * self.radius:
             return []
         head = min(length, 8 * self.radius)
         neck, shaft, barb = length - head, 0.15 * head, 0.4 * head
         profile = [(0, 0), (shaft, 0), (shaft, neck), (barb, neck), (barb, neck), (0, length)]
+        # One that would go through the ground slides back along itself, so that its head shows.
+        room = max(start[2] - stage.ground, 0)
+        if -reach[2] > room:
+            start = start - reach * (1 + room / reach[2])
         return [lathe(profile, 12).placed(start, towards(reach))]
 
     def _pin(self, point: Floats, up: Floats) -> Mesh:
