@@ -9,6 +9,7 @@ import typer
 from learning.errors import SirlError
 from sirl_desktop.cli import creating, inspecting, publishing, reproducing, results, sessions
 from sirl_desktop.cli.console import warn
+from sirl_desktop.jobs.errors import catch_unhandled, explain
 
 app = typer.Typer(
     help="Run similarity and preference studies on robot trajectories. `sirl [STUDY]` opens the workbench.",
@@ -24,10 +25,11 @@ for module in (creating, sessions, results, inspecting, publishing, reproducing)
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe may not have every participant's letters
+    catch_unhandled(warn)
     try:
         _dispatch(sys.argv[1:])
-    except (SirlError, OSError) as error:
-        warn(str(error))
+    except Exception as error:
+        warn(explain(error))
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -42,7 +42,7 @@ def run(
     from sirl_desktop.participant.window import RESEARCHER_SHORTCUT, ParticipantWindow
     from sirl_desktop.results.request import Request, Selection
     from sirl_desktop.results.training_views import results_table
-    from sirl_desktop.scene.application import start_application
+    from sirl_desktop.scene.application import show_unhandled_errors, start_application
     from sirl_desktop.study.aftercare import secure_answers
     from sirl_desktop.study.answers import has_answers
     from sirl_desktop.study.enrolment import resumable
@@ -71,19 +71,22 @@ def run(
         )
 
         def ended() -> None:
-            if isinstance(session.screen, End) and session.screen.reason == "failed":
-                return
-            for warning in secure_answers(study):
+            for warning in secure_answers(opened.folder):
                 warn(warning)
-            if session.stored and has_answers(opened.store, selection.kind):
+            if session.stored and not session.failed and has_answers(opened.store, selection.kind):
                 training.append(
                     Job("sirl_desktop.results.training:train", study, Request(selection=selection))
                 )
 
+        def show(problem: str) -> None:
+            warn(problem)
+            window.interrupt(problem)
+
+        show_unhandled_errors(window, show)
         window.ended.connect(ended)
         window.present(monitor)
         application.exec()
-        if isinstance(session.screen, End) and session.screen.reason == "failed":
+        if isinstance(session.screen, End) and session.failed:
             raise SirlError(session.screen.detail)
         for job in training:
             print_table(results_table(await_job(job)))
@@ -98,12 +101,13 @@ def preview(
     """Show the study as a participant will see it, recording nothing."""
     from sirl_desktop.participant.launch import participant_screen
     from sirl_desktop.participant.preview import PreviewWindow
-    from sirl_desktop.scene.application import start_application
+    from sirl_desktop.scene.application import show_unhandled_errors, start_application
     from sirl_desktop.study.folder import Study
 
     with Study(study) as opened:
         script, application = opened.read_script(), start_application()
         window = PreviewWindow(script, opened.pool_for(script), phase - 1)
+        show_unhandled_errors(window, window.interrupt)
         window.present(participant_screen(screen))
         application.exec()
 
@@ -213,3 +217,11 @@ def withdraw(study: StudyArgument, participant: Participant) -> None:
     with Study(study) as opened:
         remarks = withdrawal.withdraw(opened, participant)
     typer.echo("\n".join(["The participant's data and all trained results are erased.", *remarks]))
+
+
+@commands.command()
+def restore(study: StudyArgument) -> None:
+    """Replace a damaged or missing store with its newest sound backup."""
+    from sirl_desktop.study import restoring
+
+    typer.echo(restoring.restore(study))

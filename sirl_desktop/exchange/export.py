@@ -18,8 +18,8 @@ from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Selection
 from sirl_desktop.results.stored import read_embeddings
 from sirl_desktop.study.answers import AnswerSet, elsewhere
-from sirl_desktop.study.files import replacing, write_text
-from sirl_desktop.study.folder import Study
+from sirl_desktop.study.files import filling
+from sirl_desktop.study.folder import Study, is_vacant
 from sirl_desktop.study.records import SessionKind
 
 
@@ -32,7 +32,7 @@ def export(
 ) -> list[Path]:
     """With `share`, leaves out IDs, clock times, free text and the lossless file. Returns the files."""
     target = Path(out).expanduser()
-    if share and target.is_dir() and any(target.iterdir()):
+    if share and target.is_dir() and not is_vacant(target):
         raise SirlError(
             f"{target} is not empty. Export for sharing to a new folder, so that nothing private is in it."
         )
@@ -44,21 +44,21 @@ def export(
                 raise SirlError(elsewhere(study.store, kind))
             sheets = build_sheets(study.store, overview, share)
             lossless = None if share else lossless_text(study.store, kind)
-        written = []
-        if lossless:
-            written.append(target / LOSSLESS_NAME)
-            write_text(written[-1], lossless)
-        for sheet in sheets:
-            written.append(target / f"{sheet.name}.csv")
-            _write_csv(written[-1], sheet)
-        written.append(target / "study.xlsx")
-        _write_workbook(written[-1], sheets, report)
-        report(Progress(0.9, "Writing the arrays"))
-        for name, arrays in _arrays(study, overview, share).items():
-            written.append(target / f"{name}.npz")
-            with replacing(written[-1]) as scratch:
-                np.savez(scratch, allow_pickle=False, **arrays)
-    return written
+        with filling(target) as scratch:
+            written = []
+            if lossless:
+                written.append(scratch / LOSSLESS_NAME)
+                written[-1].write_text(lossless, encoding="utf-8")
+            for sheet in sheets:
+                written.append(scratch / f"{sheet.name}.csv")
+                _write_csv(written[-1], sheet)
+            written.append(scratch / "study.xlsx")
+            _write_workbook(written[-1], sheets, report)
+            report(Progress(0.9, "Writing the arrays"))
+            for name, arrays in _arrays(study, overview, share).items():
+                written.append(scratch / f"{name}.npz")
+                np.savez(written[-1], allow_pickle=False, **arrays)
+    return [target / path.name for path in written]
 
 
 def _refuse_another_kind(earlier: Path, kind: SessionKind) -> None:
@@ -78,7 +78,7 @@ def _inert(value: object) -> object:
 
 def _write_csv(path: Path, sheet: Sheet) -> None:
     # The byte order mark is what makes Excel read UTF-8.
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows(
             [[column.name for column in sheet.columns], *(map(_inert, row) for row in sheet.rows())]
         )
@@ -100,8 +100,7 @@ def _write_workbook(path: Path, sheets: list[Sheet], report: Report) -> None:
             page.write_row(0, 0, [column.name for column in sheet.columns], bold)
             for number, row in enumerate(sheet.rows(), 1):
                 page.write_row(number, 0, row)
-    with replacing(path) as scratch:
-        scratch.write_bytes(content.getvalue())
+    path.write_bytes(content.getvalue())
 
 
 def _arrays(study: Study, overview: Overview, share: bool) -> dict[str, dict[str, Any]]:

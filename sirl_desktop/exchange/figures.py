@@ -1,13 +1,17 @@
 """Charts drawn for print."""
 
 import io
+from contextlib import chdir
+from pathlib import Path
 from typing import Literal
 
-import matplotlib as mpl
+from sirl_desktop.results.tables import Chart
+
+# On import it obeys a matplotlibrc in the working directory, which may be a stranger's study.
+with chdir(Path(__file__).parent):
+    import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
-
-from sirl_desktop.results.tables import Chart
 
 _MARKERS = "osD^vPX"  # so that series stay apart in black and white
 

@@ -29,7 +29,7 @@ from sirl_desktop.results.tables import Chart, Table
 from sirl_desktop.results.training import open_bench, train_on
 from sirl_desktop.results.training_views import curve_charts, results_table
 from sirl_desktop.study.changes import describe_changes
-from sirl_desktop.study.files import replacing, write_text
+from sirl_desktop.study.files import filling, write_text
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.records import SessionKind
 
@@ -44,10 +44,9 @@ def write_report(
             f"The report is an HTML file; give it a name such as report.html, not {target.name!r}."
         )
     figures = target.with_name(f"{target.stem}-figures")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with Study(folder) as study:
+    with Study(folder) as study, filling(figures) as scratch:
         content = _content(
-            study, Selection(kind=kind), lambda name, chart: _figure(figures / name, chart, kind), report
+            study, Selection(kind=kind), lambda name, chart: _figure(scratch / name, chart, kind), report
         )
     template = resource("report.html.jinja").read_text(encoding="utf-8")
     write_text(
@@ -143,8 +142,7 @@ def _figure(stem: Path, chart: Chart, kind: SessionKind) -> dict[str, str]:
         "pdf": render(chart, f"{kind} participants", "pdf"),
     }
     for form, content in drawn.items():
-        with replacing(stem.with_suffix(f".{form}")) as scratch:
-            scratch.write_bytes(content)
+        stem.with_suffix(f".{form}").write_bytes(content)
     return {"name": stem.name, "title": chart.title, "note": chart.note} | {
         form: b64encode(content).decode() for form, content in drawn.items()
     }

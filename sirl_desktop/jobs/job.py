@@ -4,13 +4,15 @@ import multiprocessing
 import os
 import pkgutil
 import signal
+import sys
 import threading
-import traceback
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 from learning.errors import SirlError
+from sirl_desktop.jobs.errors import catch_unhandled, explain, log, log_crashes
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,10 @@ class Job:
         context = multiprocessing.get_context("spawn")
         self._inbox, outbox = context.Pipe(duplex=False)
         self._process = context.Process(target=_work, args=(function, arguments, outbox), daemon=True)
-        self._process.start()
+        with _safe_path():
+            self._process.start()
+        self._function = function
+        _lower_priority(self._process)
         outbox.close()
 
     @property
@@ -63,8 +68,11 @@ class Job:
                     return
                 message: Message = self._inbox.recv()
             except (EOFError, OSError):
+                self.cancel()
+                where = log(f"The job {self._function} ended with status {self._process.exitcode}.")
                 message = Failed(
-                    "The background process stopped unexpectedly; it may have run out of memory."
+                    "The background process stopped unexpectedly; it may have run out of memory. "
+                    f"Saved answers are safe, and you can try again. {where}"
                 )
             if not isinstance(message, Progress):
                 self.cancel()
@@ -90,24 +98,43 @@ class Job:
         self._inbox.close()
 
 
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """A new Python would otherwise start by importing from the working directory, which may be a study."""
+    before, os.environ["PYTHONSAFEPATH"] = os.environ.get("PYTHONSAFEPATH", ""), "1"
+    try:
+        yield
+    finally:
+        os.environ["PYTHONSAFEPATH"] = before
+
+
+def _lower_priority(process: multiprocessing.process.BaseProcess) -> None:
+    """A participant's frames come first. Set from outside, so that imports and their threads have it too."""
+    if sys.platform == "win32":
+        import ctypes
+
+        below_normal = 0x4000
+        ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(process.sentinel), below_normal)
+    elif process.pid:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + 10)
+
+
 def _work(function: str, arguments: tuple[Any, ...], outbox: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(10)  # a participant's frames come first
     sending = threading.Lock()
 
     def send(message: Message) -> None:
-        with sending:
+        with sending, suppress(BrokenPipeError):  # the parent has died, and this process is about to
             outbox.send(message)
 
+    log_crashes()
+    catch_unhandled(lambda problem: send(Failed(problem)))
     try:
         send(Finished(pkgutil.resolve_name(function)(*arguments, report=send)))
-    except (SirlError, OSError) as error:
-        send(Failed(str(error)))
     except Exception as error:
-        traceback.print_exc()
-        send(Failed(f"Unexpected error: {error!r}"))
+        send(Failed(explain(error)))
 
 
 def _exit_with_parent() -> None:

@@ -18,8 +18,12 @@ _LINE_WIDTH = 860  # logical pixels; longer lines are hard to read
 
 
 class ReadingPage(QWidget):
-    def __init__(self, page: Page, buttons: Sequence[QPushButton], words: Words, stage: Stage) -> None:
+    def __init__(
+        self, page: Page, buttons: Sequence[QPushButton], words: Words, stage: Stage, note: str = ""
+    ) -> None:
+        """A `note` is plain text for the researcher."""
         super().__init__()
+        self.note = note
         self.buttons, self.player = buttons, Player(stage, words) if page.examples else None
         mixed = len({question.required for question in page.questions}) > 1
         self.fields = [
@@ -39,6 +43,7 @@ class ReadingPage(QWidget):
         for widget in (
             *[label(page.title, "title")] * bool(page.title),
             *[self.body] * bool(page.text),
+            *[label(note, "scenario")] * bool(note),
             *self.fields,
         ):
             lines.addWidget(widget)

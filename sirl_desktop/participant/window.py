@@ -7,8 +7,16 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QResizeEvent, QScreen, QShortcut
-from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
+from PySide6.QtGui import (
+    QCloseEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+    QScreen,
+    QShortcut,
+)
+from PySide6.QtWidgets import QApplication, QPushButton, QStackedLayout, QWidget
 
 from learning.resources import resource
 from learning.worlds.pool import Pool
@@ -25,11 +33,20 @@ RESEARCHER_SHORTCUT = "Ctrl+Shift+Q"
 _SHORTCUT_KEYS = RESEARCHER_SHORTCUT.replace("Ctrl", "Meta" if sys.platform == "darwin" else "Ctrl")
 _ACTIVATION_MS = 1000
 DOUBLE_PRESS_SECONDS = 0.4
+# These are for the researcher, and so not among the script's words.
+_ONCE_MENDED = (
+    "Once that is mended, the button below saves the step and carries on. "
+    f"Or press {RESEARCHER_SHORTCUT} to close this window, and start the same ID again later."
+)
+_UNPLUGGED = (
+    "The participant’s monitor has been unplugged or switched off. Nothing is lost. "
+    "Connect it again and this window goes back to it, or carry on here."
+)
 
 
 class ParticipantWindow(QWidget):
     advanced = Signal()  # to another screen
-    ended = Signal()  # the closing screen is up
+    ended = Signal()  # the closing screen is up, or the researcher has given up on a step that failed
     dismissed = Signal()  # the researcher has taken it down
 
     def __init__(self, session: Session, pool: Pool) -> None:
@@ -41,8 +58,9 @@ class ParticipantWindow(QWidget):
         self.resize(1280, 720)
         self.reading_page: ReadingPage | None = None
         self._shown: Screen | None = None
-        self.leave_page: ReadingPage | None = None
-        self._dismissing, self._last_enter = False, -math.inf
+        self.leave_page: ReadingPage | None = None  # hides the page or query, which keeps what was entered
+        self._monitor: str | None = None  # the participants' one, by name
+        self._dismissing, self._focused, self._last_enter = False, True, -math.inf
 
         self.trial_page = TrialPage(self._stage, self._words)
         self.trial_page.confirmed.connect(self._answer)
@@ -60,6 +78,30 @@ class ParticipantWindow(QWidget):
         self.follow_session()
 
     def present(self, screen: QScreen) -> None:
+        if self._monitor is None and isinstance(application := QApplication.instance(), QApplication):
+            application.screenRemoved.connect(self._monitor_removed)
+            application.screenAdded.connect(self._monitor_added)
+        self._monitor = screen.name()
+        self._fill(screen)
+
+    def interrupt(self, problem: str) -> None:
+        """Hides the query and stops the response clock until someone has read `problem`."""
+        if not self.session.failed and not (self.leave_page and self.leave_page.note == problem):
+            self._call_researcher("", problem, self._stay)
+
+    def _monitor_removed(self, screen: QScreen) -> None:
+        if screen.name() == self._monitor and self.isVisible():
+            if not isinstance(self.session.screen, End):
+                self.interrupt(_UNPLUGGED)
+            QTimer.singleShot(0, self, lambda: self._fill(QGuiApplication.primaryScreen()))
+
+    def _monitor_added(self, screen: QScreen) -> None:
+        if screen.name() == self._monitor and self.isVisible():
+            self._fill(screen)
+
+    def _fill(self, screen: QScreen) -> None:
+        if self.isFullScreen():
+            self.showNormal()  # a window manager does not move a window that fills a screen
         self.setScreen(screen)
         self.setGeometry(screen.geometry())
         self.showFullScreen()
@@ -85,6 +127,9 @@ class ParticipantWindow(QWidget):
 
     def follow_session(self) -> None:
         screen, words = self.session.screen, self._words
+        if isinstance(screen, End) and self.session.failed:
+            self._call_researcher(words.failed_text, f"{screen.detail}\n\n{_ONCE_MENDED}", self._retry)
+            return
         if screen is self._shown:
             return
         self._shown = screen
@@ -121,31 +166,50 @@ class ParticipantWindow(QWidget):
         self.setFocus()
 
     def _ask_to_leave(self) -> None:
-        """A page rather than a dialog: it hides the query while the response clock is stopped."""
         if self.leave_page or isinstance(self.session.screen, End):
             return
         words = self._words
-        self.session.stopwatch.pause()
         buttons = [
             button(words.leave, partial(self._act, self.session.leave)),
             button(words.stay, self._stay, "primary"),
         ]
-        self.leave_page = ReadingPage(Page(words.leave_title, words.leave_text), buttons, words, self._stage)
+        self._cover_with(Page(words.leave_title, words.leave_text), buttons)
+
+    def _call_researcher(self, text: str, problem: str, carry_on: Callable[[], None]) -> None:
+        words = self._words
+        self.focus_banner.hide()
+        self._cover_with(Page(words.failed_title, text), [button(words.stay, carry_on, "primary")], problem)
+
+    def _cover_with(self, page: Page, buttons: list[QPushButton], note: str = "") -> None:
+        """A page rather than a dialog: it hides the query while the response clock is stopped."""
+        self.session.stopwatch.pause()
+        if self.leave_page:
+            self.leave_page.deleteLater()
+        self.leave_page = ReadingPage(page, buttons, self._words, self._stage, note)
         self._turn_to(self.leave_page)
 
     def _stay(self) -> None:
-        if self.leave_page:
+        if self.leave_page and not self.session.failed:
             self.leave_page.deleteLater()
             self.leave_page = None
             self._turn_to(self.reading_page or self.trial_page)
             self.trial_page.player.view.update()
 
+    def _retry(self) -> None:
+        self._act(self.session.retry)
+        self._stay()
+        self._follow_focus()
+
     def _dismiss(self) -> None:
         if isinstance(self.session.screen, End):
             self._dismissing = True
+            if self.session.failed:
+                self.session.close()
+                self.ended.emit()
             self.dismissed.emit()
             self.close()
         else:
+            self._stay()
             self._ask_to_leave()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -171,10 +235,12 @@ class ParticipantWindow(QWidget):
             self._follow_focus()
 
     def _follow_focus(self) -> None:
-        lost = not self.isActiveWindow()
-        if lost == self.focus_banner.isHidden():
-            self.focus_banner.setVisible(lost and not isinstance(self.session.screen, End))
-            self._act(partial(self.session.set_focus, not lost))
+        focused = self.isActiveWindow()
+        if not isinstance(self.session.screen, End):
+            self.focus_banner.setHidden(focused)
+            if focused != self._focused:
+                self._focused = focused
+                self._act(partial(self.session.set_focus, focused))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.focus_banner.setGeometry(0, 0, self.width(), 46)

@@ -18,6 +18,7 @@ from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.study.answers import AnswerSet
 from sirl_desktop.study.files import replacing, write_text
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.own_embedding import is_embedding_of
 from sirl_desktop.study.records import timestamp
 
 
@@ -121,17 +122,18 @@ def read_derived(study: Study, selection: Selection, name: str, model: type[D]) 
     """None where it has not been made, or not in a form that this release reads."""
     try:
         return model.model_validate_json((results_folder(study, selection) / f"{name}.json").read_bytes())
-    except (FileNotFoundError, ValidationError):
+    except (OSError, ValidationError):
         return None
 
 
 def read_results(study: Study, selection: Selection, reward: str) -> list[Result]:
-    found = (read_derived(study, selection, f"{method}+{reward}", Result) for method in ENCODERS)
-    return [result for result in found if result]
+    found = {method: read_derived(study, selection, f"{method}+{reward}", Result) for method in ENCODERS}
+    return [each for method, each in found.items() if each and (each.method, each.reward) == (method, reward)]
 
 
 def write_embeddings(study: Study, origin: Origin, method: str, embeddings: Floats) -> None:
     arrays = {"embeddings": np.ascontiguousarray(embeddings)}
+    require_none_withdrawn(study, origin)
     with replacing(results_folder(study, origin.request.selection) / f"{method}.embeddings") as scratch:
         scratch.write_bytes(save(arrays, {"origin": origin.model_dump_json()}))
 
@@ -140,6 +142,10 @@ def read_embeddings(study: Study, selection: Selection, method: str) -> tuple[Fl
     """(n, dimensions) for the whole pool, and what they were trained on."""
     try:
         with safe_open(results_folder(study, selection) / f"{method}.embeddings", "numpy") as file:
-            return file.get_tensor("embeddings"), Origin.model_validate_json(file.metadata()["origin"])
-    except (FileNotFoundError, SafetensorError, ValidationError):
+            values, origin = (
+                file.get_tensor("embeddings"),
+                Origin.model_validate_json(file.metadata()["origin"]),
+            )
+    except (OSError, SafetensorError, ValueError, LookupError, TypeError):
         return None
+    return (values, origin) if is_embedding_of(values, study.pool) else None

@@ -4,13 +4,15 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
 
-from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 from PySide6.QtGui import QIcon, QOffscreenSurface, QOpenGLContext
 from PySide6.QtWidgets import QApplication
 
 from learning.errors import SirlError
 from learning.resources import resource
+from sirl_desktop.jobs.errors import catch_unhandled, log_crashes
 
 _PROBE = "from PySide6.QtGui import QGuiApplication; QGuiApplication([])"
 _DRIVER_FIX = {
@@ -36,9 +38,22 @@ def start_application() -> QApplication:
     return application
 
 
+class _Relay(QObject):
+    happened = Signal(str)
+
+
+def show_unhandled_errors(window: QObject, show: Callable[[str], object]) -> None:
+    """Gives `show` each error that no code has caught, on the windows' thread and outside any drawing."""
+    relay = _Relay(window)
+    relay.happened.connect(show, Qt.ConnectionType.QueuedConnection)
+    catch_unhandled(relay.happened.emit)
+    log_crashes()
+
+
 def _require_display() -> None:
     """Qt aborts the whole process, with a misleading hint, if it cannot reach a display. So a child tries."""
-    if subprocess.run([sys.executable, "-c", _PROBE], capture_output=True, check=False).returncode == 0:
+    probe = [sys.executable, "-P", "-c", _PROBE]  # -P: no imports from the working directory
+    if subprocess.run(probe, capture_output=True, check=False).returncode == 0:
         return
     display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if not display:

@@ -3,6 +3,7 @@
 from os import PathLike
 
 from learning.errors import SirlError
+from sirl_desktop.jobs.errors import explain
 from sirl_desktop.study.backups import back_up
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.withdrawal import spread_withdrawals
@@ -11,10 +12,10 @@ from sirl_desktop.study.withdrawal import spread_withdrawals
 def secure_answers(folder: str | PathLike[str]) -> list[str]:
     """Backs the store up, also to this computer's second place. Returns what the researcher must be told."""
     warnings = []
-    try:
-        with Study(folder) as study:
-            warnings += spread_withdrawals(study)
-            back_up(study)
-    except (SirlError, OSError) as error:
-        warnings.append(str(error))
-    return warnings
+    for step in (spread_withdrawals, back_up):
+        try:
+            with Study(folder) as study:
+                warnings += step(study)
+        except (SirlError, OSError) as error:
+            warnings.append(explain(error))
+    return list(dict.fromkeys(warnings))

@@ -45,6 +45,7 @@ class ScriptDraft:
         return parse_script(self.text, self._study.pool)
 
     def save(self) -> None:
+        self._study.store.require_in_place()
         self.script()
         if self.outdated:
             raise SirlError("study.toml has been changed by another program. Revert to load that version.")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from learning.errors import SirlError
 from sirl_desktop import __version__
+from sirl_desktop.study.claims import claim
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.own_embedding import current_offers
 from sirl_desktop.study.planning import assign
@@ -21,6 +22,7 @@ def resumable(study: Study, participant: str) -> SessionRecord | None:
     name = participant.strip()
     if not name or len(name) > MAX_ID_LENGTH or not participant_key(name).isprintable():
         raise SirlError(f"A participant ID needs 1 to {MAX_ID_LENGTH} printable characters, such as P01.")
+    claim(study, name)
     record = study.store.session_of(name)
     if record and record.finished_at:
         raise SirlError(f"{record.participant} has already finished a {record.kind} session. Use another ID.")
@@ -34,7 +36,7 @@ def start_session(
     *,
     script: Script | None = None,
     simulator: str | None = None,
-    clock: Callable[[], float] = time.monotonic,
+    clock: Callable[[], float] = time.perf_counter,
 ) -> Session:
     """A new session under `script`, by default the study's own. It never replaces an earlier one."""
     if earlier := resumable(study, participant):
@@ -46,8 +48,12 @@ def start_session(
 
 
 def _open(study: Study, record: SessionRecord, script: Script, clock: Callable[[], float]) -> Session:
+    held = claim(study, record.participant)
+    if record.kind != "simulated":  # found out before anyone sits down, not at their first answer
+        study.store.verify()
+        study.store.require_writable()
     embeddings = current_offers(study, script, record.kind)
-    return Session(study.store, record, script, len(study.pool), clock, embeddings)
+    return Session(study.store, record, script, len(study.pool), clock, embeddings, held)
 
 
 def new_record(
@@ -71,7 +77,9 @@ def new_record(
     )
 
 
-def resume_session(study: Study, participant: str, *, clock: Callable[[], float] = time.monotonic) -> Session:
+def resume_session(
+    study: Study, participant: str, *, clock: Callable[[], float] = time.perf_counter
+) -> Session:
     """Carries on at the same query, under the script that the session began with."""
     record = resumable(study, participant)
     if record is None:

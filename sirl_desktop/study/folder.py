@@ -10,15 +10,35 @@ from pydantic import ValidationError
 
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
-from sirl_desktop.study.files import write_text
+from sirl_desktop.jobs.errors import os_problem
+from sirl_desktop.study.confinement import require_confined
+from sirl_desktop.study.connection import moved
+from sirl_desktop.study.files import move, sync_folder, write_text
 from sirl_desktop.study.furnishing import Furnished, furnish, stored_pool
 from sirl_desktop.study.furniture import Furniture
+from sirl_desktop.study.locks import PREFIX
 from sirl_desktop.study.pool_files import pool_hash, read_pool, write_pool
 from sirl_desktop.study.script import Script
 from sirl_desktop.study.script_reader import SCRIPT_NAME, parse_script, parse_toml, read_script_text
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.store import WITHDRAWN_NAME, Store
 
 STORE_NAME = "answers.sqlite"
+# All that this program opens in a study, but for the meshes that a script names.
+_OWN_PARTS = (SCRIPT_NAME, f"{STORE_NAME}*", WITHDRAWN_NAME, "pool", "backups", "results", f"{PREFIX}*")
+_DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def study_folder(folder: str | PathLike[str]) -> Path:
+    """The absolute folder of a study that is safe to open. Its script may be named in its place."""
+    path = Path(folder).expanduser()
+    path = (path.parent if path.name == SCRIPT_NAME else path).resolve()
+    if not path.exists():
+        raise moved(path)
+    if path.is_dir():
+        require_confined(path, *_OWN_PARTS)
+    if not (path / SCRIPT_NAME).is_file():
+        raise SirlError(f"{path} is not a study: it has no {SCRIPT_NAME}. `sirl new` makes one.")
+    return path
 
 
 class Study:
@@ -28,12 +48,8 @@ class Study:
         """`pool` spares reading it again, where the same study is already open in another thread."""
         self._pool = pool
         self._furnished_from: str | None = None  # the script's text
-        self.folder = Path(folder).expanduser().resolve()
-        if self.folder.name == SCRIPT_NAME:
-            self.folder = self.folder.parent
+        self.folder = study_folder(folder)
         self.script_path = self.folder / SCRIPT_NAME
-        if not self.script_path.is_file():
-            raise SirlError(f"{self.folder} is not a study: it has no {SCRIPT_NAME}. `sirl new` makes one.")
         self.store = Store(self.folder / STORE_NAME)
 
     def __enter__(self) -> Self:
@@ -79,6 +95,7 @@ class Study:
 
     def read_script(self) -> Script:
         """The script as the file has it now. Sessions that have begun keep their own."""
+        self.store.require_in_place()
         script = parse_script(read_script_text(self.script_path), self.pool)
         self._pool = self.pool_for(script)
         return script
@@ -99,9 +116,17 @@ def discard_unfinished(folder: Path) -> None:
     shutil.rmtree(_scratch(folder.expanduser().resolve()), ignore_errors=True)
 
 
+def is_vacant(folder: Path) -> bool:
+    """Whether it is a folder with nothing in it that a person put there."""
+    return folder.is_dir() and all(
+        path == _scratch(folder) or path.name in _DESKTOP_LITTER or path.name.startswith(PREFIX)
+        for path in folder.iterdir()
+    )
+
+
 def require_vacant(folder: Path) -> None:
     folder = folder.expanduser().resolve()
-    if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - {_scratch(folder)}):
+    if folder.exists() and not is_vacant(folder):
         raise SirlError(f"{folder} already exists and is not an empty folder. Choose another name.")
 
 
@@ -118,9 +143,13 @@ def create_study(folder: Path, script_text: str, pool: Pool) -> Path:
         write_text(scratch / SCRIPT_NAME, script_text)
         if folder.exists():
             for name in ("pool", STORE_NAME, SCRIPT_NAME):
-                (scratch / name).rename(folder / name)
+                move(scratch / name, folder / name)
         else:
-            scratch.rename(folder)
+            move(scratch, folder)
+        for each in (folder, folder.parent):
+            sync_folder(each)
+    except OSError as error:
+        raise SirlError(os_problem(error, folder)) from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     return folder

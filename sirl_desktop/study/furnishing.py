@@ -1,5 +1,6 @@
 """The stored pool with its script's objects and features. The pool's hash covers neither."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from learning.worlds.kinematics import Frames
 from learning.worlds.meshes import Mesh, merge
 from learning.worlds.pool import Pool
 from learning.worlds.scene import Body, Link, Pose, Shape, Surface, vector
+from sirl_desktop.study.confinement import file_within
 from sirl_desktop.study.furniture import Feature, Furniture, SceneObject
 
 _MESH_TRIANGLES = 2000
@@ -75,12 +77,13 @@ def _mesh(folder: Path, file: str) -> Mesh:
     from learning.worlds.mesh_files import read_solids
     from learning.worlds.mesh_repair import drawable
 
-    path = (folder / file.replace("\\", "/")).resolve()
-    if Path(file).is_absolute() or not path.is_relative_to(folder) or not path.is_file():
+    name = file.replace("\\", "/")
+    if Path(name).is_absolute() or not file_within(folder, name):
         raise SirlError(
             f"The script's mesh {file!r} is not a file within the study. "
             'Copy it into the folder named pool, and write file = "pool/NAME".'
         )
+    path = Path(os.path.normpath(folder / name))
     mesh = drawable(merge(read_solids(path, alone=True).values()), _MESH_TRIANGLES)
     if not len(mesh.faces):
         raise SirlError(f"The mesh {path} has no surface to draw.")

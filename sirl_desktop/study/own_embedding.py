@@ -78,12 +78,20 @@ def current_offers(study: Study, script: Script, kind: SessionKind) -> Offers:
     return offers(script, study.pool, {method: _trained(study, kind, method) for method in methods})
 
 
+def is_embedding_of(values: Floats, pool: Pool) -> bool:
+    """For arrays that have been read from a file."""
+    return (
+        values.ndim == 2 and len(values) == len(pool) and values.size > 0 and bool(np.isfinite(values).all())
+    )
+
+
 def _trained(study: Study, kind: SessionKind, method: str) -> Embedding | None:
     try:
         with safe_open(study.folder / "results" / kind / f"{method}.embeddings", "numpy") as file:
             values, origin = file.get_tensor("embeddings"), json.loads(file.metadata()["origin"])
-        sound = values.ndim == 2 and len(values) == len(study.pool) and np.isfinite(values).all()
-        return Embedding.of(method, values, origin["sessions"]) if sound else None
+        return (
+            Embedding.of(method, values, origin["sessions"]) if is_embedding_of(values, study.pool) else None
+        )
     except (OSError, SafetensorError, ValueError, LookupError, TypeError):
         return None  # derived results may be missing or damaged, and must never stop a session
 

@@ -19,8 +19,8 @@ def new_uuid() -> str:
     return str(uuid4())
 
 
-def timestamp() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or datetime.now(UTC)).isoformat(timespec="milliseconds")
 
 
 def participant_key(participant: str) -> str:

@@ -3,37 +3,39 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
-from functools import wraps
+from copy import copy
+from datetime import UTC, datetime, timedelta
+from functools import partial, wraps
 from typing import Concatenate, Literal, ParamSpec
 
 from learning.errors import SirlError
 from sirl_desktop.study.asking import Asking
+from sirl_desktop.study.claims import Claim
+from sirl_desktop.study.connection import StoreError
 from sirl_desktop.study.own_embedding import Offers
 from sirl_desktop.study.phases import InstructionsPhase, PreferencePhase, QuestionnairePhase, SimilarityPhase
 from sirl_desktop.study.records import Answer, Event, Outcome, Response, SessionRecord, timestamp
 from sirl_desktop.study.screens import End, Page, Screen, Trial
 from sirl_desktop.study.script import Script
 from sirl_desktop.study.stopwatch import Stopwatch
-from sirl_desktop.study.store import Store, StoreError
+from sirl_desktop.study.store import Store
 from sirl_desktop.study.words import fill
 
 Use = Literal["replays", "scrubs", "camera_moves", "overlay_switches", "focus_losses"]
 P = ParamSpec("P")
 _Querying = SimilarityPhase | PreferencePhase
 _IN_PHASE = "query IN (SELECT uuid FROM queries WHERE session = ? AND phase = ?)"
+# What a step changes in memory. It is put back if the step fails, as the store's part is.
+_STATE = ("phase_index", "stored", "stopwatch", "_uses", "_asking", "_on_break")
 
 
 def _committed(step: "Callable[Concatenate[Session, P], None]") -> "Callable[Concatenate[Session, P], None]":
-    """Makes a step one transaction. If that fails the session ends, and an ended session takes no steps."""
+    """Makes a step one transaction. A session that is at an `End` takes no steps."""
 
     @wraps(step)
     def run(session: "Session", /, *arguments: P.args, **named: P.kwargs) -> None:
-        try:
-            if not isinstance(session.screen, End):
-                with session._store.transaction():
-                    step(session, *arguments, **named)
-        except StoreError as error:
-            session.screen = End("failed", str(error))
+        if not isinstance(session.screen, End):
+            session._attempt(partial(step, session, *arguments, **named))
 
     return run
 
@@ -41,7 +43,7 @@ def _committed(step: "Callable[Concatenate[Session, P], None]") -> "Callable[Con
 class Session:
     """`screen` says what to show. Every method that changes it has committed before it returns.
 
-    A write that fails leaves `screen` at a failed `End`. Get one from `enrolment`.
+    A write that fails leaves `screen` at a failed `End`, until `retry` succeeds. Get one from `enrolment`.
     """
 
     def __init__(
@@ -50,8 +52,9 @@ class Session:
         record: SessionRecord,
         script: Script,
         pool_size: int,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] = time.perf_counter,
         embeddings: Offers | None = None,
+        claim: Claim | None = None,
     ) -> None:
         """Without `embeddings` to choose with, an active phase asks at random and records that it did."""
         self.record, self.script = record, script
@@ -59,6 +62,8 @@ class Session:
         self.stopwatch = Stopwatch(clock)  # started by whoever draws a trial's first frame
         self.screen: Screen
         self._store, self._pool_size, self._embeddings = store, pool_size, embeddings or {}
+        self._claim, self._clock, self._began = claim, clock, (datetime.now(UTC), clock())
+        self._unsaved: tuple[Screen, Callable[[], None]] | None = None
         self._uses = Counter[str]()
         self._asking: Asking | None = None
         self._on_break = False
@@ -72,6 +77,40 @@ class Session:
             if not self.stored and all(phase.kind != "consent" for phase in script.phase):
                 self._enrol()
             self._enter_phase(resumed)
+
+    @property
+    def failed(self) -> bool:
+        return isinstance(self.screen, End) and self.screen.reason == "failed"
+
+    def retry(self) -> None:
+        """Saves the step that failed, as it was given, and carries on; or fails again."""
+        if self._unsaved:
+            (self.screen, step), self._unsaved = self._unsaved, None
+            self._attempt(step)
+
+    def close(self) -> None:
+        """Gives up a step that failed, and lets another program resume. A session that ends well does so."""
+        self._unsaved = self._claim = None
+
+    def _attempt(self, step: Callable[[], None]) -> None:
+        before = {name: copy(getattr(self, name)) for name in _STATE} | {"screen": self.screen}
+        try:
+            with self._store.transaction():
+                step()
+        except Exception as error:
+            vars(self).update(before)
+            if not isinstance(error, StoreError):
+                raise
+            self.stopwatch.pause()
+            self._unsaved, self.screen = (self.screen, step), End("failed", str(error))
+        else:
+            if isinstance(self.screen, End):
+                self.close()
+
+    def _now(self) -> str:
+        """Counted from the start of this sitting, so that setting the clock meanwhile upsets nothing."""
+        moment, reading = self._began
+        return timestamp(moment + timedelta(seconds=self._clock() - reading))
 
     @_committed
     def proceed(self, responses: Mapping[str, str] | None = None) -> None:
@@ -122,6 +161,7 @@ class Session:
                 query=trial.query.uuid,
                 outcome=outcome,
                 pane=pane,
+                answered_at=self._now(),
                 response_seconds=self.stopwatch.seconds,
                 **self._uses,  # type: ignore[arg-type]
             )
@@ -140,7 +180,7 @@ class Session:
         if not self._trial().can_undo:
             raise SirlError("There is no answer in this phase to undo.")
         last = self._store.select(Answer, _IN_PHASE, self.record.uuid, self.phase_index)[-1]
-        self._store.update(Answer, last.uuid, undone_at=timestamp())
+        self._store.update(Answer, last.uuid, undone_at=self._now())
         self._show_trial()
 
     def count(self, use: Use) -> None:
@@ -164,7 +204,9 @@ class Session:
 
     def _log(self, kind: str, text: str | None = None) -> None:
         if self.stored:
-            self._store.add(Event(session=self.record.uuid, phase=self.phase_index, kind=kind, text=text))
+            self._store.add(
+                Event(session=self.record.uuid, phase=self.phase_index, kind=kind, at=self._now(), text=text)
+            )
 
     def _set_break(self, on: bool) -> None:
         if on != self._on_break:
@@ -189,7 +231,7 @@ class Session:
     def _enter_phase(self, resumed: bool) -> None:
         self._asking = None
         if self.phase_index == len(self.script.phase):
-            self._store.update(SessionRecord, self.record.uuid, finished_at=timestamp())
+            self._store.update(SessionRecord, self.record.uuid, finished_at=self._now())
             self.screen = End("finished")
             return
         phase = self.script.phase[self.phase_index]

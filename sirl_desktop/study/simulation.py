@@ -1,5 +1,6 @@
 """Simulated participants, driven through the same sessions as real ones."""
 
+import time
 from collections.abc import Iterator
 from itertools import count
 from os import PathLike
@@ -11,6 +12,7 @@ from learning.errors import SirlError
 from learning.people import SimulatedPerson
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
+from sirl_desktop.study.claims import anyone_in_session
 from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.planning import seeded
@@ -19,6 +21,7 @@ from sirl_desktop.study.session import Session
 from sirl_desktop.study.store import Store
 
 MAX_SIMULATED = 1000
+_TURN_SECONDS = 0.15  # SQLite keeps no queue: a writer that waits tries again every 0.1 s
 
 
 def require_crowd(participants: int) -> None:
@@ -49,6 +52,8 @@ def simulate(
                 session = start_session(study, name, "simulated", script=script, simulator=preset)
                 play(session, pool, preset, seed)
             added.append(name)
+            if anyone_in_session(study):
+                time.sleep(_TURN_SECONDS)
             report(Progress((done + 1) / participants, f"Simulated {done + 1} of {participants}"))
     return added
 

@@ -1,25 +1,30 @@
 """One SQLite file of sessions and answers. A write has reached the disk when its call returns."""
 
 import hashlib
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from tempfile import gettempdir
+from typing import Any, TypeVar, get_args
 
-from learning.errors import SirlError
-from sirl_desktop.study.files import replacing
+from pydantic import ValidationError
+
+from sirl_desktop.jobs.errors import os_problem
+from sirl_desktop.study.connection import DamagedStore, StoreError, connect, explained, moved
+from sirl_desktop.study.files import replacing, scratch_folder
 from sirl_desktop.study.records import (
     Answer,
     Event,
     Query,
     Response,
+    SessionKind,
     SessionRecord,
     new_uuid,
     participant_key,
 )
-from sirl_desktop.study.schema import SCHEMA, STORE_VERSION
+from sirl_desktop.study.schema import SCHEMA
 from sirl_desktop.study.script import Script
 
 Record = TypeVar("Record", SessionRecord, Query, Answer, Response, Event)
@@ -30,89 +35,89 @@ _TABLES = {
     Response: "responses",
     Event: "events",
 }
-_BUSY_SECONDS = 10
 # Beside the store, so that even an old copy put in its place forgets these sessions on being opened.
 WITHDRAWN_NAME = "withdrawn.txt"
 
-_DAMAGED = "It is damaged: copy the newest file in the study's backups folder over it."
-_FIXES = {
-    "SQLITE_FULL": "Free some space on that disk.",
-    "SQLITE_READONLY": "Check that the folder is still in its place and can be written to.",
-    "SQLITE_CANTOPEN": "If the file is lost, copy the newest one from the study's backups folder.",
-    "SQLITE_IOERR": "Check that the disk is connected and has space.",
-    "SQLITE_BUSY": "Another program is holding it; close that program.",
-    "SQLITE_CONSTRAINT": "The same session may be open in another window; close one of them.",
-    "SQLITE_CORRUPT": _DAMAGED,
-    "SQLITE_NOTADB": _DAMAGED,
-}
-
-
-def _uri_path(path: Path) -> str:
-    """With no authority, which SQLite refuses: a network share is ////server/share."""
-    after_scheme = path.absolute().as_uri().removeprefix("file:")
-    return after_scheme if after_scheme.startswith("///") else f"//{after_scheme}"
-
-
-class StoreError(SirlError):
-    """The store could not be read or written."""
-
 
 class Store:
+    """After a fault, or when its file has been replaced, it opens the file again by itself."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._scripts: dict[str, Script] = {}
-        with self._explained():
-            # mode=rw, because a lost store must not be replaced by an empty one without a word.
-            self._db = sqlite3.connect(
-                f"file:{_uri_path(path)}?mode=rw", _BUSY_SECONDS, isolation_level=None, uri=True
-            )
+        self._in_transaction = False
+        self._opened: os.stat_result | None = self._find()  # None once the connection is not to be trusted
+        self._db = connect(path)
         try:
-            # A rollback journal, not WAL: the one file is then always whole, and deleted text is gone.
-            for pragma in ("synchronous=EXTRA", "fullfsync=ON", "secure_delete=ON", "foreign_keys=ON"):
-                self.execute(f"PRAGMA {pragma}")
-            self.execute("PRAGMA trusted_schema=OFF")
-            [(version,)] = self.execute("PRAGMA user_version")
-            if version > STORE_VERSION:
-                raise StoreError(f"{path} is from a newer release. Upgrade SIRL Desktop to open it.")
-            if version < 1:
-                raise StoreError(f"{path} holds no study. {_DAMAGED}")
             [(self.study_uuid, self.pool_hash)] = self.execute("SELECT uuid, pool_hash FROM study")
             if (listed := path.with_name(WITHDRAWN_NAME)).exists():
-                self.erase(set(listed.read_text(encoding="utf-8").split()))
-        except StoreError:
+                self.erase(set(listed.read_text(encoding="utf-8-sig", errors="ignore").split()))
+        except BaseException:
             self.close()
             raise
 
     @staticmethod
     def create(path: Path, pool_hash: str) -> None:
-        with closing(sqlite3.connect(path)) as db, db:
+        with explained(path), closing(sqlite3.connect(path)) as db, db:
             db.executescript(f"BEGIN; {SCHEMA}")
             db.execute("INSERT INTO study (uuid, pool_hash) VALUES (?, ?)", (new_uuid(), pool_hash))
 
     def close(self) -> None:
         self._db.close()
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _find(self) -> os.stat_result:
         try:
-            yield
-        except sqlite3.DatabaseError as error:
-            family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-            raise StoreError(f"Cannot use {self.path}: {error}. {_FIXES.get(family, '')}".strip()) from error
+            return self.path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            if self.path.parent.is_dir() and any(self.path.parent.iterdir()):
+                raise DamagedStore(self.path, "missing") from None
+            raise moved(self.path.parent) from None
+        except OSError as error:
+            raise StoreError(os_problem(error, self.path)) from error
+
+    def require_in_place(self) -> None:
+        """Writing into a study that has been moved would make its folder anew, in the way of the real one."""
+        opened, self._opened = self._opened, None
+        found = self._find()
+        if opened is None or not os.path.samestat(opened, found):
+            db = connect(self.path)
+            with explained(self.path):
+                if db.execute("SELECT uuid FROM study").fetchone() != (self.study_uuid,):
+                    db.close()
+                    raise StoreError(f"{self.path.parent} is now another study. Put this one back.")
+            self._db.close()
+            self._db = db
+        self._opened = found
+
+    @contextmanager
+    def _used(self) -> Iterator[None]:
+        try:
+            with explained(self.path):
+                yield
+        except StoreError as error:
+            if not isinstance(error.__cause__, sqlite3.ProgrammingError):  # such as use after closing
+                self._opened = None
+            raise
 
     def execute(self, sql: str, *values: Any) -> list[Any]:
-        with self._explained():
+        if not self._in_transaction:
+            self.require_in_place()
+        with self._used():
             return self._db.execute(sql, values).fetchall()
 
     @contextmanager
     def transaction(self, write: bool = True) -> Iterator[None]:
         """All or nothing, and one view of the file. A transaction inside another is part of the outer one."""
-        if self._db.in_transaction:
+        if self._in_transaction:
             yield
             return
         self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-        with self._explained(), self._db:
-            yield
+        self._in_transaction = True
+        try:
+            with self._used(), self._db:
+                yield
+        finally:
+            self._in_transaction = False
 
     def add(self, *records: SessionRecord | Query | Answer | Response | Event) -> None:
         for record in records:
@@ -149,7 +154,12 @@ class Store:
         """A session's own script, with the defaults of its day filled in."""
         if key not in self._scripts:
             [(text,)] = self.execute("SELECT json FROM scripts WHERE hash = ?", key)
-            self._scripts[key] = Script.model_validate_json(text)
+            try:
+                self._scripts[key] = Script.model_validate_json(text)
+            except ValidationError as error:
+                raise StoreError(
+                    f"A session in {self.path} ran under a newer release. Upgrade SIRL Desktop to open it."
+                ) from error
         return self._scripts[key]
 
     def withdrawn(self) -> set[str]:
@@ -166,20 +176,28 @@ class Store:
 
     def verify(self) -> None:
         problems = [row for row in self.execute("PRAGMA integrity_check") if row != ("ok",)]
-        if problems or self.execute("PRAGMA foreign_key_check"):
-            raise StoreError(f"{self.path} fails its integrity check. {_DAMAGED}")
+        kinds = {kind for (kind,) in self.execute("SELECT kind FROM sessions")}  # they name folders
+        if problems or self.execute("PRAGMA foreign_key_check") or kinds - set(get_args(SessionKind)):
+            raise DamagedStore(self.path, "damaged")
+
+    def require_writable(self) -> None:
+        """By a real write, which changes nothing."""
+        [(version,)] = self.execute("PRAGMA user_version")
+        self.execute(f"PRAGMA user_version = {version}")
 
     def copy_to(self, path: Path) -> None:
-        with replacing(path) as scratch, self._explained(), closing(sqlite3.connect(scratch)) as copy:
+        self.require_in_place()
+        with replacing(path) as scratch, explained(path), closing(sqlite3.connect(scratch)) as copy:
+            copy.execute("PRAGMA fullfsync=ON")
             self._db.backup(copy)
 
 
 @contextmanager
 def throwaway_store() -> Iterator[Store]:
     """For sessions that must leave no trace: previews and dry runs."""
-    with TemporaryDirectory() as folder:
-        Store.create(Path(folder) / "throwaway.sqlite", pool_hash="")
-        with closing(Store(Path(folder) / "throwaway.sqlite")) as store:
+    with scratch_folder(Path(gettempdir())) as folder:
+        Store.create(folder / "throwaway.sqlite", pool_hash="")
+        with closing(Store(folder / "throwaway.sqlite")) as store:
             yield store
 
 

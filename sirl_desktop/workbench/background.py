@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from learning.errors import SirlError
+from sirl_desktop.jobs.errors import explain
 from sirl_desktop.jobs.job import Failed, Finished, Job, Progress
 from sirl_desktop.results.tables import duration
 from sirl_desktop.scene.widgets import button, label
@@ -49,7 +50,7 @@ class Reader(QObject):
             try:
                 then(future.result())
             except (SirlError, OSError) as error:
-                self.failed.emit(str(error))
+                self.failed.emit(explain(error))
         if not self._waiting:
             self._timer.stop()
 

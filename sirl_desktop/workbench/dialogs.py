@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from learning.errors import SirlError
+from sirl_desktop.jobs.errors import explain
 
 
 def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -16,6 +17,12 @@ def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageB
 
 
 def tell(parent: QWidget | None, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
+    """Says nothing that is on screen already, since one fault may be met many times over."""
+    if any(
+        isinstance(each, QMessageBox) and each.isVisible() and each.text() == text
+        for each in QApplication.topLevelWidgets()
+    ):
+        return
     box = _box(parent, icon, text)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
@@ -36,4 +43,4 @@ def explaining(parent: QWidget) -> Iterator[None]:
     try:
         yield
     except (SirlError, OSError) as error:
-        tell(parent, str(error))
+        tell(parent, explain(error))

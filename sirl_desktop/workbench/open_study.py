@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Selection
 from sirl_desktop.study.answers import AnswerSet
+from sirl_desktop.study.connection import StoreError
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.store import StoreError
 from sirl_desktop.workbench.background import Reader
 
 _WATCH_MS = 2000
@@ -42,7 +42,7 @@ class OpenStudy(QObject):
         super().__init__(parent)
         self.study, self.reading, self.reader = study, reading, Reader(self)
         self.selection = reading.selection  # what was last asked for; `reading` follows
-        self._version = self._data_version()
+        self._version: int | None = self._data_version()  # None while the store is out of reach
         self._watch = QTimer(self, interval=_WATCH_MS)
         self._watch.timeout.connect(self._notice_other_programs)
         self._watch.start()
@@ -74,8 +74,9 @@ class OpenStudy(QObject):
         try:
             version = self._version if self.reader.busy else self._data_version()
         except StoreError as error:
-            self._watch.stop()
-            self.reader.failed.emit(str(error))
+            if self._version is not None:
+                self._version = None
+                self.reader.failed.emit(str(error))
             return
         if version != self._version:
             self._version = version

@@ -69,9 +69,11 @@ class RunningSession(QWidget):
         sizes = [phase.total if isinstance(phase, QueryPhase) else 1 for phase in phases]
         self._bar.setMaximum(sum(sizes))
         if isinstance(screen, End):
-            self.where.setText(f"Over ({screen.reason}). {screen.detail}")
+            self.where.setText(screen.detail or f"Over ({screen.reason}).")
             self._bar.setValue(sum(sizes) if screen.reason == "finished" else self._bar.value())
-            set_notice(self._notice, f"Press {RESEARCHER_SHORTCUT} on the participant’s screen.")
+            mend = f"Once that is mended, click “{self.session.script.words.stay}”, or to give up, press"
+            press = mend if self.session.failed else "Press"
+            set_notice(self._notice, f"{press} {RESEARCHER_SHORTCUT} on the participant’s screen.")
             return
         step = (
             f"query {screen.query.position + 1} of {screen.total}"

@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from learning.errors import SirlError
+from sirl_desktop.jobs.errors import explain
 from sirl_desktop.participant.launch import participant_screen
 from sirl_desktop.participant.window import RESEARCHER_SHORTCUT
 from sirl_desktop.scene.widgets import button, label
@@ -40,7 +41,8 @@ class StartDialog(QDialog):
         self._screens = QComboBox()
         for number, screen in enumerate(QGuiApplication.screens(), 1):
             self._screens.addItem(
-                f"{number}: {screen.name()}, {screen.size().width()} × {screen.size().height()}", screen
+                f"{number}: {screen.name()}, {screen.size().width()} × {screen.size().height()}",
+                screen.name(),
             )
         self._screens.setCurrentIndex(QGuiApplication.screens().index(participant_screen()))
         self._backup = QLineEdit(
@@ -74,8 +76,10 @@ class StartDialog(QDialog):
 
     @property
     def monitor(self) -> QScreen:
-        screen: QScreen = self._screens.currentData()
-        return screen
+        for screen in QGuiApplication.screens():
+            if screen.name() == self._screens.currentData():
+                return screen
+        raise SirlError("That screen has been unplugged. Connect it again, or choose another.")
 
     def _choose_backup(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "A second place for backups"):
@@ -91,6 +95,6 @@ class StartDialog(QDialog):
                 )
             change_settings(screen=self.monitor.name(), second_backup=backup)
         except (SirlError, OSError) as error:
-            set_notice(self.problem, str(error))
+            set_notice(self.problem, explain(error))
         else:
             super().accept()

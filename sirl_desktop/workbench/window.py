@@ -9,17 +9,20 @@ from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDesktopServices, 
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from sirl_desktop import __version__
+from sirl_desktop.jobs.home import home
 from sirl_desktop.participant.launch import participant_screen
 from sirl_desktop.results.request import Selection
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.widgets import literal
 from sirl_desktop.study.answers import KINDS
+from sirl_desktop.study.connection import DamagedStore
 from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.records import SessionRecord
-from sirl_desktop.study.workstation import change_settings, home, load_settings
+from sirl_desktop.study.restoring import restore
+from sirl_desktop.study.workstation import change_settings, load_settings
 from sirl_desktop.workbench.background import Reader
-from sirl_desktop.workbench.dialogs import explaining, tell
+from sirl_desktop.workbench.dialogs import confirm, explaining, tell
 from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
 from sirl_desktop.workbench.layouts import size_window
 from sirl_desktop.workbench.open_study import Reading, read
@@ -99,6 +102,13 @@ class Workbench(QMainWindow):
         with explaining(self):
             change_settings(theme=theme)
 
+    def show_problem(self, text: str) -> None:
+        """During a session a dialog would take the participant's keyboard, or be hidden with this window."""
+        if self.view and self.view.running:
+            self.view.running.participant_window.interrupt(text)
+        else:
+            tell(self, text)
+
     def _inform(self, text: str) -> None:
         tell(self, text, QMessageBox.Icon.Information)
 
@@ -141,14 +151,20 @@ class Workbench(QMainWindow):
             self.open_study(Path(folder))
 
     def open_study(self, folder: Path, then: Callable[[StudyView], object] | None = None) -> None:
-        def load() -> tuple[Study, Reading]:
-            with Study(folder) as study:
-                kinds = {session.kind for session in study.store.select(SessionRecord)}
-                return study, read(
-                    study, Selection(kind=next((kind for kind in KINDS if kind in kinds), "real"))
-                )
+        def load() -> tuple[Study, Reading] | DamagedStore:
+            try:
+                with Study(folder) as study:
+                    kinds = {session.kind for session in study.store.select(SessionRecord)}
+                    return study, read(
+                        study, Selection(kind=next((kind for kind in KINDS if kind in kinds), "real"))
+                    )
+            except DamagedStore as damage:
+                return damage
 
-        def loaded(found: tuple[Study, Reading]) -> None:
+        def loaded(found: tuple[Study, Reading] | DamagedStore) -> None:
+            if isinstance(found, DamagedStore):
+                self._offer_restoring(folder, found)
+                return
             study, reading = found
             if self.close_study():
                 view = StudyView(Study(study.folder, study.pool), reading)
@@ -163,6 +179,14 @@ class Workbench(QMainWindow):
 
         if not self.reader.busy:
             self.reader.run(load, loaded)
+
+    def _offer_restoring(self, folder: Path, damage: DamagedStore) -> None:
+        def restored(account: str) -> None:
+            self.open_study(folder, lambda _: self._inform(account))
+
+        question = "Bring back the newest sound backup? Nothing is deleted."
+        if confirm(self, f"{damage.problem}\n\n{question}", "Restore"):
+            self.reader.run(partial(restore, folder), restored)
 
     def close_study(self) -> bool:
         if self.view:

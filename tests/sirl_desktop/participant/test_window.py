@@ -168,7 +168,7 @@ def test_a_failed_save_is_said_on_screen(sit_down, qtbot):
     study, window = sit_down(SIMILARITY)
     study.store.execute("PRAGMA query_only = ON")
     answer_by_keys(qtbot, window, Key.Key_1)
-    assert "could not be saved" in window.reading_page.body.text()
+    assert "could not be saved" in window.leave_page.body.text()
 
 
 def test_enter_does_not_consent_and_a_long_form_is_seen_to_its_end(sit_down):

@@ -228,7 +228,7 @@ def test_a_store_that_is_lost_damaged_or_newer_is_named(make_study):
         (lambda: None, "newer release"),
         (lambda: path.write_bytes(good[:5000]), "damaged"),
         (lambda: path.write_bytes(b""), "damaged"),
-        (path.unlink, "backups folder"),
+        (path.unlink, "missing. `sirl restore`"),
     ):
         damage()
         with pytest.raises(SirlError, match=message):

@@ -1,0 +1,29 @@
+"""Lock files. The operating system holds the lock, so one that a crash leaves behind blocks nobody."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+PREFIX = ".sirl-"  # of lock files, and of the scratch folders that are named after them
+
+
+@contextmanager
+def holding(path: Path, patience_seconds: float) -> Iterator[None]:
+    """Raises `TimeoutError` while someone else holds it."""
+    from filelock import FileLock  # here, because commands that only read take no lock
+
+    with FileLock(path, timeout=patience_seconds, thread_local=False):
+        try:
+            yield
+        finally:
+            shutil.rmtree(path.with_suffix(""), ignore_errors=True)
+            with suppress(OSError):  # on Windows the library removes it, once it is closed
+                path.unlink()
+
+
+def sweep(folder: Path) -> None:
+    """Removes the locks and scratch folders that killed processes have left in `folder`."""
+    for path in folder.glob(f"{PREFIX}*.lock"):
+        with suppress(OSError), holding(path, 0):
+            pass
