@@ -12,6 +12,7 @@ from learning.progress import Progress, unreported
 from learning.worlds.task import Policy, Task
 
 ROLLOUTS = 100
+RIDGE = 0.01  # so weak that it only keeps the weights finite where the actions can be told apart exactly
 
 
 def action_prediction_error(
@@ -38,7 +39,13 @@ def action_prediction_error(
         [axes[kept] @ centred.T / sizes[kept, None] * np.sqrt(len(train)), np.ones(len(points))]
     )
     start = np.zeros(right.shape[1] * len(inputs))
-    fitted = minimize(_cross_entropy, start, (inputs[:, train], right[train].T.copy()), "L-BFGS-B", jac=True)
+    known, ridge = (inputs[:, train], right[train].T.copy()), RIDGE / len(train)
+
+    def penalised(weights: Floats) -> tuple[float, Floats]:
+        loss, gradient = _cross_entropy(weights, *known)
+        return loss + ridge * float(weights @ weights) / 2, gradient + ridge * weights
+
+    fitted = minimize(penalised, start, method="L-BFGS-B", jac=True)
     return _cross_entropy(fitted.x, inputs[:, test], right[test].T)[0]
 
 

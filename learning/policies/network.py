@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from pydantic import PositiveFloat, PositiveInt
+from threadpoolctl import threadpool_limits
 
 from learning.arrays import Floats
 from learning.batches import Minibatch, Precision, Schedule, TensorLayer, forward, on_device, train_together
@@ -60,4 +61,6 @@ def train_head(
     head = random_layers([inputs.shape[1], *[settings.hidden_units] * 2, actions.shape[1]], rng)
     schedule = Schedule(settings.epochs, settings.batch_size, settings.learning_rate)
     data = inputs[None], actions[None]
-    return train_clones([((), head)], *data, discrete, schedule, "float32", [rng], progress)[0]
+    # Threads gain nothing on so small a network, and on a busy machine they spend minutes waiting.
+    with threadpool_limits(1, "openmp"):
+        return train_clones([((), head)], *data, discrete, schedule, "float32", [rng], progress)[0]

@@ -34,6 +34,11 @@ class Pool:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def noun(self) -> str:
+        """What to call one of them."""
+        return "state" if len(self.states) == len(self) else "trajectory"
+
     def rows(self, index: int) -> slice:
         return slice(self.starts[index], self.starts[index + 1])
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from learning.errors import SirlError
-from sirl_desktop.cli.console import Json, Kind, StudyArgument, print_json, warn
+from sirl_desktop.cli.console import Json, Kind, Seed, StudyArgument, print_json, print_table, run_job, warn
 from sirl_desktop.cli.results import Condition
 
 if TYPE_CHECKING:
@@ -111,3 +111,30 @@ def inspect(
                 for entry, odd in space.disagreements(answers, count)
             ]
     print_json(found)
+
+
+@commands.command()
+def clone(
+    study: StudyArgument,
+    method: Annotated[str, typer.Option(metavar="NAME", help="A trained method.")] = "sirl-fast",
+    demonstrations: Annotated[int, typer.Option(min=1, max=100_000, help="State-action pairs.")] = 800,
+    dagger: Annotated[bool, typer.Option("--dagger", help="The expert corrects the learner.")] = False,
+    rollouts: Annotated[int, typer.Option(min=1, max=10_000, help="Episodes to test on.")] = 100,
+    seed: Seed = 0,
+    kind: Kind = "real",
+    condition: Condition = None,
+    as_json: Json = False,
+) -> None:
+    """Clone the expert of a gridworld or robosuite study on its encoder, and give ARR and APE."""
+    from sirl_desktop.results.cloning import Lesson
+    from sirl_desktop.results.request import Selection
+    from sirl_desktop.study.folder import Study
+
+    lesson = Lesson(Selection(kind=kind, condition=condition), method, demonstrations, dagger, rollouts, seed)
+    with Study(study) as opened:
+        *_, header = _open(opened, lesson.selection, method)
+    found = run_job("sirl_desktop.results.cloning:clone_expert", study, lesson)
+    if as_json:
+        print_json(header | found.figures() | {"ape": found.ape})
+    else:
+        print_table(found.table())

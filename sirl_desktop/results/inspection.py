@@ -112,12 +112,14 @@ def open_space(study: Study, selection: Selection, name: str) -> Space:
     return Space(label, *stored)
 
 
-def neighbour_rows(spaces: Sequence[Space], trajectory: int) -> list[list[Exhibit]]:
-    """Fig. 5.1: a row of the two nearest over a row of the two farthest; or, to compare, a row a space."""
+def neighbour_rows(spaces: Sequence[Space], trajectory: int, noun: str) -> list[list[Exhibit]]:
+    """Fig. 5.1 and 5.4: a row of the two nearest over one of the farthest; or, to compare, a row a space."""
     rows = []
     for space in spaces:
         nearest, farthest = space.neighbours(trajectory, 2)
-        given = Exhibit(trajectory, space.label if len(spaces) > 1 else f"Trajectory {trajectory}", "given")
+        given = Exhibit(
+            trajectory, space.label if len(spaces) > 1 else f"{noun.capitalize()} {trajectory}", "given"
+        )
         near = [Exhibit(each, f"Near: {each}", "like") for each in nearest]
         far = [Exhibit(each, f"Far: {each}", "unlike") for each in farthest]
         rows += [[given, *near, *far]] if len(spaces) > 1 else [[given, *near], [given, *far]]

@@ -1,11 +1,13 @@
 """A scene view with its captions and its playback and camera controls."""
 
+import atexit
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QHBoxLayout,
     QLabel,
     QPushButton,
@@ -15,6 +17,7 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+from shiboken6 import Shiboken
 
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.view import PANE_GAP, SceneView
@@ -52,6 +55,7 @@ class Player(QWidget):
         self.view.installEventFilter(self)
         self.view.camera_moved.connect(lambda: self.used.emit("camera_moves"))
         self.view.frameSwapped.connect(self._follow_clock)
+        self.view.loaded.connect(self._offer_transport)
         container = QWidget.createWindowContainer(self.view)
         container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         container.setMinimumHeight(160)
@@ -75,9 +79,11 @@ class Player(QWidget):
         self.overlay_button.setCheckable(True)
 
         controls = QHBoxLayout()
-        for widget in (self.replay_button, self.pause_button, self.scrubber, self.speed_button):
-            controls.addWidget(widget)
+        self._transport = (self.replay_button, self.pause_button, self.scrubber, self.speed_button)
+        for widget in self._transport:
+            controls.addWidget(widget, widget is self.scrubber)
         controls.addSpacing(18)
+        controls.addStretch(0)
         for widget in (*self.view_buttons.values(), self.overlay_button):
             controls.addWidget(widget)
         self._captions = QHBoxLayout()
@@ -151,8 +157,20 @@ class Player(QWidget):
         self.used.emit("overlay_switches")
         self.view.set_overlaid(self.overlay_button.isChecked())
 
+    def _offer_transport(self) -> None:
+        """States stand still, so there is nothing to play."""
+        for widget in self._transport:
+            widget.setVisible(self.view.playback.duration > 0)
+
     def _follow_clock(self) -> None:
         playback = self.view.playback
         self.pause_button.setText(self._words.pause if playback.playing else self._words.play)
         if not self.scrubber.isSliderDown():
             self.scrubber.setValue(round(_TICKS * playback.position / (playback.duration or 1)))
+
+
+@atexit.register
+def _delete_players() -> None:
+    """At exit PySide would delete each view before the widget that holds it, and Qt would then crash."""
+    for player in [each for each in QApplication.allWidgets() if isinstance(each, Player)]:
+        Shiboken.delete(player)

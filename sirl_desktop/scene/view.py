@@ -1,6 +1,7 @@
 """Panes side by side in one OpenGL window, under one camera and one clock."""
 
 from collections.abc import Collection, Sequence
+from copy import copy
 
 import numpy as np
 from OpenGL import GL
@@ -9,6 +10,7 @@ from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtOpenGL import QOpenGLWindow
 
 from learning.arrays import Floats
+from learning.worlds.pool import Pool
 from sirl_desktop.scene.badges import Badges
 from sirl_desktop.scene.camera import TOP, Camera, project
 from sirl_desktop.scene.compositor import Compositor, Pane, fill
@@ -28,6 +30,7 @@ class SceneView(QOpenGLWindow):
     """A window rather than a widget, which spares Qt composing every frame with the widgets around it."""
 
     pane_clicked = Signal(int)
+    loaded = Signal()  # other trajectories are shown
     camera_moved = Signal()  # once for each drag, zoom or preset
 
     def __init__(self, stage: Stage) -> None:
@@ -40,7 +43,7 @@ class SceneView(QOpenGLWindow):
         self.chosen: Collection[int] = ()
         self.overlaid = False
         self._colours: Sequence[str] = PANE_COLOURS
-        self._rows = 1
+        self._rows, self._pool = 1, stage.pool
         self.gap_colour = "#ffffff"
         self._pressed_at: QPointF | None = None
         self._dragging, self._last_wheel = False, -_WHEEL_REST_MS
@@ -53,17 +56,20 @@ class SceneView(QOpenGLWindow):
         letters: Sequence[str] = (),
         colours: Sequence[str] = PANE_COLOURS,
         rows: int = 1,
+        pool: Pool | None = None,
     ) -> None:
-        """`letters` name the panes, which fill `rows` from the top left."""
-        self._colours, self._rows = colours, rows
+        """`letters` name the panes, which fill `rows` from the top left. A `pool` has the stage's scene."""
+        self._colours, self._rows, self._pool = colours, rows, pool or self.stage.pool
+        stage = copy(self.stage)
+        stage.pool = self._pool
         # The viewpoint is kept but framed afresh, so that no new path starts out of view.
         self.camera = Camera.framing(self.camera.azimuth, self.camera.elevation)
         self.tracks = [
-            Track(self.stage, each, self._colours[pane], aids, seconds)
-            for pane, each in enumerate(trajectories)
+            Track(stage, each, self._colours[pane], aids, seconds) for pane, each in enumerate(trajectories)
         ]
         self.letters, self.chosen = letters[: len(trajectories)], ()
         self.playback.load(max((track.seconds for track in self.tracks), default=0))
+        self.loaded.emit()
         self.update()
 
     def choose(self, panes: Collection[int]) -> None:
@@ -120,7 +126,7 @@ class SceneView(QOpenGLWindow):
             fill(QRect(QPoint(), self.size() * self.devicePixelRatio()), tuple(_BACKGROUND))
             return
         self.playback.advance()
-        scale, pool = self.devicePixelRatio(), self.stage.pool
+        scale, pool = self.devicePixelRatio(), self._pool
         moments = [
             pool.states_at(each.trajectory, np.array([each.fraction(self.playback.position)]))
             for each in self.tracks

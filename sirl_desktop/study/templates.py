@@ -33,6 +33,16 @@ TEMPLATES = {
         "learning.worlds.gridrobot:load_pool",
         "gridrobot",
     ),
+    "gridworld": Template(
+        "States of the thesis’s 39 × 39 grid, for cloning a policy; about 15 minutes",
+        "learning.worlds.gridworld:load_pool",
+        "gridworld",
+    ),
+    "robosuite": Template(
+        "States of a UR5e reaching past a laptop, for cloning a policy; about 20 minutes",
+        "learning.worlds.robosuite:load_pool",
+        "robosuite",
+    ),
     "demo": Template("A three-minute tour; its sessions are pilots", _JACO, "jaco-study"),
 }
 

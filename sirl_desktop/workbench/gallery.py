@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from PySide6.QtCore import QEventLoop, QTimer
 
 from learning.errors import SirlError
+from learning.worlds.pool import Pool
 from sirl_desktop.results.inspection import Exhibit, Space, neighbour_rows
 from sirl_desktop.scene.application import require_opengl, start_application
 from sirl_desktop.scene.stage import Stage
@@ -30,7 +31,9 @@ def study_aids(study: Study) -> frozenset[Aid]:
         return frozenset(get_args(Aid))
 
 
-def show_rows(view: SceneView, rows: Sequence[Sequence[Exhibit]], aids: frozenset[Aid]) -> None:
+def show_rows(
+    view: SceneView, rows: Sequence[Sequence[Exhibit]], aids: frozenset[Aid], pool: Pool | None = None
+) -> None:
     exhibits = [exhibit for row in rows for exhibit in row]
     view.show_trajectories(
         [each.trajectory for each in exhibits],
@@ -38,6 +41,7 @@ def show_rows(view: SceneView, rows: Sequence[Sequence[Exhibit]], aids: frozense
         letters=[each.caption for each in exhibits],
         colours=[COLOURS[each.part] for each in exhibits],
         rows=max(1, len(rows)),
+        pool=pool,
     )
 
 
@@ -89,7 +93,7 @@ def save_neighbours(study: Study, space: Space, trajectory: int, path: Path) -> 
     start_application()
     require_opengl()
     view, drawn = SceneView(Stage(study.pool)), QEventLoop()
-    show_rows(view, neighbour_rows([space], trajectory), study_aids(study))
+    show_rows(view, neighbour_rows([space], trajectory, study.pool.noun), study_aids(study))
     view.resize(1200, 700)
     view.frameSwapped.connect(drawn.quit)
     QTimer.singleShot(10_000, drawn.quit)

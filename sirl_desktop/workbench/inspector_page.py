@@ -22,6 +22,7 @@ from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.workbench.clone_panel import ClonePanel
 from sirl_desktop.workbench.dialogs import explaining
 from sirl_desktop.workbench.gallery import COLOURS, film, frame_count, save_frames, show_rows, study_aids
 from sirl_desktop.workbench.layouts import STRETCH, column, panel, row
@@ -30,6 +31,7 @@ from sirl_desktop.workbench.page import Page, empty_state, set_notice
 from sirl_desktop.workbench.pool_map import PoolMap
 
 _MOST_DISAGREEMENTS = 50
+_CLONE = "Cloned policy"
 Rows = list[list[Exhibit]]
 
 
@@ -69,6 +71,9 @@ class InspectorPage(Page):
             "Best and worst": (self._best_and_worst, (self.participant,)),
             "Disagreements": (self._disagreement, (self.rank,)),
         }
+        self.cloning, self._episode = ClonePanel(model), pool
+        if pool.task:
+            self._modes[_CLONE] = (self._rollout, (self.trajectory,))
         for name in self._modes:
             self.tabs.addTab(name)
 
@@ -76,7 +81,7 @@ class InspectorPage(Page):
         fields = {
             "Encoder": self.encoder,
             "Beside": self.second,
-            "Trajectory": self.trajectory,
+            pool.noun.capitalize(): self.trajectory,
             "Dimension": self.dimension,
             "Participant": self.participant,
             "Rank": self.rank,
@@ -85,13 +90,13 @@ class InspectorPage(Page):
         for name, field in fields.items():
             self._form.addRow(name, field)
         hint = label(
-            "Each dot is a trajectory. Click one to see its neighbours; drag and scroll to move around.",
+            f"Each dot is a {pool.noun}. Click one to see its neighbours; drag and scroll to move around.",
             "quiet",
         )
         side = panel(column(self._form, self.map, hint, grows=self.map))
         side.setFixedWidth(280)
         top = row(self.tabs, STRETCH, button("Save picture or clip…", self._ask_where_to_save, "control"))
-        main = column(top, self.caption, self.player, grows=self.player)
+        main = column(top, self.cloning, self.caption, self.player, grows=self.player)
         self._content = panel(row(side, main, grows=main))
         self._empty = empty_state(
             "There is no encoder to look into yet.\nRun a session, or press Train on the Trainer page."
@@ -107,20 +112,28 @@ class InspectorPage(Page):
             self.rank.valueChanged,
             self.participant.currentIndexChanged,
             self.tabs.currentChanged,
+            self.cloning.changed,
         ):
             signal.connect(self._show)
         self.colouring.currentIndexChanged.connect(self._colour_map)
         self.map.selected.connect(self.select)
-        self.player.view.pane_clicked.connect(
-            lambda pane: self.select([each for line in self.rows for each in line][pane].trajectory)
-        )
+        self.player.view.pane_clicked.connect(self._follow_pane)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.player.handle_key(event.key())
 
+    @property
+    def _rolling(self) -> bool:
+        """Whether the panes show rollouts, which are not of the pool."""
+        return self.tabs.tabText(self.tabs.currentIndex()) == _CLONE
+
+    def _follow_pane(self, pane: int) -> None:
+        if not self._rolling:
+            self.select([each for line in self.rows for each in line][pane].trajectory)
+
     def select(self, trajectory: int) -> None:
         with QSignalBlocker(self.tabs), QSignalBlocker(self.trajectory):
-            self.tabs.setCurrentIndex(0)
+            self.tabs.setCurrentIndex(self.tabs.currentIndex() if self._rolling else 0)
             self.trajectory.setValue(trajectory)
         self.setFocus()  # so that Space replays
         self._show()
@@ -172,28 +185,37 @@ class InspectorPage(Page):
     def _show(self) -> None:
         if not self._spaces:
             return
-        modes = list(self._modes.values())
-        for number, (_, fields) in enumerate(modes):
-            for field in fields:
-                self._form.setRowVisible(field, number == self.tabs.currentIndex())
+        exhibit, wanted = list(self._modes.values())[self.tabs.currentIndex()]
+        for field in {field for _, fields in self._modes.values() for field in fields}:
+            self._form.setRowVisible(field, field in wanted)
+        self.cloning.setVisible(self._rolling)
         try:
-            caption, self.rows = modes[self.tabs.currentIndex()][0](self._spaces[0])
+            caption, self.rows = exhibit(self._spaces[0])
         except SirlError as error:
             caption, self.rows = str(error), []
         self.caption.setText(caption)
         self.player.view.gap_colour = self.palette().window().color().name()
+        if self._rolling:
+            show_rows(self.player.view, self.rows, self._aids | {"path", "direction"}, self._episode)
+            self.map.mark([(self.trajectory.value(), COLOURS["given"])])
+            return
         show_rows(self.player.view, self.rows, self._aids)
         self.map.mark(
             [(each.trajectory, COLOURS[each.part]) for line in self.rows for each in reversed(line)]
         )
 
+    def _rollout(self, space: Space) -> tuple[str, Rows]:
+        self.cloning.aim(self.encoder.currentData(), space.origin, self.trajectory.value())
+        caption, panes, self._episode = self.cloning.exhibit()
+        return caption, [panes]
+
     def _neighbours(self, space: Space) -> tuple[str, Rows]:
         trajectory, under = self.trajectory.value(), " and under ".join(each.label for each in self._spaces)
         caption = (
-            f"The nearest and farthest to trajectory {trajectory} under {under}. "
+            f"The nearest and farthest to {self.model.study.pool.noun} {trajectory} under {under}. "
             "Click a pane to go on from there."
         )
-        return caption, neighbour_rows(self._spaces, trajectory)
+        return caption, neighbour_rows(self._spaces, trajectory, self.model.study.pool.noun)
 
     def _walk(self, space: Space) -> tuple[str, Rows]:
         steps = space.walk(self.dimension.value() - 1, 6)

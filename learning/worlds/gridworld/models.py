@@ -5,7 +5,7 @@ import numpy as np
 from learning.worlds.gridworld.layout import OBSTACLE_SIZE, OBSTACLES, SIZE
 from learning.worlds.scene import Body, Link, Pose, Scene, Shape, Surface, Vector
 
-BOARD, LINE, OBSTACLE = (0.97, 0.96, 0.93), (0.86, 0.85, 0.81), (0.5, 0.53, 0.58)
+BOARD, LINE, OBSTACLE = (0.92, 0.91, 0.88), (0.76, 0.75, 0.72), (0.42, 0.45, 0.5)
 AGENT, GOAL = (0.08, 0.09, 0.12), (0.8, 0.1, 0.45)
 MIDDLE = (SIZE - 1) / 2
 

@@ -120,7 +120,9 @@ def test_figure_5_3_freezes_sirl_and_unfreezes_the_baselines():
     ],
 )
 def test_relations_worked_by_hand(relation, measure, first, second, expected):
-    assert slack(relation, Side(measure, "sirl"), np.array(first), np.array(second)) == pytest.approx(expected)
+    assert slack(relation, Side(measure, "sirl"), np.array(first), np.array(second)) == pytest.approx(
+        expected
+    )
 
 
 @pytest.mark.parametrize(

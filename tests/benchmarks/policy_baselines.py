@@ -1,0 +1,53 @@
+"""Chooses the baselines' settings in Gridworld and Robosuite: `python -m tests.benchmarks.policy_baselines`.
+
+Each is judged by its true FPE and APE, which favours it, on two seeds that no figure uses.
+"""
+
+import sys
+from itertools import product
+
+import numpy as np
+
+from learning.evaluation import action_prediction_error, feature_prediction_error
+from learning.experiments.fitting import fit_sources
+from learning.experiments.plan import make_plan
+from learning.experiments.trials import Source
+from learning.experiments.worlds import load_arena
+from learning.progress import unreported
+
+SEEDS, ANSWERS = (100, 101), 1000
+SCALING = {"input_scaling": ("none", "standardise")}
+GRIDS = {
+    "sirl": SCALING | {"margin": (0.1, 1.0, 10.0), "learning_rate": (0.0003, 0.001, 0.004)},
+    "bc": SCALING | {"learning_rate": (0.0003, 0.001, 0.004)},
+    "vae": SCALING | {"vae_learning_rate": (0.001, 0.01)},
+    "random": SCALING,
+    "pca": SCALING,
+}
+
+
+def errors(world, arena, method, settings):
+    plan = make_plan("thesis", worlds=[world], settings={method: settings})
+    encoders = fit_sources(plan, arena, [Source(world, method, ANSWERS, seed) for seed in SEEDS], unreported)
+    embedded = [encoder.embed(arena.trajectories) for encoder in encoders]
+    return (
+        np.mean([feature_prediction_error(each, arena.features) for each in embedded]),
+        np.mean(
+            [action_prediction_error(each, arena.expert_actions, arena.task.discrete) for each in embedded]
+        ),
+    )
+
+
+def main(world, *methods):
+    arena = load_arena(world)
+    for method in methods or GRIDS:
+        tried = [dict(zip(GRIDS[method], each, strict=True)) for each in product(*GRIDS[method].values())]
+        found = np.array([errors(world, arena, method, settings) for settings in tried])
+        for settings, (fpe, ape) in zip(tried, found, strict=True):
+            best = " <- best" * bool(fpe * ape == found.prod(axis=1).min())
+            print(f"{world} {method} {settings}: FPE {fpe:.5f}, APE {ape:.4f}{best}", flush=True)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:2] or ("gridworld", "robosuite"):
+        main(name, *sys.argv[2:])
