@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Container, Iterable
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
 from typing import NamedTuple
 
 import torch
@@ -44,6 +44,11 @@ def _tasks(trials: Iterable[Trial], known: Container[Trial]) -> list[Task]:
     return sorted(pending, key=lambda task: list(WORLDS).index(next(iter(task)).world))
 
 
+def _await(started: list[Future[None]]) -> None:
+    for finished in wait(started, return_when=FIRST_EXCEPTION).done:
+        finished.result()
+
+
 def run_trials(
     plan: Plan,
     trials: Iterable[Trial],
@@ -68,10 +73,12 @@ def run_trials(
     fits = [fitting_piece(plan, list(task), inputs[next(iter(task)).world]) for task in tasks]
     pending = [trial for task in tasks for each in task.values() for trial in each]
     pieces = {trial: measuring_piece(plan, trial, inputs[trial.source.world]) for trial in pending}
-    forecast = Forecast([*fits, *pieces.values()], min(count, len(tasks)), time.monotonic)
+    forecast = Forecast([*fits, *pieces.values()], min(count, len(pending)), time.monotonic)
     lock, stopped = threading.Lock(), threading.Event()
 
     def watched(piece: Piece, doing: str) -> Progress:
+        if stopped.is_set():
+            raise CancelledError
         advance = forecast.start(piece)
 
         def progress(fraction: float) -> None:
@@ -82,35 +89,40 @@ def run_trials(
 
         return progress
 
-    def work(task: Task, fit: Piece) -> None:
+    def train(task: Task, fit: Piece, doing: str) -> list[Candidate]:
+        world = next(iter(task)).world
+        encoders = fit_sources(plan, arenas[world], list(task), progress := watched(fit, doing))
+        progress(1)
+        return [Candidate(arenas[world], plan.scales[world], encoder) for encoder in encoders]
+
+    def measure(candidate: Candidate, trial: Trial, doing: str) -> None:
+        values = MEASURES[trial.measure].take(candidate, trial, progress := watched(pieces[trial], doing))
+        with lock:
+            keep(trial, values)
+        progress(1)
+
+    def see_through(task: Task, fit: Piece) -> None:
         first = next(iter(task))
-        arena, scale = arenas[first.world], plan.scales[first.world]
-        doing = f"{arena.world.label}: {first.method}" + f", N = {first.budget}" * bool(first.budget)
+        doing = f"{WORLDS[first.world].label}: {first.method}" + f", N = {first.budget}" * bool(first.budget)
         try:
-            encoders = fit_sources(plan, arena, list(task), progress := watched(fit, doing))
-            progress(1)
-            for encoder, own in zip(encoders, task.values(), strict=True):
-                candidate = Candidate(arena, scale, encoder)
-                for trial in own:
-                    values = MEASURES[trial.measure].take(
-                        candidate, trial, progress := watched(pieces[trial], doing)
-                    )
-                    with lock:
-                        keep(trial, values)
-                    progress(1)
+            trained = zip(computing.submit(train, task, fit, doing).result(), task.values(), strict=True)
+            started = [
+                computing.submit(measure, each, trial, doing) for each, own in trained for trial in own
+            ]
+            _await(started)
         except SirlError as error:
             raise SirlError(f"{doing}: {error}") from error
 
+    # Only so many tasks are under way, which bounds memory, and their trials share all the cores.
+    computing, waiting = ThreadPoolExecutor(count), ThreadPoolExecutor(count)
     torch.set_num_threads(1)
     try:
         with threadpool_limits(1, "blas"):
-            threads = ThreadPoolExecutor(count)
             try:
-                started = [threads.submit(work, task, fit) for task, fit in zip(tasks, fits, strict=True)]
-                for finished in wait(started, return_when=FIRST_EXCEPTION).done:
-                    finished.result()
+                _await([waiting.submit(see_through, *each) for each in zip(tasks, fits, strict=True)])
             finally:
                 stopped.set()
-                threads.shutdown(cancel_futures=True)
+                waiting.shutdown(cancel_futures=True)
+                computing.shutdown()
     finally:
         torch.set_num_threads(cores)
