@@ -15,8 +15,8 @@ from learning.progress import unreported
 from learning.queries import BELIEFS, DEFAULT_BELIEF, DEFAULT_CRITERION, PREFERENCE_QUERIES
 from learning.queries.criteria import mutual_information
 from learning.rewards import as_preferences
-from learning.rewards.bayes_linear import LinearReward
 from learning.rewards.gaussian_process import GaussianProcessReward
+from learning.rewards.linear import LinearReward
 
 # Trajectories drawn afresh for each query, whose pairs are all weighed. Searching the whole pool would
 # show the person the same few extremes over and over.

@@ -13,7 +13,7 @@ from learning.errors import SirlError
 from learning.probability import normalised
 from learning.progress import Progress
 from learning.rewards import Reward
-from learning.rewards.bayes_linear import NEWTON_STEPS, LinearReward
+from learning.rewards.linear import NEWTON_STEPS, LinearReward
 from learning.rewards.mixtures import Prior, fit_under, moments, prior_shapes, square_root, uninformed
 from learning.settings import Settings, read_settings
 

@@ -14,8 +14,8 @@ from learning.errors import SirlError
 from learning.probability import normalised
 from learning.progress import Progress
 from learning.rewards import as_preferences
-from learning.rewards.bayes_linear import LinearReward
-from learning.rewards.mixtures import Prior, fit_under, prior_shapes, uninformed
+from learning.rewards.linear import LinearReward
+from learning.rewards.mixtures import Prior, fit_under, pool_spread, prior_shapes, uninformed
 from learning.settings import Settings, read_settings
 
 KINSHIP = 0.02  # how far two people of the same taste differ, as a share of the variance between everyone
@@ -41,7 +41,9 @@ def meta_train(embeddings: Floats, earlier: Sequence[tuple[Ints, Bools]]) -> lis
     scatter = means.T @ means + doubts.sum(axis=0) + IMAGINED * strength * shapes[0]
     cared_about = scatter / (count + IMAGINED)
     kin = doubts + KINSHIP * cared_about
-    recurring = _recurrence(means, doubts, kin, cared_about)
+    spectrum, axes = pool_spread(embeddings)
+    basis = axes * np.sqrt(spectrum)  # in which no covariance is singular, or nearly so by its unit alone
+    recurring = _recurrence(means @ basis, *(basis.T @ each @ basis for each in (doubts, kin, cared_about)))
     return [
         *plain,
         Prior((1 - recurring) * count, np.zeros(len(cared_about)), cared_about),
@@ -64,11 +66,9 @@ def _recurrence(means: Floats, doubts: Floats, kin: Floats, cared_about: Floats)
 
 
 def _log_density(offsets: Floats, covariances: Floats) -> Floats:
-    """Of a normal, up to a constant. Directions in which the pool does not vary add nothing."""
-    variances, axes = np.linalg.eigh(covariances)
-    variances = np.where(variances > 1e-13 * variances[..., -1:], variances, 1)
-    along = (offsets[..., None, :] @ axes)[..., 0, :]
-    return np.asarray(-(along**2 / variances + np.log(variances)).sum(axis=-1) / 2)
+    """Of a normal, up to a constant."""
+    distances = (offsets * np.linalg.solve(covariances, offsets[..., None])[..., 0]).sum(axis=-1)
+    return np.asarray(-(distances + np.linalg.slogdet(covariances).logabsdet) / 2)
 
 
 def fit(

@@ -15,8 +15,8 @@ from learning.arrays import Bools, Floats, Ints
 from learning.checks import as_matrix
 from learning.probability import logistic, normalised
 from learning.progress import Progress
-from learning.rewards.bayes_linear import NEWTON_STEPS, preference_loss
 from learning.rewards.kernels import KERNELS, Space
+from learning.rewards.linear import NEWTON_STEPS, preference_loss
 from learning.rewards.mixtures import moments
 from learning.settings import Settings, read_settings
 

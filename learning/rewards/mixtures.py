@@ -6,13 +6,9 @@ import numpy as np
 
 from learning.arrays import Bools, Floats, Ints
 from learning.probability import logistic, normalised
-from learning.rewards.bayes_linear import (
-    NEWTON_STEPS,
-    REWARD_SPREADS,
-    LinearReward,
-    pool_spread,
-    preference_loss,
-)
+from learning.rewards.linear import NEWTON_STEPS, LinearReward, preference_loss
+
+REWARD_SPREADS = (1.0, 3.0, 9.0)  # prior standard deviation of the reward over the pool, in logits
 
 
 class Prior(NamedTuple):
@@ -21,14 +17,21 @@ class Prior(NamedTuple):
     covariance: Floats  # (dimensions, dimensions)
 
 
+def pool_spread(embeddings: Floats) -> tuple[Floats, Floats]:
+    """Variances (k,) along the k principal axes (d, k) in which the pool varies by more than rounding."""
+    centre = embeddings.mean(axis=0)
+    centred = embeddings - centre
+    spectrum, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    varies = spectrum > 1e-12 * spectrum.max() + 1e-24 * (centre**2).sum()
+    return spectrum[varies], axes[:, varies]
+
+
 def prior_shapes(embeddings: Floats) -> Floats:
     """(2, d, d) covariances of weights under which the reward varies by 1 over the pool.
 
-    As in `bayes-linear`, the first trusts the embedding's own scale and the second gives each direction
-    the same share.
+    The first trusts the embedding's own scale, and the second gives each direction the same share.
     """
-    spectrum, axes, varies = pool_spread(embeddings)
-    spectrum, axes = spectrum[varies], axes[:, varies]
+    spectrum, axes = pool_spread(embeddings)
     return np.array([axes / spectrum.sum() @ axes.T, axes / (spectrum * len(spectrum)) @ axes.T])
 
 
@@ -51,32 +54,39 @@ def moments(shares: Floats, means: Floats, covariances: Floats) -> tuple[Floats,
     return mean, np.tensordot(shares, covariances, 1) + (shares * offsets.T) @ offsets
 
 
+def laplace_posterior(
+    differences: Floats, labels: Floats, means: Floats, covariances: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Means (b, p, d), covariances (b, p, d, d) and log evidence (b, p) of b rewards under p priors.
+
+    `differences` is (b, m, d) and `labels` (b, m); the priors are (p, d) and (p, d, d).
+    """
+    (batch, answers, size), roots = differences.shape, square_root(covariances)
+    outer = (differences[..., :, None] * differences[..., None, :]).reshape(batch, answers, -1)
+    across, labels = differences.mT, labels[:, None]
+    # With weights = mean + root @ shift, every prior on the shift is a standard normal.
+    shifts = np.zeros((batch, *means.shape, 1))
+    for _ in range(NEWTON_STEPS):
+        weights = means + (roots @ shifts)[..., 0]
+        chance = logistic(weights @ across)
+        gradient = roots.mT @ ((labels - chance) @ differences)[..., None] - shifts
+        curvature = ((chance * (1 - chance)) @ outer).reshape(*weights.shape, size)
+        hessian = roots.mT @ curvature @ roots + np.eye(size)
+        step = np.linalg.solve(hessian, gradient)
+        decrement = (step.mT @ gradient).clip(min=0)
+        if decrement.max() < 1e-6:
+            break
+        # A prior that the answers contradict starts where the loss is flat, and full steps would cycle.
+        shifts += step / (1 + np.sqrt(decrement) / 2)
+    penalty = (shifts**2).sum(axis=(-1, -2)) + np.linalg.slogdet(hessian).logabsdet
+    evidence = -preference_loss(weights @ across, labels) - penalty / 2
+    return weights, roots @ np.linalg.solve(hessian, roots.mT), evidence
+
+
 def fit_under(priors: list[Prior], embeddings: Floats, pairs: Ints, ties: Bools) -> list[LinearReward]:
-    """One reward for each of `pairs` (b, m, 2): Laplace's approximation under each prior, by its evidence."""
+    """One reward for each of `pairs` (b, m, 2): the posteriors under the priors, weighed by the evidence."""
     shares, means, covariances = (np.array(each) for each in zip(*priors, strict=True))
-    roots, centre = square_root(covariances), embeddings.mean(axis=0)
-
-    def fit_one(answers: Ints, tied: Bools) -> LinearReward:
-        differences = embeddings[answers[:, 0]] - embeddings[answers[:, 1]]
-        labels, expected = np.where(tied, 0.5, 1.0), means @ differences.T
-        # With weights = mean + root @ shift, every prior on the shift is a standard normal.
-        inputs, shifts = differences @ roots, np.zeros_like(means)  # (p, m, d) and (p, d)
-        across = inputs.transpose(0, 2, 1)
-        for _ in range(NEWTON_STEPS):
-            margins = expected + (inputs @ shifts[..., None])[..., 0]
-            chance = logistic(margins)
-            gradient = (across @ (labels - chance)[..., None])[..., 0] - shifts
-            hessian = (across * (chance * (1 - chance))[:, None]) @ inputs + np.eye(len(centre))
-            step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
-            decrement = (step * gradient).sum(axis=-1, keepdims=True).clip(min=0)
-            if decrement.max() < 1e-5:
-                break
-            # A prior that the answers contradict starts where the loss is flat, and full steps would cycle.
-            shifts += step / (1 + np.sqrt(decrement) / 2)
-        penalty = (shifts**2).sum(axis=-1) + np.linalg.slogdet(hessian).logabsdet
-        belief = normalised(np.log(shares) - preference_loss(margins, labels) - penalty / 2)
-        weights = means + (roots @ shifts[..., None])[..., 0]
-        spreads = roots @ np.linalg.solve(hessian, roots.transpose(0, 2, 1))
-        return LinearReward(centre, *moments(belief, weights, spreads))
-
-    return [fit_one(*each) for each in zip(pairs, ties, strict=True)]
+    differences, centre = embeddings[pairs[..., 0]] - embeddings[pairs[..., 1]], embeddings.mean(axis=0)
+    *posteriors, evidence = laplace_posterior(differences, np.where(ties, 0.5, 1.0), means, covariances)
+    beliefs = normalised(np.log(shares) + evidence)
+    return [LinearReward(centre, *moments(*each)) for each in zip(beliefs, *posteriors, strict=True)]

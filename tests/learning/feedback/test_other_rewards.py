@@ -5,11 +5,10 @@ from learning import SirlError, fit_reward
 from learning.people import SimulatedPerson
 from learning.people.demonstrator import demonstrate
 from learning.queries.uniform import draw_queries
-from learning.rewards import bayes_linear
 from learning.rewards.demonstrations import DEMONSTRATOR_SPREAD, MARGIN_PENALTY, fit_from_demonstrations
 from learning.rewards.few_shot import meta_train
 from learning.rewards.gaussian_process import laplace_margins
-from learning.rewards.mixtures import Prior, fit_under
+from learning.rewards.mixtures import Prior, fit_under, laplace_posterior
 
 POINTS = np.random.default_rng(0).random((400, 4))
 
@@ -30,8 +29,8 @@ def agreement(reward, who):
 def test_a_gaussian_process_with_a_linear_kernel_is_the_linear_posterior():
     rng = np.random.default_rng(0)
     differences, labels = rng.normal(size=(30, 3)), rng.choice([0.5, 1], 30)
-    mean, covariance, evidence = bayes_linear.laplace_posterior(
-        differences[None], labels[None], np.ones((1, 3))
+    mean, covariance, evidence = laplace_posterior(
+        differences[None], labels[None], np.zeros((1, 3)), np.eye(3)[None]
     )
     pull, explained, found = laplace_margins(differences @ differences.T, labels)
     assert differences.T @ pull == pytest.approx(mean[0, 0], abs=1e-3)

@@ -5,7 +5,7 @@ import torch
 from learning import SirlError, fit_reward, fit_rewards
 from learning.evaluation import pair_accuracy
 from learning.people import SimulatedPerson
-from learning.rewards import REWARDS, bayes_linear, network
+from learning.rewards import REWARDS, linear, mixtures, network
 
 FROM_ANSWERS_ALONE = [name for name, row in REWARDS.items() if not row.needs]
 SMALL = {"network": {"hidden_units": 32, "epochs": 200}}
@@ -21,7 +21,7 @@ def preferences(count, preset="typical", seed=0):
 def test_losses_worked_by_hand():
     # A lead of log 3 is odds of 3 to 1: one plain answer, and one tie.
     expected = -np.log(3 / 4) - (np.log(3 / 4) + np.log(1 / 4)) / 2
-    assert bayes_linear.preference_loss(np.log([3, 3]), np.array([1, 0.5])) == pytest.approx(expected)
+    assert linear.preference_loss(np.log([3, 3]), np.array([1, 0.5])) == pytest.approx(expected)
     rewards = torch.tensor([[np.log(3), 0], [np.log(3), 0]])
     loss = network.preference_loss(rewards, torch.tensor([1, 0.5], dtype=rewards.dtype), l2_weight=10)
     assert loss.item() == pytest.approx(expected + 10 * np.log(3) ** 2 / 2)
@@ -31,10 +31,12 @@ def test_laplace_is_close_to_the_posterior_on_a_grid():
     rng, grid = np.random.default_rng(0), np.linspace(-10, 10, 4001)
     differences = rng.normal(size=200)
     labels = (rng.random(200) < 1 / (1 + np.exp(-differences))).astype(float)
-    density = np.exp(-bayes_linear.preference_loss(np.outer(grid, differences), labels) - grid**2 / 8)
+    density = np.exp(-linear.preference_loss(np.outer(grid, differences), labels) - grid**2 / 8)
     mass = np.trapezoid(density, grid)
     mean = np.trapezoid(density * grid, grid) / mass
-    found = bayes_linear.laplace_posterior(differences[None, :, None], labels[None], np.array([[4.0]]))
+    found = mixtures.laplace_posterior(
+        differences[None, :, None], labels[None], np.zeros((1, 1)), np.array([[[4.0]]])
+    )
     assert found[0].item() == pytest.approx(mean, rel=0.03)
     assert found[1].item() == pytest.approx(np.trapezoid(density * (grid - mean) ** 2, grid) / mass, rel=0.05)
     assert found[2].item() == pytest.approx(np.log(mass / np.sqrt(8 * np.pi)), abs=0.02)
