@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
@@ -44,10 +45,12 @@ def write_report(
             f"The report is an HTML file; give it a name such as report.html, not {target.name!r}."
         )
     figures = target.with_name(f"{target.stem}-figures")
-    with Study(folder) as study, filling(figures) as scratch:
-        content = _content(
-            study, Selection(kind=kind), lambda name, chart: _figure(scratch / name, chart, kind), report
-        )
+    drawn: dict[str, bytes] = {}
+    with Study(folder) as study:
+        content = _content(study, Selection(kind=kind), partial(_figure, drawn, kind), report)
+    with filling(figures) as scratch:
+        for name, picture in drawn.items():
+            (scratch / name).write_bytes(picture)
     template = resource("report.html.jinja").read_text(encoding="utf-8")
     write_text(
         target, jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(content)
@@ -136,16 +139,13 @@ def _content(
     }
 
 
-def _figure(stem: Path, chart: Chart, kind: SessionKind) -> dict[str, str]:
-    drawn = {
-        "svg": render(chart, f"{kind} participants", "svg"),
-        "pdf": render(chart, f"{kind} participants", "pdf"),
-    }
-    for form, content in drawn.items():
-        stem.with_suffix(f".{form}").write_bytes(content)
-    return {"name": stem.name, "title": chart.title, "note": chart.note} | {
-        form: b64encode(content).decode() for form, content in drawn.items()
-    }
+def _figure(drawn: dict[str, bytes], kind: SessionKind, name: str, chart: Chart) -> dict[str, str]:
+    """Adds its files to `drawn`, by name."""
+    embedded = {"name": name, "title": chart.title, "note": chart.note}
+    for form in ("svg", "pdf"):
+        drawn[f"{name}.{form}"] = content = render(chart, f"{kind} participants", form)
+        embedded[form] = b64encode(content).decode()
+    return embedded
 
 
 def _questionnaire(study: Study, overview: Overview) -> Table:

@@ -14,8 +14,8 @@ from sirl_desktop.study.records import participant_key
 _NAME = f"{PREFIX}session-"
 
 
-class Claim:
-    """Holds for as long as something refers to it, and never beyond its process."""
+class _Lock:
+    """Shared by this process's claims on one session, and let go with the last of them."""
 
     def __init__(self, path: Path) -> None:
         held = ExitStack()
@@ -23,24 +23,28 @@ class Claim:
         weakref.finalize(self, held.close)
 
 
-_ours: weakref.WeakValueDictionary[Path, Claim] = weakref.WeakValueDictionary()
+_ours: weakref.WeakValueDictionary[Path, _Lock] = weakref.WeakValueDictionary()
 
 
-def claim(study: Study, participant: str) -> Claim:
-    """By ID rather than by session, since there is none until they consent."""
-    study.store.require_in_place()
-    digest = hashlib.sha256(f"{study.store.study_uuid}{participant_key(participant)}".encode()).hexdigest()
-    path = study.folder / f"{_NAME}{digest[:12]}.lock"
-    sweep(study.folder)
-    try:
-        _ours[path] = held = _ours.get(path) or Claim(path)
-    except TimeoutError:
-        raise SirlError(
-            f"The session of {participant.strip()} is open in another window. Carry on or end it there."
-        ) from None
-    except OSError as error:
-        raise SirlError(os_problem(error, study.folder)) from error
-    return held
+class Claim:
+    """Holds until it is closed or forgotten. It goes by ID, since there is no session before consent."""
+
+    def __init__(self, study: Study, participant: str) -> None:
+        study.store.require_in_place()
+        who = f"{study.store.study_uuid}{participant_key(participant)}".encode()
+        path = study.folder / f"{_NAME}{hashlib.sha256(who).hexdigest()[:12]}.lock"
+        sweep(study.folder)
+        try:
+            self._lock: _Lock | None = _ours.setdefault(path, _ours.get(path) or _Lock(path))
+        except TimeoutError:
+            raise SirlError(
+                f"The session of {participant.strip()} is open in another window. Carry on or end it there."
+            ) from None
+        except OSError as error:
+            raise SirlError(os_problem(error, study.folder)) from error
+
+    def close(self) -> None:
+        self._lock = None
 
 
 def anyone_in_session(study: Study) -> bool:

@@ -51,15 +51,19 @@ def moved(folder: Path) -> StoreError:
     return StoreError(f"{folder} is not there. If it has been moved or its drive unplugged, put it back.")
 
 
+def store_error(path: Path, error: sqlite3.DatabaseError) -> StoreError:
+    family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+    if family in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+        return DamagedStore(path, "damaged")
+    return StoreError(f"Cannot use {path}: {error}. {_FIXES.get(family, '')}".strip())
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
-        family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-        if family in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
-            raise DamagedStore(path, "damaged") from error
-        raise StoreError(f"Cannot use {path}: {error}. {_FIXES.get(family, '')}".strip()) from error
+        raise store_error(path, error) from error
 
 
 def connect(path: Path) -> sqlite3.Connection:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from learning.errors import SirlError
 from sirl_desktop import __version__
-from sirl_desktop.study.claims import claim
+from sirl_desktop.study.claims import Claim
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.own_embedding import current_offers
 from sirl_desktop.study.planning import assign
@@ -22,7 +22,7 @@ def resumable(study: Study, participant: str) -> SessionRecord | None:
     name = participant.strip()
     if not name or len(name) > MAX_ID_LENGTH or not participant_key(name).isprintable():
         raise SirlError(f"A participant ID needs 1 to {MAX_ID_LENGTH} printable characters, such as P01.")
-    claim(study, name)
+    Claim(study, name).close()
     record = study.store.session_of(name)
     if record and record.finished_at:
         raise SirlError(f"{record.participant} has already finished a {record.kind} session. Use another ID.")
@@ -48,12 +48,13 @@ def start_session(
 
 
 def _open(study: Study, record: SessionRecord, script: Script, clock: Callable[[], float]) -> Session:
-    held = claim(study, record.participant)
     if record.kind != "simulated":  # found out before anyone sits down, not at their first answer
         study.store.verify()
         study.store.require_writable()
     embeddings = current_offers(study, script, record.kind)
-    return Session(study.store, record, script, len(study.pool), clock, embeddings, held)
+    return Session(
+        study.store, record, script, len(study.pool), clock, embeddings, Claim(study, record.participant)
+    )
 
 
 def new_record(

@@ -18,6 +18,7 @@ from sirl_desktop.study.furnishing import Furnished, furnish, stored_pool
 from sirl_desktop.study.furniture import Furniture
 from sirl_desktop.study.locks import PREFIX
 from sirl_desktop.study.pool_files import pool_hash, read_pool, write_pool
+from sirl_desktop.study.records import SessionRecord
 from sirl_desktop.study.script import Script
 from sirl_desktop.study.script_reader import SCRIPT_NAME, parse_script, parse_toml, read_script_text
 from sirl_desktop.study.store import WITHDRAWN_NAME, Store
@@ -37,7 +38,10 @@ def study_folder(folder: str | PathLike[str]) -> Path:
     if path.is_dir():
         require_confined(path, *_OWN_PARTS)
     if not (path / SCRIPT_NAME).is_file():
-        raise SirlError(f"{path} is not a study: it has no {SCRIPT_NAME}. `sirl new` makes one.")
+        raise SirlError(
+            f"{path} is not a study: it has no {SCRIPT_NAME}. `sirl new` makes one. "
+            "If one was here and its drive is unplugged, put it back."
+        )
     return path
 
 
@@ -103,6 +107,8 @@ class Study:
     def check(self) -> None:
         """Raises a `SirlError` unless script, pool and store are sound."""
         self.store.verify()
+        for session in self.store.select(SessionRecord):
+            self.store.script(session.script)
         self.read_script()
 
 

@@ -72,7 +72,9 @@ def parse_script(text: str, pool: Pool | None = None) -> Script:
     except ValidationError as error:
         # A list whose only entry is wrong is also reported as too short, which would mislead.
         details = [each for each in error.errors() if each["type"] != "too_short" or not each["input"]]
-        mistakes = [(each["loc"], _explain(each)) for each in details]
+        # What a newer release has added is no mistake, and must not be "mended".
+        newer = [each for each in details if each["loc"] == ("version",) and each["type"] == "value_error"]
+        mistakes = [(each["loc"], _explain(each)) for each in newer or details]
     else:
         mistakes = [] if pool is None else list(_mismatches(script, pool))
         if not mistakes:

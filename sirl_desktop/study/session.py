@@ -90,7 +90,9 @@ class Session:
 
     def close(self) -> None:
         """Gives up a step that failed, and lets another program resume. A session that ends well does so."""
-        self._unsaved = self._claim = None
+        self._unsaved = None
+        if self._claim:
+            self._claim.close()
 
     def _attempt(self, step: Callable[[], None]) -> None:
         before = {name: copy(getattr(self, name)) for name in _STATE} | {"screen": self.screen}

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import ValidationError
 
 from sirl_desktop.jobs.errors import os_problem
-from sirl_desktop.study.connection import DamagedStore, StoreError, connect, explained, moved
+from sirl_desktop.study.connection import DamagedStore, StoreError, connect, explained, moved, store_error
 from sirl_desktop.study.files import replacing, scratch_folder
 from sirl_desktop.study.records import (
     Answer,
@@ -89,21 +89,18 @@ class Store:
             self._db = db
         self._opened = found
 
-    @contextmanager
-    def _used(self) -> Iterator[None]:
-        try:
-            with explained(self.path):
-                yield
-        except StoreError as error:
-            if not isinstance(error.__cause__, sqlite3.ProgrammingError):  # such as use after closing
-                self._opened = None
-            raise
+    def _failure(self, error: sqlite3.DatabaseError) -> StoreError:
+        if not isinstance(error, sqlite3.ProgrammingError):  # such as use after closing
+            self._opened = None
+        return store_error(self.path, error)
 
     def execute(self, sql: str, *values: Any) -> list[Any]:
         if not self._in_transaction:
             self.require_in_place()
-        with self._used():
+        try:
             return self._db.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._failure(error) from error
 
     @contextmanager
     def transaction(self, write: bool = True) -> Iterator[None]:
@@ -114,8 +111,10 @@ class Store:
         self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         self._in_transaction = True
         try:
-            with self._used(), self._db:
+            with self._db:
                 yield
+        except sqlite3.DatabaseError as error:
+            raise self._failure(error) from error
         finally:
             self._in_transaction = False
 

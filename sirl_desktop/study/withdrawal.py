@@ -6,7 +6,7 @@ from contextlib import closing
 
 from sirl_desktop.study.administration import find_session
 from sirl_desktop.study.backups import copies, home_in, second_places
-from sirl_desktop.study.claims import claim
+from sirl_desktop.study.claims import Claim
 from sirl_desktop.study.connection import DamagedStore, StoreError
 from sirl_desktop.study.files import write_text
 from sirl_desktop.study.folder import STORE_NAME, Study
@@ -19,8 +19,9 @@ OUT_OF_REACH = "Exports, reports and copies that you made yourself are out of re
 
 def withdraw(study: Study, participant: str) -> list[str]:
     """Erases them from the store, its backups and all derived results. Returns what is left to do by hand."""
-    _held = claim(study, participant)
-    return [*spread_withdrawals(study, {find_session(study, participant).uuid}), OUT_OF_REACH]
+    study.store.require_writable()
+    with closing(Claim(study, participant)):
+        return [*spread_withdrawals(study, {find_session(study, participant).uuid}), OUT_OF_REACH]
 
 
 def spread_withdrawals(study: Study, sessions: Set[str] = frozenset()) -> list[str]:

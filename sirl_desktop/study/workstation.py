@@ -1,9 +1,10 @@
 """Settings of this computer. They hold absolute paths, which is why they are not kept in a study."""
 
+import json
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from learning.errors import SirlError
 from sirl_desktop.jobs.home import home
@@ -25,10 +26,10 @@ def load_settings() -> Settings:
     """A file that cannot be read is never passed over: second backups would stop without a word."""
     path = home() / "settings.json"
     try:
-        settings = Settings.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
+        settings = Settings.model_validate(json.loads(path.read_bytes()))
     except FileNotFoundError:
         return Settings()
-    except ValidationError as error:
+    except ValueError as error:
         raise SirlError(
             f"{path} is damaged or from a newer release. Delete it, and name any second backup folder again."
         ) from error
@@ -40,4 +41,5 @@ def load_settings() -> Settings:
 def change_settings(**changes: Any) -> None:
     settings = load_settings()
     if (changed := settings.model_copy(update=changes)) != settings:
-        write_text(home() / "settings.json", changed.model_dump_json(indent=2))
+        # Not by pydantic, which refuses a path that is not valid Unicode.
+        write_text(home() / "settings.json", json.dumps(changed.model_dump(), indent=2, default=str))

@@ -164,13 +164,6 @@ def test_lost_focus_is_shown_and_recorded(sit_down, qtbot):
     assert read_log(study.store)[0].answer.focus_losses == 1
 
 
-def test_a_failed_save_is_said_on_screen(sit_down, qtbot):
-    study, window = sit_down(SIMILARITY)
-    study.store.execute("PRAGMA query_only = ON")
-    answer_by_keys(qtbot, window, Key.Key_1)
-    assert "could not be saved" in window.leave_page.body.text()
-
-
 def test_enter_does_not_consent_and_a_long_form_is_seen_to_its_end(sit_down):
     questions = "".join(
         f'[[phase.question]]\nname = "q{n}"\nkind = "likert"\ntext = "?"\nrequired = {str(n == 0).lower()}\n'

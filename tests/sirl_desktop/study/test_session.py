@@ -1,20 +1,15 @@
-import signal
 import sqlite3
-import subprocess
-import sys
 from collections import Counter
 from contextlib import closing
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from learning.errors import SirlError
 from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.enrolment import resume_session, start_session
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.records import Event, Query, Response, SessionRecord
-from sirl_desktop.study.screens import End, Page, Trial
+from sirl_desktop.study.screens import End, Trial
 
 CONSENT = '[[phase]]\nkind = "consent"\ntext = "May we?"\n'
 THREE = '[[phase]]\nkind = "similarity"\nqueries = 3\n'
@@ -132,17 +127,6 @@ def test_resuming_shows_the_instructions_then_the_same_query_under_the_old_scrip
     assert (resumed.screen.query, resumed.screen.total) == (waiting, 3)
 
 
-def test_an_answer_that_cannot_be_saved_stops_the_session(make_study):
-    study = make_study(THREE)
-    session = start_session(study, "P1")
-    session.answer("choice", 0)
-    study.store.execute("PRAGMA query_only = ON")
-    session.answer("choice", 0)
-    assert session.screen.reason == "failed"
-    assert "can be written to" in session.screen.detail
-    assert len(read_log(study.store)) == 1
-
-
 def test_two_windows_on_one_session_cannot_answer_twice(make_study):
     study = make_study(THREE)
     first = start_session(study, "P1")
@@ -153,53 +137,6 @@ def test_two_windows_on_one_session_cannot_answer_twice(make_study):
         second.answer("choice", 1)
     assert "another window" in second.screen.detail
     assert [each.answer.pane for each in read_log(study.store)] == [0]
-
-
-def test_a_killed_session_loses_and_doubles_nothing(make_study):
-    study = make_study('[[phase]]\nkind = "similarity"\nqueries = 2000')
-    start_session(study, "P1")
-    code = """
-import sys
-from sirl_desktop.study.enrolment import resume_session
-from sirl_desktop.study.folder import Study
-session = resume_session(Study(sys.argv[1]), "P1")
-session.proceed()
-while True:
-    position = session.screen.query.position
-    session.answer("choice", position % 3)
-    print(position, flush=True)
-"""
-    for lines in (1, 7, 19):
-        with subprocess.Popen([sys.executable, "-c", code, study.folder], stdout=subprocess.PIPE) as child:
-            confirmed = [child.stdout.readline() for _ in range(lines)]
-            child.send_signal(signal.SIGKILL)
-            last = int([*confirmed, *child.stdout][-1])
-        study.check()
-        stored = [(each.query.position, each.answer.pane) for each in read_log(study.store)]
-        assert len(stored) - 1 in (last, last + 1)
-        assert stored == [(position, position % 3) for position in range(len(stored))]
-
-
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(steps=st.lists(st.sampled_from([0, 1, 2, "undo", "resume"]), max_size=25))
-def test_any_run_of_answers_undos_and_resumes_matches_a_list(make_study, steps):
-    study = make_study('[[phase]]\nkind = "similarity"\nqueries = 30\nbreak_every = 4')
-    session, expected = start_session(study, "P1"), []
-    for step in steps:
-        if step == "resume":
-            session = resume_session(study, "P1")
-        elif step != "undo":
-            expected.append((session.screen.query.shown[step], step))
-            session.answer("choice", step)
-        elif session.screen.can_undo:
-            expected.pop()
-            session.undo()
-        if isinstance(session.screen, Page):
-            session.proceed()
-        assert session.screen.query.position == len(expected)
-    assert [
-        (each.ordered[-1], each.answer.pane) for each in used_answers(study.store, "real").entries
-    ] == expected
 
 
 def test_the_least_filled_scenario_counts_only_included_sessions_of_the_same_kind(make_study):

@@ -1,0 +1,290 @@
+"""Kills the real commands at random moments, and checks what they leave.
+
+xvfb-run -a python -m tests.benchmarks.kills [SEED]
+"""
+
+import json
+import os
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections import Counter
+from contextlib import closing, suppress
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from learning.worlds.jaco import load_pool
+from sirl_desktop.study.aftercare import secure_answers
+from sirl_desktop.study.answers import read_log
+from sirl_desktop.study.backups import KEPT, copies
+from sirl_desktop.study.enrolment import start_session
+from sirl_desktop.study.folder import Study, create_study
+from sirl_desktop.study.simulation import play
+from sirl_desktop.study.workstation import change_settings
+
+KILLS = {"session": 100, "train": 20, "new": 15, "answers": 20, "export": 10, "report": 5}
+KILLS |= {"backup": 15, "withdraw": 15}
+SCRIPT = """
+[[phase]]
+kind = "consent"
+text = "May we?"
+
+[[phase]]
+kind = "similarity"
+queries = 25
+break_every = 10
+
+[[phase]]
+kind = "similarity"
+queries = 25
+"""
+PATIENCE_SECONDS = 120  # only a failure waits this long
+
+
+def hidden(folder):
+    """Scratch files and locks, less what is inside them."""
+    names = (path.relative_to(folder) for path in folder.rglob("*"))
+    outermost = (name for name in names if not any(part.startswith(".") for part in name.parent.parts))
+    return [name for name in outermost if name.name.startswith(".") or name.suffix == ".partial"]
+
+
+def survivors(leader):
+    found = []
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            state, _, _, session, *_ = status.read_text().rpartition(")")[2].split()
+            found += [status.parent.name] * (int(session) == leader and state != "Z")
+    return found
+
+
+def require_whole(folder):
+    """Every file that a person would see can be read to its end."""
+    for path in folder.rglob("*"):
+        if path.is_dir() or any(part.startswith(".") for part in path.relative_to(folder).parts):
+            continue
+        if path.suffix == ".json":
+            json.loads(path.read_bytes())
+        elif path.suffix in (".safetensors", ".embeddings", ".encoder"):
+            load_file(path)
+        elif path.suffix in (".npz", ".xlsx"):
+            with zipfile.ZipFile(path) as archive:
+                assert archive.testzip() is None, path
+        elif path.suffix == ".sqlite":
+            with closing(sqlite3.connect(path)) as db:
+                assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)], path
+                assert db.execute("SELECT count(*) FROM study").fetchone() == (1,), path
+        elif ending := {".html": b"</html>", ".svg": b"</svg>", ".pdf": b"%%EOF"}.get(path.suffix):
+            assert path.read_bytes().rstrip().endswith(ending), path
+
+
+class Lab:
+    """A study with a second backup place. Each method named in `KILLS` is one kill and its checks."""
+
+    def __init__(self, root, pool, seed):
+        self.root, self.chance, self.tally = root, random.Random(seed), Counter()
+        self.study = create_study(root / "study", SCRIPT, pool)
+        (root / "drive").mkdir()
+        change_settings(second_backup=root / "drive")
+        self.durations, self.people, self.participant, self.given = {}, 0, None, []
+        for _ in range(3):
+            self.take_part()
+
+    def new_id(self):
+        self.people += 1
+        return f"Quokka-{self.people:04}"
+
+    def take_part(self):
+        with Study(self.study) as study:
+            play(start_session(study, name := self.new_id()), study.pool, "typical", 0)
+        assert secure_answers(self.study) == []
+        return name
+
+    def log(self, where="1", *values):
+        with Study(self.study) as study:
+            study.check()
+            return read_log(study.store, where, *values)
+
+    def start(self, module, *words):
+        command = [sys.executable, "-m", module, *map(str, words)]
+        return subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, start_new_session=True
+        )
+
+    def finish(self, *words):
+        with self.start("sirl_desktop", *words) as process:
+            output = process.stdout.read()
+        assert process.returncode == 0, output
+
+    def end(self, process, name):
+        """Kills that one process; its children must go by themselves. Returns the rest of its output."""
+        process.kill()
+        killed, deadline = process.wait() == -9, time.monotonic() + PATIENCE_SECONDS
+        while survivors(process.pid):
+            assert time.monotonic() < deadline, "a child outlived its parent"
+            time.sleep(0.01)
+        output = process.stdout.read()
+        assert killed or process.returncode == 0, output
+        self.tally[name] += killed
+        self.tally["kills that left a scratch folder or a journal"] += killed and bool(
+            self.writing() - self.earlier
+        )
+        require_whole(self.root)
+        # At most what the one process had open: a session's lock, and a scratch folder with its lock.
+        assert max(Counter(name.parent for name in hidden(self.root)).values(), default=0) <= 3
+        return output
+
+    def writing(self):
+        found = set()
+        with suppress(OSError):  # folders come and go meanwhile
+            for path in self.root.rglob("*"):
+                if path.name.endswith("-journal") or ("unfinished" in path.name and path.is_dir()):
+                    found.add((path, path.stat().st_mtime_ns))
+        return found
+
+    def kill(self, name, *words):
+        """Half of the time at any moment; else just after it is seen writing, which is brief and at stake."""
+        self.earlier = self.writing()
+        with self.start("sirl_desktop", *words) as process:
+            if name in self.durations and self.chance.random() < 0.5:
+                time.sleep(self.chance.uniform(0.3, 1) * self.durations[name])
+            else:
+                began = time.monotonic()
+                while process.poll() is None and not self.writing() - self.earlier:
+                    time.sleep(0.001)
+                self.durations[name] = 1.3 * (time.monotonic() - began)
+                time.sleep(10 ** self.chance.uniform(-3, -1))
+            self.end(process, name)
+
+    def harmless(self, name, *words):
+        before = [entry.answer for entry in self.log()]
+        self.kill(name, *words)
+        assert [entry.answer for entry in self.log()] == before
+
+    def session(self):
+        self.participant, self.earlier = self.participant or self.new_id(), self.writing()
+        with self.start(
+            "tests.benchmarks.puppet", "run", self.study, "--participant", self.participant
+        ) as run:
+            lines = []
+            if "session" in self.durations and self.chance.random() < 0.15:  # while it starts or resumes
+                time.sleep(self.chance.uniform(0.5, 1) * self.durations["session"])
+            else:
+                began, lines = time.monotonic(), [run.stdout.readline(), run.stdout.readline()]
+                self.durations["session"] = time.monotonic() - began
+                lines += [run.stdout.readline() for _ in range(self.chance.randrange(4, 30))]
+                deadline, aiming = time.monotonic() + self.chance.uniform(0, 0.15), self.chance.random() < 0.5
+                while time.monotonic() < deadline:
+                    if aiming and (self.study / "answers.sqlite-journal").exists():
+                        break
+            lines += self.end(run, "session").splitlines()
+        steps = [json.loads(line) for line in lines if line.startswith('["')]
+        assert all(step[0] != "interrupted" for step in steps), steps
+        self.compare(steps)
+
+    def compare(self, steps):
+        """The store has every step that was followed by another screen, and perhaps the last one."""
+        before = self.given
+        for step in steps:
+            before = self.given
+            if step[0] == "answer":
+                self.given = [*self.given, (tuple(step[1]), step[2], False)]
+            elif step[0] == "undo":
+                self.given = [*self.given[:-1], (*self.given[-1][:2], True)]
+        log = self.log("participant = ?", self.participant)
+        stored = [(each.query.shown, each.answer.pane, bool(each.answer.undone_at)) for each in log]
+        assert stored in (self.given, before), "an answer was lost or doubled"
+        standing = [each.query for each in log if not each.answer.undone_at]
+        assert [25 * (each.phase - 1) + each.position for each in standing] == list(range(len(standing)))
+        self.tally["answers and undos in the window"] += sum(step[0] != "seen" for step in steps)
+        self.given = stored
+        if len(standing) == 50:
+            self.participant, self.given = None, []
+
+    def train(self):
+        self.harmless("train", "train", self.study, "--seed", self.chance.randrange(1000))
+
+    def new(self):
+        folder, source = self.root / "own", self.root / "runs.npy"
+        if not source.exists():
+            np.save(source, np.random.default_rng(0).normal(0, 0.01, (4000, 50, 3)).cumsum(axis=1))
+        self.kill("new", "new", folder, "--trajectories", source, "--hand", "0:3")
+        if folder.exists():
+            with Study(folder) as study:
+                study.check()
+                assert len(study.pool) == 4000
+            shutil.rmtree(folder)
+
+    def answers(self):
+        name, table, before = self.new_id(), self.root / "table.csv", len(self.log())
+        rows = "".join(
+            f"{name},{a},{b},{c}\n" for a, b, c in (self.chance.sample(range(99), 3) for _ in range(300))
+        )
+        table.write_text(f"participant,similar_a,similar_b,odd\n{rows}")
+        self.kill("answers", *(words := ("import-answers", self.study, table, "--kind", "pilot")))
+        assert len(self.log()) - before in (0, 300)
+        self.finish(*words)
+        assert len(self.log()) - before == 300
+
+    def export(self):
+        self.take_part()
+        self.harmless("export", "export", self.study, out := self.root / "export")
+        counts = set()
+        if (out / "similarity.csv").exists():
+            counts.add(len((out / "similarity.csv").read_bytes().splitlines()) - 1)
+        if (out / "answers.npz").exists():
+            with np.load(out / "answers.npz") as arrays:
+                counts.add(len(arrays["triplets"]))
+        assert len(counts) < 2, "files of two exports lie side by side"
+        self.finish("export", self.study, out)
+        assert hidden(out) == []
+
+    def report(self):
+        self.harmless("report", "report", self.study, self.root / "report" / "report.html")
+
+    def backup(self):
+        self.harmless(
+            "backup", "mark", self.study, "--participant", "Quokka-0001", "--notes", self.chance.random()
+        )
+        assert 1 <= len(copies(self.study)) <= KEPT + 1
+
+    def withdraw(self):
+        name = self.take_part()
+        others = self.log("participant != ?", name)
+        self.kill("withdraw", *(words := ("withdraw", self.study, "--participant", name)))
+        assert self.log("participant != ?", name) == others
+        if self.log("participant = ?", name):
+            self.finish(*words)
+        assert self.holders(name) == []
+
+    def holders(self, text):
+        files = (path for folder in (self.study, self.root / "drive") for path in folder.rglob("*"))
+        return [path for path in files if path.is_file() and text.encode() in path.read_bytes()]
+
+    def tidy(self):
+        """Once each command has run to its end again, nothing of the kills is left."""
+        self.finish("train", self.study)
+        self.finish("report", self.study, self.root / "report" / "report.html")
+        self.finish("new", self.root / "own", "--trajectories", self.root / "runs.npy", "--hand", "0:3")
+        self.take_part()
+        assert hidden(self.root) == []
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        os.environ["SIRL_HOME"] = f"{temporary}/home"
+        lab = Lab(Path(temporary), load_pool("jaco-study"), int(sys.argv[1]) if sys.argv[1:] else 0)
+        while wanted := [name for name, count in KILLS.items() for _ in range(count - lab.tally[name])]:
+            getattr(lab, lab.chance.choice(wanted))()  # a command that ends before its kill does not count
+            print(".", end="", flush=True)
+        lab.tidy()
+        assert (Path(temporary) / "home" / "errors.log").read_text() == ""
+    print("\nNothing lost, doubled, half-written or left running:")
+    for name, count in lab.tally.items():
+        print(f"  {name:<50}{count:>6}")
