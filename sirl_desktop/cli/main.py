@@ -24,7 +24,8 @@ for module in (creating, sessions, results, inspecting, publishing, reproducing)
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a Windows pipe may not have every participant's letters
+        # Windows would write a file or pipe in a code page, without every participant's letters.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     catch_unhandled(warn)
     try:
         _dispatch(sys.argv[1:])

@@ -16,7 +16,7 @@ from learning.errors import SirlError
 from sirl_desktop import __version__
 from sirl_desktop.jobs.home import home
 
-DISK_FULL = "The disk is full. Free some space on it."
+DISK_FULL = "Free some space on that disk."
 READ_ONLY = "Check that the folder can be written to, and that no other program has the file open."
 UNPLUGGED = "Check that its drive is connected and has space."
 _FIXES = {

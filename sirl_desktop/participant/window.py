@@ -87,7 +87,9 @@ class ParticipantWindow(QWidget):
     def interrupt(self, problem: str) -> None:
         """Hides the query and stops the response clock until someone has read `problem`."""
         if not self.session.failed and not (self.leave_page and self.leave_page.note == problem):
-            self._call_researcher("", problem, self._stay)
+            # With two buttons Enter does nothing, so someone who cannot see this does not pass it by.
+            buttons = self._leave_or_stay()[isinstance(self.session.screen, End) :]
+            self._cover_with(Page(self._words.failed_title, ""), buttons, problem)
 
     def _monitor_removed(self, screen: QScreen) -> None:
         if screen.name() == self._monitor and self.isVisible():
@@ -128,7 +130,9 @@ class ParticipantWindow(QWidget):
     def follow_session(self) -> None:
         screen, words = self.session.screen, self._words
         if isinstance(screen, End) and self.session.failed:
-            self._call_researcher(words.failed_text, f"{screen.detail}\n\n{_ONCE_MENDED}", self._retry)
+            self.focus_banner.hide()
+            retry, note = button(words.stay, self._retry, "primary"), f"{screen.detail}\n\n{_ONCE_MENDED}"
+            self._cover_with(Page(words.failed_title, words.failed_text), [retry], note)
             return
         if screen is self._shown:
             return
@@ -166,19 +170,14 @@ class ParticipantWindow(QWidget):
         self.setFocus()
 
     def _ask_to_leave(self) -> None:
-        if self.leave_page or isinstance(self.session.screen, End):
-            return
-        words = self._words
-        buttons = [
-            button(words.leave, partial(self._act, self.session.leave)),
-            button(words.stay, self._stay, "primary"),
-        ]
-        self._cover_with(Page(words.leave_title, words.leave_text), buttons)
+        if not (self.leave_page or isinstance(self.session.screen, End)):
+            self._cover_with(Page(self._words.leave_title, self._words.leave_text), self._leave_or_stay())
 
-    def _call_researcher(self, text: str, problem: str, carry_on: Callable[[], None]) -> None:
-        words = self._words
-        self.focus_banner.hide()
-        self._cover_with(Page(words.failed_title, text), [button(words.stay, carry_on, "primary")], problem)
+    def _leave_or_stay(self) -> list[QPushButton]:
+        return [
+            button(self._words.leave, partial(self._act, self.session.leave)),
+            button(self._words.stay, self._stay, "primary"),
+        ]
 
     def _cover_with(self, page: Page, buttons: list[QPushButton], note: str = "") -> None:
         """A page rather than a dialog: it hides the query while the response clock is stopped."""

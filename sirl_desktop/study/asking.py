@@ -3,6 +3,7 @@
 import json
 import pkgutil
 from dataclasses import replace
+from itertools import accumulate
 
 from learning.queries import SIMILARITY_QUERIES
 from learning.queries.preference import Choice, choose_pair
@@ -34,6 +35,8 @@ class Asking:
         self._offered = offered
         self._plan = plan_queries(script, index, phase, record.participant_key, pool_size)
         self._slots = list(range(len(self._plan)))  # by position, the places in the plan that are asked
+        is_main = (each.chosen_by not in ("repeat", "catch") for each in self._plan)
+        self._main_before = list(accumulate(is_main, initial=0))  # by place in the plan
         for event in store.select(
             Event, "session = ? AND phase = ? AND kind = ?", record.uuid, index, STOPPED
         ):
@@ -55,9 +58,7 @@ class Asking:
         shown = original.shown[planned.turn :] + original.shown[: planned.turn] if original else planned.shown
         # A within design gives each condition a block, with equally many of the phase's main queries.
         conditions = json.loads(self._record.conditions) or [None]
-        earlier = sum(
-            each.chosen_by not in ("repeat", "catch") for each in self._plan[: self._slots[position]]
-        )
+        earlier = self._main_before[self._slots[position]]
         block = min(earlier, self.phase.queries - 1) * len(conditions) // self.phase.queries
         query = Query(
             session=self._record.uuid,

@@ -44,8 +44,10 @@ def require_confined(folder: Path, *patterns: str) -> None:
                 waiting += path.iterdir()
             else:
                 ordinary = stat.S_ISREG(mode)
-        except (FileNotFoundError, NotADirectoryError):
-            continue  # another program's scratch file
+        except OSError:
+            if os.path.isdir(path):  # noqa: PTH112 (this one never raises)
+                raise
+            continue  # another program's scratch file or journal, on its way out
         if not ordinary:
             raise SirlError(
                 f"{path} is a link or a device, and a study uses nothing outside its own folder. "

@@ -17,7 +17,7 @@ from sirl_desktop.study.files import move, sync_folder, write_text
 from sirl_desktop.study.furnishing import Furnished, furnish, stored_pool
 from sirl_desktop.study.furniture import Furniture
 from sirl_desktop.study.locks import PREFIX
-from sirl_desktop.study.pool_files import pool_hash, read_pool, write_pool
+from sirl_desktop.study.pool_files import MEND_POOL, pool_hash, read_pool, write_pool
 from sirl_desktop.study.records import SessionRecord
 from sirl_desktop.study.script import Script
 from sirl_desktop.study.script_reader import SCRIPT_NAME, parse_script, parse_toml, read_script_text
@@ -93,7 +93,7 @@ class Study:
         if pool_hash(pool) != self.store.pool_hash:
             raise SirlError(
                 f"The pool in {self.folder / 'pool'} is not the one that this study was made with, "
-                "so answers would point at the wrong trajectories. Put the original folder back."
+                f"so answers would point at the wrong trajectories. {MEND_POOL}"
             )
         return pool
 

@@ -17,6 +17,10 @@ from learning.worlds.scene import Scene
 from sirl_desktop.study.files import replacing, write_text
 
 POOL_VERSION = 2  # version 1 has no task, hidden channels, arrows or plumb lines, which all have defaults
+MEND_POOL = (
+    "Copy that folder from the second backup, from another copy of the study, "
+    "or from a new study of the same template or files."
+)
 
 
 class _Description(BaseModel):
@@ -72,9 +76,11 @@ def read_pool(folder: Path) -> Pool:
         stored = json.loads((folder / "pool.json").read_bytes())
         if stored["version"] <= POOL_VERSION:
             return _assemble(folder, _Description.model_validate(stored))
-    except (OSError, ValueError, KeyError, SafetensorError) as error:
+    except PermissionError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, SafetensorError) as error:
         raise SirlError(
-            f"The pool in {folder} is missing or damaged ({error}). Copy that folder back from a backup."
+            f"The pool in {folder} is missing or damaged. The answers are not affected. {MEND_POOL}"
         ) from error
     raise SirlError(f"The pool in {folder} is from a newer release. Upgrade SIRL Desktop to open it.")
 
@@ -82,7 +88,7 @@ def read_pool(folder: Path) -> Pool:
 def _assemble(folder: Path, description: _Description) -> Pool:
     arrays, meshes = load_file(folder / "trajectories.safetensors"), load_file(folder / "meshes.safetensors")
     names = [key.removesuffix(":faces") for key in meshes if key.endswith(":faces")]
-    return Pool(
+    pool = Pool(
         states=arrays["states"],
         starts=arrays["starts"],
         row_times=arrays.get("times"),
@@ -97,3 +103,9 @@ def _assemble(folder: Path, description: _Description) -> Pool:
         feature_names=description.feature_names,
         task=description.task,
     )
+    # The hash covers the arrays that are drawn, but not that the other parts belong to them.
+    if pool.states.shape != (pool.starts[-1], len(pool.recorded_names)) or (
+        pool.features is not None and pool.features.shape != (len(pool), len(pool.feature_names))
+    ):
+        raise ValueError("the pool's parts do not fit together")
+    return pool

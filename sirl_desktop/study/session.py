@@ -24,7 +24,6 @@ from sirl_desktop.study.words import fill
 Use = Literal["replays", "scrubs", "camera_moves", "overlay_switches", "focus_losses"]
 P = ParamSpec("P")
 _Querying = SimilarityPhase | PreferencePhase
-_IN_PHASE = "query IN (SELECT uuid FROM queries WHERE session = ? AND phase = ?)"
 # What a step changes in memory. It is put back if the step fails, as the store's part is.
 _STATE = ("phase_index", "stored", "stopwatch", "_uses", "_asking", "_on_break")
 
@@ -181,8 +180,8 @@ class Session:
         """Takes back the last answer and shows its query again. The answer stays in the log."""
         if not self._trial().can_undo:
             raise SirlError("There is no answer in this phase to undo.")
-        last = self._store.select(Answer, _IN_PHASE, self.record.uuid, self.phase_index)[-1]
-        self._store.update(Answer, last.uuid, undone_at=self._now())
+        [(last, _, _)] = self._last_answer()
+        self._store.update(Answer, last, undone_at=self._now())
         self._show_trial()
 
     def count(self, use: Use) -> None:
@@ -269,15 +268,21 @@ class Session:
                 return self._page(index)
         return Page(self.script.words.resume_title, self.script.words.resume_text)
 
-    def _show_trial(self) -> None:
-        phase = self._query_phase()
-        assert self._asking
-        log = self._store.execute(
-            f"SELECT undone_at IS NULL FROM answers WHERE {_IN_PHASE} ORDER BY rowid",
+    def _last_answer(self) -> list[tuple[str, int, int]]:
+        """Its UUID, its query's position and whether it stands; or nothing, early in a phase."""
+        return self._store.execute(
+            "SELECT answers.uuid, position, undone_at IS NULL FROM queries "
+            "JOIN answers ON query = queries.uuid WHERE session = ? AND phase = ? "
+            "ORDER BY position DESC, answers.rowid DESC LIMIT 1",
             self.record.uuid,
             self.phase_index,
         )
-        query = self._asking.query_at(sum(standing for (standing,) in log))
+
+    def _show_trial(self) -> None:
+        phase = self._query_phase()
+        assert self._asking
+        [(_, position, standing)] = self._last_answer() or [("", 0, 0)]
+        query = self._asking.query_at(position + standing)
         presentation = self.script.presentation(phase, query.condition)
         self.stopwatch.reset()
         self._uses.clear()
@@ -287,5 +292,5 @@ class Session:
             aids=self.script.aids_on(presentation.aids),
             scenario=self.scenario.text if self.scenario and phase.kind == "preference" else "",
             total=self._asking.total,
-            can_undo=bool(log and log[-1][0]),
+            can_undo=bool(standing),
         )

@@ -1,18 +1,30 @@
 """Files that earlier releases wrote. They are never regenerated: a new format gets a new folder."""
 
+import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from learning import load_encoder
 from sirl_desktop.exchange.answers.importer import import_answers
+from sirl_desktop.jobs.home import home
+from sirl_desktop.results.analysis import Analysis
+from sirl_desktop.results.curve import Curve
+from sirl_desktop.results.request import Selection
+from sirl_desktop.results.stored import current_basis, read_derived, read_embeddings, read_results
 from sirl_desktop.results.training import train
 from sirl_desktop.study.answers import read_log, used_answers
+from sirl_desktop.study.backups import second_places
 from sirl_desktop.study.enrolment import resume_session
 from sirl_desktop.study.folder import Study, create_study
 from sirl_desktop.study.records import Response
+from sirl_desktop.study.restoring import restore
+from sirl_desktop.study.workstation import load_settings
 
 VERSION_1 = Path(__file__).parent / "version-1"
+DERIVED = Path(__file__).parent / "version-1-derived"  # from that study, but for `encoders`
 
 
 @pytest.fixture
@@ -43,3 +55,41 @@ def test_a_version_1_answers_file_imports_whole(study, tmp_path):
     with Study(fresh) as copy:
         assert read_log(copy.store) == read_log(study.store)
         assert copy.store.withdrawn() == study.store.withdrawn() != set()
+
+
+def test_version_1_results_are_read_and_are_still_current(study):
+    shutil.copytree(DERIVED / "results", study.folder / "results")
+    results, real = read_results(study, Selection(), "bayes-linear"), Selection()
+    assert {each.method: round(each.fpe, 4) for each in results} == {"sirl-fast": 0.0107, "pca": 0.1142}
+    assert results[0].origin.basis == current_basis(used_answers(study.store, "real"), study.pool)
+    assert [each.people for each in read_derived(study, real, "curve+bayes-linear", Curve).points["pca"]] == [
+        1,
+        2,
+    ]
+    assert len(read_derived(study, real, "analysis+bayes-linear", Analysis).results) == 2
+    for method in ("sirl-fast", "pca"):
+        encoder = load_encoder(study.folder / "results" / "real" / f"{method}.encoder")
+        embeddings = encoder.embed(study.pool.trajectories, study.pool.times)
+        np.testing.assert_allclose(embeddings, read_embeddings(study, real, method)[0], atol=1e-4)
+
+
+@pytest.mark.parametrize("method", ["sirl", "sirl-lstm", "sirl-fast"])
+def test_each_kind_of_version_1_encoder_embeds_as_it_did(method):
+    expected = json.loads((DERIVED / "encoders" / "expected.json").read_bytes())
+    [embedding] = load_encoder(DERIVED / "encoders" / f"{method}.encoder").embed([expected["trajectory"]])
+    np.testing.assert_allclose(embedding, expected["embeddings"][method], atol=1e-5)
+
+
+def test_a_version_1_backup_restores_the_study(study):
+    log = read_log(study.store)
+    shutil.copytree(DERIVED / "backups", study.folder / "backups")
+    study.store.path.unlink()
+    restore(study.folder)
+    assert read_log(study.store) == log
+
+
+def test_version_1_settings_still_name_every_backup_place(study):
+    shutil.copytree(DERIVED, home(), ignore=shutil.ignore_patterns("results", "backups", "encoders"))
+    settings = load_settings()
+    assert (settings.recent, settings.screen, settings.theme) == ([Path("/home/lab/étude")], "HDMI-1", "dark")
+    assert second_places(study) == [Path("/media/old"), Path("/media/usb")]

@@ -8,6 +8,7 @@ from contextlib import closing
 from datetime import datetime, timedelta
 
 import pytest
+from safetensors.numpy import save_file
 
 from learning.errors import SirlError
 from sirl_desktop.exchange.export import export
@@ -80,7 +81,7 @@ def test_a_full_store_says_so_and_the_step_that_was_half_done_is_done_once(make_
     session = start_session(study, "P1")
     study.store.execute("PRAGMA max_page_count = 1")
     session.proceed()
-    assert ("The disk is full" in session.screen.detail, session.stored) == (True, False)
+    assert ("Free some space" in session.screen.detail, session.stored) == (True, False)
     session.retry()  # on a new connection, which has no such limit
     assert [each.kind for each in study.store.select(Event)] == ["consented", "completed"]
 
@@ -126,7 +127,7 @@ def test_files_that_belong_together_are_replaced_together(tmp_path):
             (scratch / "b").write_text(text)
 
     write("old", False)
-    with pytest.raises(SirlError, match=r"out: No space left on device\. The disk is full"):
+    with pytest.raises(SirlError, match=r"out: No space left on device\. Free some space"):
         write("new", True)
     assert list(files(tmp_path / "out").values()) == [b"old"] * 2
 
@@ -298,3 +299,14 @@ def test_any_folder_name_works_from_session_to_withdrawal(tmp_path, small_pool, 
         assert all(path.is_file() for path in export(study.folder, parent / "out"))
         assert len(withdraw(study, "P1")) == 1
     assert {path.name for path in tmp_path.iterdir()} == {name, "workstation"}
+
+
+def test_output_to_a_file_is_utf_8_whatever_the_code_page(sirl):
+    assert "Can’t tell" in sirl("words", env=os.environ | {"PYTHONIOENCODING": "cp437"}).stdout
+
+
+def test_features_of_another_pool_are_refused(make_study, small_pool):
+    study = make_study(THREE)
+    save_file({"features": small_pool.features[:-1]}, study.folder / "pool" / "features.safetensors")
+    with pytest.raises(SirlError, match="missing or damaged"):
+        study.check()

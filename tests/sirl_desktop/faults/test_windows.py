@@ -101,6 +101,7 @@ def test_an_unplugged_monitor_hides_the_query_and_stops_its_clock(sit_down, qtbo
     on_screen(qtbot, window.trial_page.player.view)
     qapp.screenRemoved.emit(window.screen())
     seconds = window.session.stopwatch.seconds
+    press(window, Key.Key_1, Key.Key_Return)
     assert "unplugged" in window.leave_page.note
     assert not window.trial_page.isVisible()
     qtbot.wait(20)
