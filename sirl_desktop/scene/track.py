@@ -98,8 +98,8 @@ class Track:
         length = float(np.linalg.norm(reach))
         if length < 0.1 * self.radius:
             return []
-        head = min(length, 8 * self.radius)
-        neck, shaft, barb = length - head, 0.15 * head, 0.4 * head
+        head = min(length, 6 * self.radius)
+        neck, shaft, barb = length - head, 0.17 * head, 0.48 * head
         profile = [(0, 0), (shaft, 0), (shaft, neck), (barb, neck), (barb, neck), (0, length)]
         # One that would go through the ground slides back along itself, so that its head shows.
         room = max(start[2] - stage.ground, 0)

@@ -87,6 +87,8 @@ def _link_parts() -> list[list[Part]]:
         [
             Part("housing", HOUSING, _rod(0.98 * _SMALL, 0, wrist, down, (0, 0, arm.WRIST))),
             *_actuator(_SMALL, wrist, back, (0, 0, arm.WRIST)),
+            # From above the wrist hides the hand, so a spot on its cap stands in for it.
+            Part("spot", HAND, _rod(0.4 * _SMALL, 0, 1.31 * _SMALL, back, (0, 0, arm.WRIST))),
         ],
         [
             Part("tube", TUBE, _rod(0.97 * _SMALL, wrist, flange, _Y)),
@@ -117,4 +119,4 @@ def arm_model() -> Model:
         model.add(link, _by_name(parts))
     tip = Pose(xyz=(0, arm.FLANGE + TOOL_LENGTH, 0))
     hand = Link(name=TRACED, parent=model.links[-1].name, joint="tool", origin=tip)
-    return model.add(hand, _by_name([Part("ball", HAND, sphere(1.3 * TOOL_RADIUS, _SIDES))]))
+    return model.add(hand, _by_name([Part("ball", HAND, sphere(1.15 * TOOL_RADIUS, _SIDES))]))

@@ -12,7 +12,7 @@ from learning.worlds.scene import Arrow, Body, Link, Pose, Scene, Shape, Surface
 from learning.worlds.urdf import read_urdf
 
 GOAL, VELOCITY, LIT_DISPLAY = (0.8, 0.1, 0.45), (0.98, 0.66, 0.0), (0.72, 0.84, 0.98)
-ARROW_SECONDS = 0.25  # the arrow ends where the hand would be after this long
+ARROW_SECONDS = 0.15  # it ends where the hand would be by then; a longer one often ends inside the wrist
 
 
 def _goal() -> Body:
@@ -66,6 +66,6 @@ def build_scene() -> tuple[Scene, dict[str, Mesh]]:
         hidden_channels=layout.JOINTS,
         arrows=(Arrow(channels=(x, y, z), scale=ARROW_SECONDS, colour=VELOCITY),),
         view_azimuth=0.0,
-        view_elevation=0.6,
+        view_elevation=0.55,
     )
     return scene, arm.meshes | laptop_meshes
