@@ -87,7 +87,8 @@ def _add_copy(study: Study, home: Path | None = None) -> None:
     study.store.copy_to(home / "backups" / f"answers-{number:05}-{datetime.now(UTC):%Y%m%d}.sqlite")
     for old in earlier[: max(0, len(earlier) - KEPT + 1)]:
         if _adds_nothing(old, study.store):
-            old.unlink(missing_ok=True)
+            for path in (old.with_name(f"{old.name}-journal"), old):  # a killed withdrawal may leave one
+                path.unlink(missing_ok=True)
 
 
 def _adds_nothing(old: Path, store: Store) -> bool:

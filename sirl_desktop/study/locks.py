@@ -14,6 +14,8 @@ def holding(path: Path, patience_seconds: float) -> Iterator[None]:
     from filelock import FileLock  # here, because commands that only read take no lock
 
     with FileLock(path, timeout=patience_seconds, thread_local=False):
+        with suppress(OSError):
+            path.chmod(0o666)  # or, left by a crash, it would block the lab's other accounts
         try:
             yield
         finally:

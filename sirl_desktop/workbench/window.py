@@ -93,7 +93,7 @@ class Workbench(QMainWindow):
             about,
             "&About",
             lambda: self._inform(
-                f"SIRL Desktop {__version__}\n\nSettings and the demo are kept in {home()}."
+                f"SIRL Desktop {__version__}\n\nSettings, the error log and the demo are kept in {home()}."
             ),
         )
 

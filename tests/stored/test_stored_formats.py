@@ -19,6 +19,7 @@ from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.backups import second_places
 from sirl_desktop.study.enrolment import resume_session
 from sirl_desktop.study.folder import Study, create_study
+from sirl_desktop.study.pool_files import pool_hash, read_pool
 from sirl_desktop.study.records import Response
 from sirl_desktop.study.restoring import restore
 from sirl_desktop.study.workstation import load_settings
@@ -93,3 +94,10 @@ def test_version_1_settings_still_name_every_backup_place(study):
     settings = load_settings()
     assert (settings.recent, settings.screen, settings.theme) == ([Path("/home/lab/étude")], "HDMI-1", "dark")
     assert second_places(study) == [Path("/media/old"), Path("/media/usb")]
+
+
+def test_a_version_2_pool_has_its_task_its_arrow_and_its_hash():
+    pool = read_pool(Path(__file__).parent / "version-2" / "pool")
+    assert (pool.task, pool.channel_names) == ("gridworld", ["x", "y", "goal_x"])
+    assert [arrow.scale for arrow in pool.scene.arrows] == [0.5]
+    assert pool_hash(pool).startswith("0dce675fe6f5d899")

@@ -1,5 +1,6 @@
 """Several programs on one study, and programs that are killed."""
 
+import stat
 import subprocess
 import sys
 
@@ -44,7 +45,8 @@ def test_a_participant_is_in_one_program_at_a_time_and_a_killed_one_blocks_nobod
         start_session(study, "Someone else").leave()
         assert "quokka" not in str(hidden(study.folder)).lower()
         other.kill()
-    assert hidden(study.folder)
+    [stale] = hidden(study.folder)
+    assert (study.folder / stale).stat().st_mode & stat.S_IWOTH  # so that any account can take it over
     (session := resume_session(study, "Quokka-41")).leave()
     assert (session.screen.reason, hidden(study.folder)) == ("left", [])
 
