@@ -16,6 +16,7 @@ from sirl_desktop.scene.stage import Painted, Stage
 from sirl_desktop.scene.track import Track
 
 _IDENTITY = np.eye(4, dtype=np.float32)
+_SEEN_THROUGH = 0.45
 _BODY_SHADOW = (0.77, 0.71, 0.62)  # the most that each colour channel keeps in a body's shadow
 
 
@@ -81,7 +82,26 @@ class Renderer:
             if track.solid:
                 GL.glUniform4f(self._lit["tint"], 0, 0, 0, 0)
                 self._draw(self._lit, track.solid, _IDENTITY)
+        if self._stage.scene.arrows:
+            self._draw_hidden([each for each in shown if not each.track.seconds])
         self._draw_shadows(camera, [each for each in shown if each.track.shadow])
+
+    def _draw_hidden(self, states: Sequence[Posed]) -> None:
+        """A state never moves into view, so its point, goal and arrows show through what hides them."""
+        stage = self._stage
+        GL.glDepthFunc(GL.GL_GREATER)
+        GL.glDepthMask(False)
+        GL.glEnable(GL.GL_BLEND)
+        GL.glBlendColor(0, 0, 0, _SEEN_THROUGH)
+        GL.glBlendFunc(GL.GL_CONSTANT_ALPHA, GL.GL_ONE_MINUS_CONSTANT_ALPHA)
+        GL.glUniform4f(self._lit["tint"], 0, 0, 0, 0)
+        for track, poses in states:
+            if track.solid:
+                self._draw(self._lit, track.solid, _IDENTITY)
+            for link in stage.solids.keys() & {stage.traced, *stage.plumbed}:
+                self._draw(self._lit, stage.solids[link], poses[link])
+        GL.glDisable(GL.GL_BLEND)
+        GL.glDepthFunc(GL.GL_LESS)
 
     def _draw_shadows(self, camera: Floats, shown: Sequence[Posed]) -> None:
         program, stage = self._shadow, self._stage

@@ -6,6 +6,7 @@ import numpy as np
 
 from learning.arrays import Floats
 from learning.worlds.meshes import Mesh, cylinder, lathe, merge, sphere, towards, tube
+from learning.worlds.pool import Pool
 from sirl_desktop.scene.stage import Painted, Stage
 from sirl_desktop.study.phases import Aid
 
@@ -24,10 +25,17 @@ def rgb(colour: str) -> Floats:
 
 class Track:
     def __init__(
-        self, stage: Stage, trajectory: int, colour: str, aids: Collection[Aid], seconds: float | None = None
+        self,
+        stage: Stage,
+        trajectory: int,
+        colour: str,
+        aids: Collection[Aid],
+        seconds: float | None = None,
+        pool: Pool | None = None,
     ) -> None:
+        """A `pool` other than the stage's must have the same scene."""
         self.trajectory, self.colour, self.aids = trajectory, rgb(colour), aids
-        pool = stage.pool
+        self.pool = pool = pool or stage.pool
         steps = len(pool.states[pool.rows(trajectory)])
         recorded = (
             _DEFAULT_SECONDS if pool.row_times is None else float(pool.row_times[pool.rows(trajectory)][-1])
@@ -66,8 +74,10 @@ class Track:
         # The shadow is an aid of its own, so it is there even where the path is not.
         self.shadow = Painted.of([(merge(casters), self.colour)]) if "shadow" in aids else None
 
-    def fraction(self, seconds: float) -> float:
-        return min(seconds / self.seconds, 1.0) if self.seconds else 1.0
+    def state(self, seconds: float) -> Floats:
+        """(1, recorded channels) at that moment of the playback."""
+        fraction = min(seconds / self.seconds, 1.0) if self.seconds else 1.0
+        return self.pool.states_at(self.trajectory, np.array([fraction]))
 
     def _line(self) -> list[Mesh]:
         """A ball at the start, a tube, and arrowheads. Tubes, since the width of lines is not portable."""

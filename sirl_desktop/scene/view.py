@@ -1,7 +1,6 @@
 """Panes side by side in one OpenGL window, under one camera and one clock."""
 
 from collections.abc import Collection, Sequence
-from copy import copy
 
 import numpy as np
 from OpenGL import GL
@@ -43,7 +42,7 @@ class SceneView(QOpenGLWindow):
         self.chosen: Collection[int] = ()
         self.overlaid = False
         self._colours: Sequence[str] = PANE_COLOURS
-        self._rows, self._pool = 1, stage.pool
+        self._rows = 1
         self.gap_colour = "#ffffff"
         self._pressed_at: QPointF | None = None
         self._dragging, self._last_wheel = False, -_WHEEL_REST_MS
@@ -59,13 +58,12 @@ class SceneView(QOpenGLWindow):
         pool: Pool | None = None,
     ) -> None:
         """`letters` name the panes, which fill `rows` from the top left. A `pool` has the stage's scene."""
-        self._colours, self._rows, self._pool = colours, rows, pool or self.stage.pool
-        stage = copy(self.stage)
-        stage.pool = self._pool
+        self._colours, self._rows = colours, rows
         # The viewpoint is kept but framed afresh, so that no new path starts out of view.
         self.camera = Camera.framing(self.camera.azimuth, self.camera.elevation)
         self.tracks = [
-            Track(stage, each, self._colours[pane], aids, seconds) for pane, each in enumerate(trajectories)
+            Track(self.stage, each, self._colours[pane], aids, seconds, pool)
+            for pane, each in enumerate(trajectories)
         ]
         self.letters, self.chosen = letters[: len(trajectories)], ()
         self.playback.load(max((track.seconds for track in self.tracks), default=0))
@@ -126,11 +124,7 @@ class SceneView(QOpenGLWindow):
             fill(QRect(QPoint(), self.size() * self.devicePixelRatio()), tuple(_BACKGROUND))
             return
         self.playback.advance()
-        scale, pool = self.devicePixelRatio(), self._pool
-        moments = [
-            pool.states_at(each.trajectory, np.array([each.fraction(self.playback.position)]))
-            for each in self.tracks
-        ]
+        scale, moments = self.devicePixelRatio(), [each.state(self.playback.position) for each in self.tracks]
         shown = list(map(Posed, self.tracks, self.stage.poses(np.vstack(moments)).astype(np.float32)))
         panes = [
             Pane(rect, shown, tuple(_BACKGROUND))

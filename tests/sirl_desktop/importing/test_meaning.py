@@ -152,7 +152,7 @@ def test_real_durations_are_played_and_unequal_lengths_learned_from(imported, tm
     assert_is_the_sample(pool)
     tracks = [Track(Stage(pool), index, "#000000", ()) for index in range(4)]
     assert [track.seconds for track in tracks] == [times(len(each))[-1] for each in motions()]
-    at_third_step = pool.states_at(1, np.array([tracks[1].fraction(times(8)[3])]))
+    at_third_step = tracks[1].state(times(8)[3])
     assert at_third_step[0] == pytest.approx(motions()[1][3])
     encoder = learning.fit_encoder(pool.trajectories, [[0, 1, 2], [1, 3, 0]] * 5, times=pool.times)
     assert np.isfinite(encoder.embed(pool.trajectories, pool.times)).all()

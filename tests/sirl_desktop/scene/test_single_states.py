@@ -53,3 +53,19 @@ def test_an_arrow_has_its_true_length_and_stays_above_the_table(pool, velocity, 
     assert np.ptp(along) == pytest.approx(ARROW_SECONDS * speed, abs=1e-4)
     hand = states[0, HAND]
     assert arrow[along.argmax()] == pytest.approx(hand + tip if tip else hand * (1, 1, 0), abs=0.001)
+
+
+def test_a_hand_behind_the_laptop_shows_through_its_lid(qtbot, pool):
+    behind = int(np.linalg.norm(pool.states[:, HAND] - (-0.12, 0, 0.05), axis=1).argmin())
+    view = SceneView(Stage(pool))
+    view.setGeometry(0, 0, 520, 520)
+    with qtbot.waitSignal(view.frameSwapped, timeout=30_000):
+        view.show()
+    view.show_trajectories([behind], ())
+    view.look("front")
+    picture = pixels(view.picture())
+    [(x, y)] = ((project(view.matrix, pool.states[[behind], HAND]) * (1, -1) + (0, 1)) * 520).astype(int)
+    around = picture[y - 30 : y + 31, x - 30 : x + 31].sum(axis=-1)
+    lid, hand = np.median(around), around[25:36, 25:36].min()
+    assert 0.3 * lid < hand < 0.75 * lid
+    view.close()
