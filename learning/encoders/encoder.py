@@ -17,7 +17,7 @@ from learning.arrays import Floats
 from learning.errors import SirlError
 from learning.trajectories import Trajectories, TrajectoriesLike, as_trajectories
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER_KEY = "sirl-encoder"
 # A file names a key of this table, never a module, so opening one cannot choose what is imported.
 MODEL_KINDS = {

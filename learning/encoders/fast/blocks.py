@@ -7,15 +7,17 @@ routine, under one Gaussian prior, serve them all.
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
-from learning.arrays import Floats
+from learning.arrays import Floats, Ints
 from learning.encoders.fast.motion import Motion, Timeline
 from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.surface import Source
 from learning.encoders.fast.terms import Term
 
-Readout = list[tuple[Term, Floats]]  # a sum of terms, with a coefficient for each of a term's outputs
+Readout = list[tuple[Source, Floats]]  # a sum of terms, with a coefficient for each of a term's outputs
 MOST_ROWS = 3  # of a signal whose map is learned: a distance in space
 ADJUSTMENT = 0.25  # how far a tuned signal is expected to move, as a share of its size
 
@@ -26,11 +28,16 @@ class Linear:
 
     columns: Floats  # (weights, n)
     log_prior: float
-    sources: tuple[tuple[Term, Floats], ...]  # each term with its (weights, outputs) share in the columns
+    sources: tuple[tuple[Source, Floats], ...]  # each with its (weights, outputs) share in the columns
 
     @property
     def key(self) -> Hashable:
         return self
+
+    @property
+    def term(self) -> Term:
+        """Of a block from the catalogue."""
+        return cast(Term, self.sources[0][0])
 
     def at(self, weights: Floats) -> "Linear":
         return self
@@ -69,15 +76,17 @@ class Tuned:
     inputs: Inputs  # the term's own signal, scaled to size 1
     start: Floats  # (k, k + 1) the map that gives the signal back
     gain: float
+    movable: Ints  # the entries of the map that the later weights move
 
     @property
     def key(self) -> Hashable:
-        return self.term
+        return self.term, len(self.movable)
 
     def at(self, weights: Floats) -> "Tuned":
         change = self._change(weights)
         output, by_map = self.inputs.linearise(self.term, self.start + change)
-        columns = np.vstack([output - change.ravel() @ by_map, ADJUSTMENT * self.start.max() * by_map])
+        by_weight = ADJUSTMENT * self.start.max() * by_map[self.movable]
+        columns = np.vstack([output - change.ravel() @ by_map, by_weight])
         return replace(self, columns=self.gain * columns)
 
     def readout(self, weights: Floats) -> Readout:
@@ -86,7 +95,9 @@ class Tuned:
 
     def _change(self, weights: Floats) -> Floats:
         scale = np.copysign(max(abs(weights[0]), 1e-6), weights[0])
-        return np.asarray(ADJUSTMENT * self.start.max() * weights[1:].reshape(self.start.shape) / scale)
+        change = np.zeros(self.start.shape)
+        change.flat[self.movable] = ADJUSTMENT * self.start.max() * weights[1:] / scale
+        return change
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,17 +126,20 @@ class Free:
 Block = Linear | Tuned | Free
 
 
-def tuned(block: Block, motion: Motion) -> Tuned | None:
-    """The adjustable form of a block of one term, where adjusting its signal could change anything."""
-    if not isinstance(block, Linear) or len(block.columns) > 1:
+def is_curved(term: Term) -> bool:
+    """Whether moving the term's signal could change anything."""
+    bends = term.reading in ("length", "direction") or term.profile != "plain"
+    return bends and term.summary != "spread" and len(term.signal.offset) <= MOST_ROWS
+
+
+def tuned(block: Block, motion: Motion, stretching: bool = True) -> Tuned | None:
+    """The adjustable form of a block of one curved term. Without `stretching` its signal only shifts."""
+    if not isinstance(block, Linear) or len(block.columns) > 1 or not is_curved(term := block.term):
         return None
-    term, mixing = block.sources[0]
-    curved = term.reading in ("length", "direction") or term.profile != "plain"
-    if not curved or term.summary == "spread" or len(term.signal.offset) > MOST_ROWS:
-        return None
-    rows = len(term.signal.offset)
+    rows, gain = len(term.signal.offset), float(block.sources[0][1][0, 0])
     size = float(np.sqrt(np.mean(term.signal.trace(motion)[0].astype(np.float64) ** 2)))
     unit = np.eye(rows, rows + 1)
     inputs = Inputs.of(term.signal.mapped(unit / size), motion)
-    unset = Tuned(block.columns, block.log_prior - 1, term, inputs, unit * size, float(mixing[0, 0]))
-    return unset.at(np.eye(1 + unit.size)[0])
+    movable = np.arange(unit.size) if stretching else np.arange(rows, unit.size, rows + 1)
+    unset = Tuned(block.columns, block.log_prior - 1, term, inputs, unit * size, gain, movable)
+    return unset.at(np.eye(1 + len(movable))[0])

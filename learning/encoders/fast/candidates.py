@@ -57,7 +57,7 @@ class Candidates:
             (term.signal, part.block.log_prior)
             for part in parts
             if isinstance(part.block, Linear | Tuned)
-            for term, _ in part.block.readout(part.weights)
+            for term in part.terms
             if term.reading == "length"
         ]
         terms, log_priors = self.catalogue.terms, self.catalogue.log_priors
@@ -73,18 +73,16 @@ class Candidates:
                 added.append(self.catalogue.scout(Lead(one.stacked(other), "length", prior)))
         return np.concatenate(added)
 
+    def few_channels(self, parts: Sequence[Part]) -> tuple[int, ...]:
+        """Those that the simple terms in these parts use, or none if they are many."""
+        signals = [term.signal for part in parts for term in part.terms if len(term.signal.channels) <= 6]
+        used = {int(each) for signal in signals for each in signal.channels if self.channels.spread[each]}
+        return tuple(sorted(used)) if len(used) <= MOST_LOCAL_CHANNELS else ()
+
     def local(self, parts: Sequence[Part]) -> list[Linear]:
         """Smooth functions of the few channels that these parts already use."""
-        used = {
-            int(channel)
-            for part in parts
-            for term, _ in part.block.readout(part.weights)
-            if len(term.signal.channels) <= 6
-            for channel in term.signal.channels
-            if self.channels.spread[channel]
-        }
-        key = tuple(sorted(used))
-        if 0 < len(key) <= MOST_LOCAL_CHANNELS and key not in self._local:
+        key = self.few_channels(parts)
+        if key and key not in self._local:
             signal = standardised(np.array(key), self.channels)
             self._local[key] = curved(signal, self.motion, -3.0, self.rng)
         return self._local.get(key, [])

@@ -48,8 +48,10 @@ class Crowd:
     variety: float = 0.5  # prior variance of a log weight
 
     def with_dimensions(self, rows: list[int]) -> "Crowd":
-        """The weights of these dimensions; the row after the last stands for a new one."""
-        return replace(self, log_weights=np.pad(self.log_weights, ((0, 1), (0, 0)))[rows])
+        """The weights of these dimensions; any past the last is a new one."""
+        return replace(
+            self, log_weights=np.pad(self.log_weights, ((0, 1), (0, 0))).take(rows, 0, mode="clip")
+        )
 
 
 def pair_chances(squared_distances: Floats) -> Floats:

@@ -33,6 +33,9 @@ class Edit:
             tuple((part.dimension, part.block.key) for part in side) for side in (self.added, self.dropped)
         )
 
+    def applied(self, posterior: Posterior) -> Posterior:
+        return posterior.rebuilt([*(p for p in posterior.parts if p not in self.dropped), *self.added])
+
 
 class Without:
     """The linear-Gaussian picture with some parts taken out."""

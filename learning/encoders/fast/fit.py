@@ -12,13 +12,13 @@ from threadpoolctl import threadpool_limits
 from learning.arrays import Floats, Ints
 from learning.encoders.fast.candidates import Candidates
 from learning.encoders.fast.choices import Answers
+from learning.encoders.fast.climbs import climbs
 from learning.encoders.fast.model import TermModel
 from learning.encoders.fast.motion import Motion, as_motion
 from learning.encoders.fast.parts import Part
 from learning.encoders.fast.posterior import Posterior
-from learning.encoders.fast.search import Search
 from learning.encoders.fast.spare import doubts, mixing
-from learning.encoders.fast.terms import Term
+from learning.encoders.fast.surface import Outputs, Source, with_their_sources
 from learning.encoders.training_set import TrainingSet
 from learning.errors import SirlError
 from learning.progress import Progress
@@ -40,8 +40,8 @@ def fit(
     # The matrices are too small to gain from threads, whose rounding could also turn the search.
     with threadpool_limits(1):
         candidates = Candidates(motion, answers, rng)
-        posterior = Search(candidates, settings.dimensions).run(answers, progress)
-        model = _model(posterior, candidates, settings.dimensions, data.pool)
+        posterior, *rivals = climbs(candidates, answers, settings.dimensions, progress)
+        model = _model(posterior, rivals, candidates, settings.dimensions, data.pool)
     return model, settings.model_dump() | {
         "established_dimensions": model.established,
         "log_evidence_over_guessing": posterior.evidence + len(answers.people) * math.log(3),
@@ -82,37 +82,45 @@ def _by_size(posterior: Posterior) -> Ints:
     return np.argsort(-_scales(posterior) * posterior.embedding.std(axis=1))
 
 
-def _model(posterior: Posterior, candidates: Candidates, dimensions: int, pool: Trajectories) -> TermModel:
+def _model(
+    posterior: Posterior,
+    rivals: Sequence[Posterior],
+    candidates: Candidates,
+    dimensions: int,
+    pool: Trajectories,
+) -> TermModel:
     scales, established = _scales(posterior), len(posterior.embedding)
     functions = [[part.scaled(scales[k]) for part in posterior.parts_of(k)] for k in _by_size(posterior)]
     if established < dimensions:
-        functions += doubts(posterior, candidates)
+        functions += doubts(posterior, rivals, candidates)
     if not functions:
         raise SirlError("These trajectories differ too little for any embedding to tell them apart.")
     outputs = np.array([sum(part.output for part in parts) for parts in functions])
     weights = _term_weights(functions, mixing(outputs, established, dimensions))
-    values = np.concatenate([term.evaluate(candidates.motion) for term in weights], dtype=np.float64)
+    known = Outputs(candidates.motion)
     return TermModel(
         terms=list(weights),
         weights=np.hstack(list(weights.values())),
-        means=values.mean(axis=1),
-        spreads=values.std(axis=1),
+        means=known.of(weights).mean(axis=1),
+        strengths=np.array([(each @ known.of([term])).std(axis=1) for term, each in weights.items()]).T,
         origin=candidates.motion.origin,
         channel_spreads=candidates.channels.spread,
         established=established,
         timed=pool.times is not None,
         step_s=_even_step(pool),
+        single_states=pool.states.shape[1] == 1,
     )
 
 
-def _term_weights(functions: Sequence[Sequence[Part]], shares: Floats) -> dict[Term, Floats]:
+def _term_weights(functions: Sequence[Sequence[Part]], shares: Floats) -> dict[Source, Floats]:
     """Each term's (dimensions, outputs) weights, given each function's `shares` in the dimensions."""
-    weights: dict[Term, Floats] = {}
+    weights: dict[Source, Floats] = {}
     for parts, share in zip(functions, shares.T, strict=True):
         for part in parts:
             for term, coefficients in part.block.readout(part.weights):
                 weights[term] = weights.get(term, 0) + np.outer(share, coefficients)
-    return weights
+    needed = with_their_sources(weights)
+    return {term: weights.get(term, np.zeros((len(shares), term.outputs))) for term in needed}
 
 
 def _even_step(pool: Trajectories) -> float | None:

@@ -9,29 +9,30 @@ import numpy as np
 from learning.arrays import Floats
 from learning.encoders.fast.motion import as_motion
 from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.surface import Outputs, Source, Surface
 from learning.encoders.fast.terms import Term
-from learning.encoders.fast.wording import Ingredient, describe_dimension
+from learning.encoders.fast.wording import Ingredient, Wording
 from learning.errors import SirlError
 from learning.trajectories import Trajectories
 
 
 @dataclass(frozen=True)
 class TermModel:
-    terms: Sequence[Term]
+    terms: Sequence[Source]  # a surface comes after its sources
     weights: Floats  # (dimensions, outputs of all terms)
     means: Floats  # (outputs,) over the training trajectories
-    spreads: Floats  # (outputs,) likewise
+    strengths: Floats  # (dimensions, terms) the spread of what each term adds to each dimension
     origin: Floats  # (channels,) see `Motion`
     channel_spreads: Floats  # (channels,)
     established: int  # how many dimensions, from the first, the answers established
     timed: bool  # trained with times, so rates are per second and not per step
     step_s: float | None  # the time step of the training trajectories, if they all had the same
+    single_states: bool  # trained on trajectories of one step
     kind = "terms"
 
     def embed(self, trajectories: Trajectories) -> Floats:
         motion = as_motion(self._on_training_clock(trajectories), self.origin)
-        outputs = np.concatenate([term.evaluate(motion) for term in self.terms])
-        return (outputs.T - self.means) @ self.weights.T
+        return (Outputs(motion).of(self.terms).T - self.means) @ self.weights.T
 
     def _on_training_clock(self, trajectories: Trajectories) -> Trajectories:
         if not self.timed:
@@ -43,39 +44,54 @@ class TermModel:
         return replace(trajectories, times=trajectories.clock() * self.step_s)
 
     def describe(self, channel_names: Sequence[str]) -> list[str]:
-        edges = np.cumsum([term.outputs for term in self.terms])[:-1]
-        lines = []
-        for index, weights in enumerate(self.weights):
-            pieces = zip(self.terms, np.split(weights, edges), np.split(self.spreads, edges), strict=True)
-            text = describe_dimension(
-                [Ingredient(*piece) for piece in pieces], channel_names, self.channel_spreads
-            )
+        wording, lines = Wording(channel_names, self.channel_spreads, self.single_states), []
+        for index, (weights, strengths) in enumerate(zip(self.weights, self.strengths, strict=True)):
+            pieces = zip(self.terms, _by_term(weights, self.terms), strengths, strict=True)
+            text = wording.dimension([Ingredient(*piece) for piece in pieces])
             lines.append(text if index < self.established else f"not established by the answers: {text}")
         return lines
 
     def stored(self) -> tuple[dict[str, Any], Mapping[str, Floats]]:
         arrays = {name: getattr(self, name) for name in ARRAYS}
-        terms = []
+        terms: list[dict[str, Any]] = []
         for index, term in enumerate(self.terms):
-            arrays |= {f"matrix.{index}": term.signal.matrix, f"offset.{index}": term.signal.offset}
-            terms.append(
-                {"channels": term.signal.channels.tolist(), "order": term.signal.order}
-                | {name: getattr(term, name) for name in TERM_FIELDS}
-            )
+            if isinstance(term, Surface):
+                arrays |= {f"matrix.{index}": term.matrix, f"knots.{index}": term.knots}
+                terms.append({"sources": [self.terms.index(source) for source in term.sources]})
+            else:
+                arrays |= {f"matrix.{index}": term.signal.matrix, f"offset.{index}": term.signal.offset}
+                terms.append(
+                    {"channels": term.signal.channels.tolist(), "order": term.signal.order}
+                    | {name: getattr(term, name) for name in TERM_FIELDS}
+                )
         return {"terms": terms} | {key: getattr(self, name) for name, key in FIELDS.items()}, arrays
 
 
-ARRAYS = ("weights", "means", "spreads", "origin", "channel_spreads")
-FIELDS = {"established": "claimed", "timed": "timed", "step_s": "step_s"}  # and their names in the file
+ARRAYS = ("weights", "means", "strengths", "origin", "channel_spreads")
+# And their names in the file.
+FIELDS = {"established": "claimed", "timed": "timed", "step_s": "step_s", "single_states": "single_states"}
 TERM_FIELDS = ("reading", "summary", "profile", "reach")
 
 
+def _by_term(values: Floats, terms: Sequence[Source]) -> list[Floats]:
+    """(..., outputs of all terms) in pieces."""
+    return np.split(values, np.cumsum([term.outputs for term in terms])[:-1], axis=-1)
+
+
 def restore(layout: Mapping[str, Any], arrays: Mapping[str, Floats]) -> TermModel:
-    terms = []
+    terms: list[Source] = []
     for index, entry in enumerate(layout["terms"]):
-        matrix, offset = arrays[f"matrix.{index}"], arrays[f"offset.{index}"]
-        signal = Signal(np.array(entry["channels"]), matrix, offset, entry["order"])
-        terms.append(Term(signal, **{name: entry[name] for name in TERM_FIELDS}))
+        matrix = arrays[f"matrix.{index}"]
+        if "sources" in entry:
+            sources = tuple(terms[earlier] for earlier in entry["sources"])
+            terms.append(Surface(sources, matrix, arrays[f"knots.{index}"]))
+        else:
+            signal = Signal(np.array(entry["channels"]), matrix, arrays[f"offset.{index}"], entry["order"])
+            terms.append(Term(signal, **{name: entry[name] for name in TERM_FIELDS}))
+    if "strengths" not in arrays:  # format 1
+        sizes = _by_term(arrays["weights"] * arrays["spreads"], terms)
+        arrays = {**arrays, "strengths": np.array([np.linalg.norm(each, axis=1) for each in sizes]).T}
+        layout = {**layout, "single_states": False}
     fields: dict[str, Any] = {name: arrays[name] for name in ARRAYS} | {
         name: layout[key] for name, key in FIELDS.items()
     }

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.blocks import Block, Free
+from learning.encoders.fast.blocks import Block, Free, Tuned
+from learning.encoders.fast.terms import Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,16 @@ class Part:
     @property
     def output(self) -> Floats:
         return self.weights @ self.block.columns
+
+    @property
+    def terms(self) -> list[Term]:
+        """Those that it weights, as tuned. A correction has none."""
+        return [term for term, _ in self.block.readout(self.weights) if isinstance(term, Term)]
+
+    @property
+    def is_broad(self) -> bool:
+        """Whether it mixes many things, unlike one term, tuned or not."""
+        return len(self.weights) > 1 and not isinstance(self.block, Tuned)
 
     def at(self, weights: Floats) -> "Part":
         return replace(self, block=self.block.at(weights), weights=weights)

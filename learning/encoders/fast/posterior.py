@@ -73,6 +73,11 @@ class Posterior:
     def parts_of(self, dimension: int) -> list[Part]:
         return [part for part in self.parts if part.dimension == dimension]
 
+    def patchworks(self) -> list[int]:
+        """The dimensions that are more than one simple term."""
+        dimensions = map(self.parts_of, range(len(self.embedding)))
+        return [k for k, parts in enumerate(dimensions) if len(parts) > 1 or parts[0].is_broad]
+
     def rebuilt(self, parts: Sequence[Part]) -> "Posterior":
         """With other parts. A dimension that none uses is dropped, and one past the last is opened."""
         used = sorted({part.dimension for part in parts})

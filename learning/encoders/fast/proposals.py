@@ -30,8 +30,7 @@ def proposals(posterior: Posterior, dimension: int, rows: Ints, candidates: Cand
     for block in candidates.broad + candidates.local(parts):
         if all(part.block is not block for part in parts):
             yield block_edit(posterior, dimension, block, [options[0], options[-1]])
-    term = parts[0].block.readout(parts[0].weights)[0][0]
-    if len(parts) > 1 or len(term.signal.offset) > MOST_ROWS:
+    if len(parts) > 1 or len(parts[0].terms[0].signal.offset) > MOST_ROWS:
         yield from _as_one_term(posterior, dimension, candidates, options[-1])
 
 
@@ -82,3 +81,11 @@ def mergers(posterior: Posterior) -> Iterator[Edit]:
         yield Edit(
             0, tuple(replace(part.scaled(0.75 * sign[part.dimension]), dimension=kept) for part in old), old
         )
+
+
+def splits(posterior: Posterior) -> Iterator[Edit]:
+    """A dimension of several parts may be the sum of two."""
+    for dimension, values in enumerate(posterior.embedding):
+        for part in sorted(posterior.parts_of(dimension), key=lambda part: -part.output.std())[1:2]:
+            if part.output.std() > 0.2 * values.std():
+                yield Edit(0, (replace(part.scaled(1.3), dimension=len(posterior.embedding)),), (part,))

@@ -47,6 +47,12 @@ class Signal:
         linear = affine[:, :-1]
         return Signal(self.channels, linear @ self.matrix, linear @ self.offset + affine[:, -1], self.order)
 
+    def rolled(self, first: int) -> "Signal":
+        """With its rows rotated so that this one comes first."""
+        return Signal(
+            self.channels, np.roll(self.matrix, -first, 0), np.roll(self.offset, -first), self.order
+        )
+
     def stacked(self, other: "Signal") -> "Signal":
         """The rows of both signals, which share no channel and have the same order."""
         rows, columns = self.matrix.shape

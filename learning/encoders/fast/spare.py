@@ -5,12 +5,11 @@ holds the best fit and then the main directions in which the posterior varies ar
 roughly by their posterior spread, so they hardly change distances once the answers are clear.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.blocks import Tuned
 from learning.encoders.fast.broad import leading
 from learning.encoders.fast.candidates import Candidates
 from learning.encoders.fast.catalogue import Catalogue
@@ -23,12 +22,13 @@ from learning.encoders.fast.sampling import sampled_directions
 MOST_TERMS = 60
 WEIGHT_DIRECTIONS = 3
 BROAD_CHANCE = 0.08  # that a missing dimension is a broad mix, where all those found are single terms
+TEMPERATURE = 20.0  # nats; two peaks of an imperfect model differ in evidence more than in worth
 SHRINKAGE = 0.5  # spare dimensions hold estimation noise as well, which should not decide who is near whom
 
 Function = list[Part]  # their sum
 
 
-def doubts(posterior: Posterior, candidates: Candidates) -> list[Function]:
+def doubts(posterior: Posterior, rivals: Sequence[Posterior], candidates: Candidates) -> list[Function]:
     """Functions whose outer products add up to about the posterior's spread."""
     variances = _term_variances(posterior, candidates.catalogue)
     found = [
@@ -36,17 +36,17 @@ def doubts(posterior: Posterior, candidates: Candidates) -> list[Function]:
         for row in best_rows(np.where(variances > 1e-6, variances, -np.inf), MOST_TERMS)
     ]
     # Pools that needed mixes of channels for the dimensions found are likely to need them for the rest.
-    mixed = {
-        part.dimension
-        for part in posterior.parts
-        if len(part.weights) > 1 and not isinstance(part.block, Tuned)
-    }
+    mixed = {part.dimension for part in posterior.parts if part.is_broad and part.terms}
     chance = BROAD_CHANCE + len(mixed) / (1 + len(posterior.embedding)) if candidates.catalogue.terms else 1
     for block in candidates.broad[:1]:
         directions = sampled_directions(Slot(posterior, len(posterior.embedding)), block, candidates.rng)
         found += [[Part(block, 0, np.sqrt(chance) * weights, 1)] for weights in directions]
     for dimension in range(len(posterior.embedding)):
         found += _weight_doubts(posterior, dimension)
+    for rival in rivals:
+        odds = np.exp((rival.evidence - posterior.evidence) / TEMPERATURE)
+        for dimension in range(len(rival.embedding)) if odds > 0.02 else ():
+            found.append([part.scaled(np.sqrt(odds / 2)) for part in rival.parts_of(dimension)])
     return found
 
 

@@ -78,9 +78,8 @@ def _curved(plain: Term, readings: Floats, summaries: Container[str]) -> list[tu
 
 
 def _directions(signal: Signal, values: Floats, timeline: Timeline, weight: float) -> list[Variant]:
-    """One term for each axis, with the signal's rows rotated so that this axis comes first."""
-    unit = np.eye(len(values), len(values) + 1)
+    """One term for each axis."""
     return [
-        (Term(signal.mapped(np.roll(unit, -axis, axis=0)), "direction", "mean"), weight, direction)
+        (Term(signal.rolled(axis), "direction", "mean"), weight, direction)
         for axis, direction in enumerate(timeline.summarise(read(values, "direction"), "mean"))
     ]

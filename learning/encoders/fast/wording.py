@@ -8,6 +8,7 @@ import numpy as np
 
 from learning.arrays import Floats
 from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.surface import Source, with_their_sources
 from learning.encoders.fast.terms import Term
 
 SUMMARY_WORDS = {
@@ -23,61 +24,91 @@ SUMMARY_WORDS = {
 RATE_WORDS = ("", "speed", "acceleration")
 MOST_NAMED = 3
 NEGLIGIBLE = 0.15  # of the strongest ingredient
+SHARP = 0.95  # a direction whose signal has this share of its size along one axis is nearly a step
 
 
 @dataclass(frozen=True)
 class Ingredient:
-    term: Term
+    term: Source
     weights: Floats  # (outputs,)
-    spreads: Floats  # (outputs,)
-
-    @property
-    def strength(self) -> float:
-        return float(np.linalg.norm(self.weights * self.spreads))
+    strength: float  # the spread of what it adds
 
 
-def describe_dimension(ingredients: Sequence[Ingredient], names: Sequence[str], spreads: Floats) -> str:
-    """The strongest ingredients, each after its signed size in the embedding's units."""
-    ranked = sorted(ingredients, key=lambda ingredient: -ingredient.strength)[:MOST_NAMED]
-    named = [each for each in ranked if each.strength > NEGLIGIBLE * ranked[0].strength]
-    return "; ".join(_phrase(each, names, spreads) for each in named) or "unused"
+@dataclass(frozen=True)
+class Wording:
+    names: Sequence[str]
+    spreads: Floats  # (channels,)
+    single_states: bool  # if so there is nothing to sum up over time
 
+    def dimension(self, ingredients: Sequence[Ingredient]) -> str:
+        """The strongest ingredients, a single term after its signed size in the embedding's units."""
+        ranked = sorted(ingredients, key=lambda ingredient: -ingredient.strength)
+        alike: dict[str, list[str]] = {}
+        for each in ranked:
+            if each.strength > NEGLIGIBLE * ranked[0].strength:
+                size, words = self._phrase(each)
+                alike.setdefault(words, []).append(size)
+        phrases = [
+            f"a blend of variants of {words}" if sizes[1:] and sizes[0] else sizes[0] + words
+            for words, sizes in alike.items()
+        ]
+        return "; ".join(phrases[:MOST_NAMED]) or "unused"
 
-def _phrase(ingredient: Ingredient, names: Sequence[str], spreads: Floats) -> str:
-    term, signal = ingredient.term, ingredient.term.signal
-    summary = SUMMARY_WORDS[term.summary]
-    size = f"{ingredient.weights[0] * ingredient.spreads[0]:+.2g}"
-    if not signal.matrix.any():
-        return f"{size} × duration"
-    if term.reading == "wave":
-        return f"a curved function of {_chief(signal, np.linalg.norm(signal.matrix, axis=0), names, spreads)}"
-    if term.reading == "value" and term.outputs > 1:
-        return f"a mix of {summary} {_chief(signal, ingredient.weights @ signal.matrix, names, spreads)}"
-    subject = _subject(term, names, spreads)
-    if term.profile == "square":
-        subject = f"squared {subject}"
-    elif term.profile != "plain":
-        subject = f"closeness in {subject}" if term.reading == "length" else f"lowness of {subject}"
-    return f"{size} × {summary} {subject}"
+    def _phrase(self, ingredient: Ingredient) -> tuple[str, str]:
+        """The size, where it has a sign, and the words."""
+        term = ingredient.term
+        if not isinstance(term, Term):
+            signals = [each.signal for each in with_their_sources([term]) if isinstance(each, Term)]
+            return "", f"a learned correction that depends on {self._chief(*signals)}"
+        summary = "" if self.single_states else f"{SUMMARY_WORDS[term.summary]} "
+        size = f"{np.copysign(ingredient.strength, ingredient.weights[0]):+.2g} × "
+        if not term.signal.matrix.any():
+            return size, "duration"
+        if term.reading == "wave":
+            return "", f"a curved function of {self._chief(term.signal)}"
+        if term.reading == "value" and term.outputs > 1:
+            mix = term.signal.mapped(np.append(ingredient.weights, 0)[None])
+            return "", f"a mix of {summary}{self._chief(mix)}"
+        subject = self._subject(term)
+        if term.profile == "square":
+            subject = f"squared {subject}"
+        elif term.profile != "plain":
+            subject = f"closeness in {subject}" if term.reading == "length" else f"lowness of {subject}"
+        return size, summary + subject
 
+    def _subject(self, term: Term) -> str:
+        signal = term.signal
+        labels, rate = [self.names[channel] for channel in signal.channels], RATE_WORDS[signal.order]
+        if pairs := _subtracted(signal.matrix):
+            own, others = map(list, zip(*pairs, strict=True))
+            other = _point([labels[index] for index in others])
+        elif len(labels) == len(signal.offset):
+            place = np.linalg.lstsq(signal.matrix, -signal.offset)[0] + 0.0  # adding zero turns -0 into 0
+            own, other = list(range(len(labels))), _point([f"{value:.3g}" for value in place])
+        else:
+            mix = f"mix of {self._chief(signal)}"
+            return f"{rate or 'size'} of a {mix}" if rate or term.reading == "length" else mix
+        labels = [labels[index] for index in own]
+        one = _point(labels)
+        if term.reading == "direction":
+            along = np.linalg.norm(signal.matrix @ signal.matrix[0]) / np.linalg.norm(signal.matrix[0])
+            sharp = "sharpened " if along > SHARP * np.linalg.norm(signal.matrix) else ""
+            what = f"heading of {one}" if rate else f"direction from {other} to {one}"
+            return f"{sharp}{what} along {_axis(signal.matrix[0, own], labels)}"
+        if rate:
+            return f"{rate if term.reading == 'length' else 'rate of change'} of {one}"
+        return one if term.reading == "value" else f"distance between {one} and {other}"
 
-def _subject(term: Term, names: Sequence[str], spreads: Floats) -> str:
-    signal = term.signal
-    labels, rate = [names[channel] for channel in signal.channels], RATE_WORDS[signal.order]
-    if pairs := _subtracted(signal.matrix):
-        one, other = (_point([labels[index] for index in side]) for side in zip(*pairs, strict=True))
-    elif len(labels) == len(signal.offset):
-        place = np.linalg.lstsq(signal.matrix, -signal.offset)[0] + 0.0  # adding zero turns -0 into 0
-        one, other = _point(labels), _point([f"{value:.3g}" for value in place])
-    else:
-        mix = f"mix of {_chief(signal, np.linalg.norm(signal.matrix, axis=0), names, spreads)}"
-        return f"{rate or 'size'} of a {mix}" if rate or term.reading == "length" else mix
-    if term.reading == "direction":
-        axis = labels[int(np.abs(signal.matrix[0]).argmax())]
-        return f"heading of {one} along {axis}" if rate else f"direction from {other} to {one} along {axis}"
-    if rate:
-        return f"{rate if term.reading == 'length' else 'rate of change'} of {one}"
-    return one if term.reading == "value" else f"distance between {one} and {other}"
+    def _chief(self, *signals: Signal) -> str:
+        """The channels that move these signals most."""
+        shares: dict[int, float] = {}
+        for signal in signals:
+            sizes = np.linalg.norm(signal.matrix, axis=0) * self.spreads[signal.channels]
+            for channel, share in zip(signal.channels, sizes / (sizes.sum() or 1), strict=True):
+                shares[channel] = shares.get(channel, 0) + share
+        order = sorted(shares, key=lambda channel: -shares[channel])
+        chief = ", ".join(self.names[channel] for channel in order[:MOST_NAMED])
+        return chief if len(order) <= MOST_NAMED else f"{chief} and {len(order) - MOST_NAMED} more"
 
 
 def _subtracted(matrix: Floats) -> list[tuple[int, int]]:
@@ -96,8 +127,13 @@ def _point(labels: Sequence[str]) -> str:
     return labels[0] if len(labels) == 1 else f"({', '.join(labels)})"
 
 
-def _chief(signal: Signal, coefficients: Floats, names: Sequence[str], spreads: Floats) -> str:
-    """The channels that move a signal most."""
-    order = np.argsort(-np.abs(coefficients) * spreads[signal.channels], kind="stable")
-    chief = ", ".join(names[channel] for channel in signal.channels[order[:MOST_NAMED]])
-    return chief if len(order) <= MOST_NAMED else f"{chief} and {len(order) - MOST_NAMED} more"
+def _axis(coefficients: Floats, labels: Sequence[str]) -> str:
+    """Such as "x" or "0.5 x - y"."""
+    shares = np.round(coefficients / np.abs(coefficients).max(), 1)
+    pieces = [
+        f"{'-' if share < 0 else '+'} {label if abs(share) == 1 else f'{abs(share):g} {label}'}"
+        for share, label in zip(shares, labels, strict=True)
+        if abs(share) > NEGLIGIBLE
+    ]
+    text = " ".join(pieces)
+    return text[2:] if text[0] == "+" else f"-{text[2:]}"

@@ -1,4 +1,4 @@
-"""Format 1 is written out by hand here, so that no later change can stop such files from loading."""
+"""The formats are written out by hand here, so that no later change can stop such files from loading."""
 
 import json
 
@@ -58,9 +58,27 @@ def test_terms_of_format_1(tmp_path):
     assert encoder.describe() == ["+1 × least distance between a and b"]
 
 
+def test_a_surface_of_format_2(tmp_path):
+    layout = terms_layout(LEAST_GAP) | {"terms": [LEAST_GAP, {"sources": [0]}], "single_states": True}
+    surface = {"matrix.1": [[0.5]], "knots.1": [[1], [5]], "strengths": [[2, 1]]}
+    arrays = TERMS | surface | {"weights": [[2, 1, 10, -1]], "means": [1, 0, 0, 0]}
+    del arrays["spreads"]
+    encoder = load_encoder(write(tmp_path / "e", "terms", layout, arrays, version=2))
+    # The gap of 4 is the place 2, which is 1 and 3 from the knots.
+    assert encoder.embed([[[5, 1]]])[0, 0] == pytest.approx(2 * (4 - 1) + np.exp(-1) + 10 * np.exp(-3) - 2)
+    assert encoder.describe() == ["+2 × distance between a and b; a learned correction that depends on a, b"]
+
+
+def test_variants_of_one_term_are_named_once(tmp_path):
+    twice = {"weights": [[2, -1]], "means": [1, 1], "spreads": [1, 1], "matrix.1": [[1, -1]], "offset.1": [1]}
+    layout = terms_layout(LEAST_GAP) | {"terms": [LEAST_GAP] * 2}
+    encoder = load_encoder(write(tmp_path / "e", "terms", layout, TERMS | twice))
+    assert encoder.describe() == ["a blend of variants of least distance between a and b"]
+
+
 def test_a_newer_format_asks_for_an_update(tmp_path):
-    with pytest.raises(SirlError, match=r"format 2.*Update"):
-        load_encoder(write(tmp_path / "e", "network", {}, NETWORK, version=2))
+    with pytest.raises(SirlError, match=r"format 3.*Update"):
+        load_encoder(write(tmp_path / "e", "network", {}, NETWORK, version=3))
 
 
 def test_damaged_and_foreign_files_are_refused_on_loading(tmp_path):
@@ -70,7 +88,8 @@ def test_damaged_and_foreign_files_are_refused_on_loading(tmp_path):
     write(tmp_path / "module", "os:getcwd", {}, NETWORK)
     write(tmp_path / "summary", "terms", terms_layout(LEAST_GAP | {"summary": "median"}), TERMS)
     write(tmp_path / "channel", "terms", terms_layout(LEAST_GAP | {"channels": [0, 5]}), TERMS)
-    for name in ("cut", "foreign", "module", "summary", "channel"):
+    write(tmp_path / "circular", "terms", terms_layout({"sources": [0]}), TERMS | {"knots.0": [[0]]})
+    for name in ("cut", "foreign", "module", "summary", "channel", "circular"):
         with pytest.raises(SirlError, match="not an encoder file, or it is damaged"):
             load_encoder(tmp_path / name)
 

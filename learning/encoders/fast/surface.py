@@ -1,0 +1,66 @@
+"""A surface is a flexible function of what other terms put out: it can bend, step and have local dents."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from learning.arrays import Floats
+from learning.encoders.fast.motion import Motion
+from learning.encoders.fast.terms import Term
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Puts out a place's closeness to each of some knots, and then the place itself."""
+
+    sources: tuple["Term | Surface", ...]
+    matrix: Floats  # (k, outputs of all sources) gives the place
+    knots: Floats  # (knots, k)
+
+    @property
+    def outputs(self) -> int:
+        return sum(self.knots.shape)
+
+    def at(self, places: Floats) -> Floats:
+        """(k, n) to (outputs, n)."""
+        return np.vstack([closeness(self.knots, places), places])
+
+
+Source = Term | Surface
+
+
+def closeness(knots: Floats, places: Floats) -> Floats:
+    """(knots, n) the exponential kernel. It is rough at every scale, so it can follow a step."""
+    centre = knots.mean(axis=0)
+    knots, places = knots - centre, places - centre[:, None]
+    squares = (knots**2).sum(axis=1)[:, None] + (places**2).sum(axis=0) - 2 * knots @ places
+    return np.asarray(np.exp(-np.sqrt(np.abs(squares))))
+
+
+def with_their_sources(sources: Iterable[Source]) -> Iterator[Source]:
+    """Each after all that it is made of, with repeats."""
+    for source in sources:
+        if isinstance(source, Surface):
+            yield from with_their_sources(source.sources)
+        yield source
+
+
+class Outputs:
+    """Works out terms and surfaces on some trajectories, each only once."""
+
+    def __init__(self, motion: Motion) -> None:
+        self._motion = motion
+        self._known: dict[Source, Floats] = {}
+
+    def of(self, sources: Iterable[Source]) -> Floats:
+        """(outputs of all, n)."""
+        return np.concatenate([self._one(source) for source in sources], dtype=np.float64)
+
+    def _one(self, source: Source) -> Floats:
+        if source not in self._known:
+            if isinstance(source, Surface):
+                self._known[source] = source.at(source.matrix @ self.of(source.sources))
+            else:
+                self._known[source] = source.evaluate(self._motion)
+        return self._known[source]
