@@ -78,10 +78,19 @@ _QUICK_JACO = _TUNED | _FEW_POINTS | {"hidden_units": 64, "step_share": 0.2, "po
 
 _STATES = {"hidden_units": 512, "rollouts": 100}  # 4.2.2
 _FEW_ROLLOUTS = _FEW_POINTS | {"demonstrations": (50, 200, 800), "rollouts": 20}
-_QUICK_STATES = _FEW_ROLLOUTS | {"hidden_units": 64, "step_share": 0.2, "pool_size": 3000}
+_QUICK_STATES: dict[str, Any] = _FEW_ROLLOUTS | {"hidden_units": 64, "step_share": 0.2, "pool_size": 3000}
 # The thesis gives no training settings for these worlds. tests/benchmarks/policy_baselines.py chose these.
-_GRIDWORLD: dict[str, dict[str, Any]] = {}
-_ROBOSUITE: dict[str, dict[str, Any]] = {}
+_STANDARDISED: dict[str, Any] = {"input_scaling": "standardise"}
+_SIRL = _STANDARDISED | {"margin": 100.0, "learning_rate": 0.0001}
+_GRIDWORLD = {
+    "sirl": _SIRL,
+    "bc": {"learning_rate": 0.004},
+    "vae": {"vae_learning_rate": 0.001},
+    "random": _STANDARDISED,
+}
+_ROBOSUITE = {"sirl": _SIRL, "bc": _STANDARDISED}
+# That rate is too low for a small network and few steps.
+_QUICK_STATES["encoders"] = {"sirl": _STANDARDISED | {"margin": 10.0}, "bc": _STANDARDISED}
 
 Fields = dict[str, Any]
 

@@ -37,7 +37,7 @@ WORLDS = {
         "learning.worlds.robosuite:load_pool",
         "robosuite",
         extra="robosuite",
-        rollout_seconds=0.15,
+        rollout_seconds=0.03,
     ),
 }
 

@@ -1,6 +1,6 @@
 """Chooses the baselines' settings in Gridworld and Robosuite: `python -m tests.benchmarks.policy_baselines`.
 
-Each is judged by its true FPE and APE, which favours it, on two seeds that no figure uses.
+Each is judged by its true FPE times APE, which favours it, on two seeds that no figure uses.
 """
 
 import sys
@@ -16,18 +16,27 @@ from learning.experiments.worlds import load_arena
 from learning.progress import unreported
 
 SEEDS, ANSWERS = (100, 101), 1000
-SCALING = {"input_scaling": ("none", "standardise")}
-GRIDS = {
-    "sirl": SCALING | {"margin": (0.1, 1.0, 10.0), "learning_rate": (0.0003, 0.001, 0.004)},
-    "bc": SCALING | {"learning_rate": (0.0003, 0.001, 0.004)},
-    "vae": SCALING | {"vae_learning_rate": (0.001, 0.01)},
-    "random": SCALING,
-    "pca": SCALING,
+
+
+def grid(**values):
+    values = {"input_scaling": ("none", "standardise")} | values
+    return [dict(zip(values, each, strict=True)) for each in product(*values.values())]
+
+
+# SIRL's best was in a corner of the first grid, so the search went on from there until it got worse.
+FURTHER = [(1, 1e-4), (10, 1e-4), (1000, 1e-4), (1000, 3e-5), *product([100], (1e-3, 3e-4, 1e-4, 3e-5, 1e-5))]
+TRIED = {
+    "sirl": grid(margin=(0.1, 1, 10), learning_rate=(0.0003, 0.001, 0.004))
+    + [{"input_scaling": "standardise", "margin": margin, "learning_rate": rate} for margin, rate in FURTHER],
+    "bc": grid(learning_rate=(0.0003, 0.001, 0.004, 0.01)),
+    "vae": grid(vae_learning_rate=(0.001, 0.01)),
+    "random": grid(),
+    "pca": grid(),
 }
 
 
 def errors(world, arena, method, settings):
-    plan = make_plan("thesis", worlds=[world], settings={method: settings})
+    plan = make_plan("thesis", worlds=[world], scale={"encoders": {method: settings}})
     encoders = fit_sources(plan, arena, [Source(world, method, ANSWERS, seed) for seed in SEEDS], unreported)
     embedded = [encoder.embed(arena.trajectories) for encoder in encoders]
     return (
@@ -40,8 +49,8 @@ def errors(world, arena, method, settings):
 
 def main(world, *methods):
     arena = load_arena(world)
-    for method in methods or GRIDS:
-        tried = [dict(zip(GRIDS[method], each, strict=True)) for each in product(*GRIDS[method].values())]
+    for method in methods or TRIED:
+        tried = TRIED[method]
         found = np.array([errors(world, arena, method, settings) for settings in tried])
         for settings, (fpe, ape) in zip(tried, found, strict=True):
             best = " <- best" * bool(fpe * ape == found.prod(axis=1).min())
