@@ -10,7 +10,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="folder that holds panda-pool/ and perceptual-kernels/")
     parser.add_argument("--out", type=Path, required=True, help="results are kept here and never recomputed")
     parser.add_argument("--cblearn", type=Path, metavar="PYTHON", help="an interpreter that has cblearn")
-    parser.add_argument("--only", choices=["quality", "real", "costs"])
+    parser.add_argument("--only", choices=["quality", "fields", "real", "costs"])
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument(
         "--quick-exact",
@@ -29,6 +29,7 @@ def main() -> None:
 
     sections = {
         "quality": lambda: quality.report(options.data, options.out, options.seeds, options.quick_exact),
+        "fields": lambda: quality.fields_report(options.data, options.out, options.seeds),
         "real": lambda: real_people.report(options.data, options.out, options.splits, options.cblearn),
         "costs": lambda: costs.report(options.out),
     }

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.benchmarks.learner.fields import FIELDS
 from tests.benchmarks.learner.problems import HELD_OUT, PROBLEMS
 from tests.benchmarks.learner.tables import table
 from tests.benchmarks.learner.trials import TRUE_FEATURES, Trial, result
@@ -66,6 +67,14 @@ def report(data: Path, out: Path, seeds: int, quick_exact: bool) -> str:
             )
             row[column] = score(problem, method, crowd, 1 if quick else seeds, data, out, sweep)
     return "\n\n".join([_errors(scores), _accuracies(scores), _other_crowds(scores), "† held out"])
+
+
+def fields_report(data: Path, out: Path, seeds: int) -> str:
+    columns, rows = ("fast-exact", "fast", "one", "shuffled"), []
+    for problem in FIELDS:
+        scores = [score(problem, *COLUMNS[column], seeds, data, out) for column in columns]
+        rows.append([problem, *(_number(each.fpe) for each in scores), _number(scores[1].fpes.max())])
+    return table(["FPE", "10 exact", "10 typical", "1 typical", "Shuffled", "10 typical, worst seed"], rows)
 
 
 def _number(fpe: float) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 import learning
 from learning.evaluation import feature_prediction_error, pair_accuracy
 from learning.people import SimulatedPerson
+from tests.benchmarks.learner.fields import FIELDS
 from tests.benchmarks.learner.problems import PROBLEMS, Problem
 
 ANSWERS_EACH, PREFERENCES, TEST_REWARDS, TEST_PAIRS = 100, 70, 20, 1000
@@ -62,7 +63,7 @@ def noise_free_accuracy(embeddings, features, seed: int) -> float:
 
 @lru_cache(maxsize=1)
 def load_problem(name: str, data: Path) -> Problem:
-    return PROBLEMS[name](data)
+    return (PROBLEMS | FIELDS)[name](data)
 
 
 def measure(trial: Trial, data: Path) -> dict[str, float]:
