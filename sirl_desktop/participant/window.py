@@ -116,7 +116,8 @@ class ParticipantWindow(QWidget):
         self.advanced.emit()
 
     def _answer(self, choice: Choice) -> None:
-        self._act(partial(self.session.answer, choice.outcome, choice.pane))
+        if self.session.screen is self._shown:  # or an error has left the last query's pictures up
+            self._act(partial(self.session.answer, choice.outcome, choice.pane))
 
     def _proceed(self) -> None:
         page = self.reading_page
@@ -136,13 +137,13 @@ class ParticipantWindow(QWidget):
             return
         if screen is self._shown:
             return
-        self._shown = screen
-        self._stay()
+        self._uncover()
         if self.reading_page:
             self.reading_page.deleteLater()
             self.reading_page = None
         if isinstance(screen, Trial):
             self.trial_page.show_trial(screen)
+            self._shown = screen
             self._turn_to(self.trial_page)
             return
         buttons: list[QPushButton] = []
@@ -155,6 +156,7 @@ class ParticipantWindow(QWidget):
                 buttons.append(button(words.decline, partial(self._act, self.session.decline)))
             buttons.append(button(words.agree if page.consent else words.proceed, self._proceed, "primary"))
         self.reading_page = ReadingPage(page, buttons, words, self._stage)
+        self._shown = screen
         if len(buttons) == 1:
             self.reading_page.add_way_out(button(words.leave, self._ask_to_leave, "control"))
         self._turn_to(self.reading_page)
@@ -188,7 +190,12 @@ class ParticipantWindow(QWidget):
         self._turn_to(self.leave_page)
 
     def _stay(self) -> None:
-        if self.leave_page and not self.session.failed:
+        if not self.session.failed:
+            self._uncover()
+            self.follow_session()
+
+    def _uncover(self) -> None:
+        if self.leave_page:
             self.leave_page.deleteLater()
             self.leave_page = None
             self._turn_to(self.reading_page or self.trial_page)

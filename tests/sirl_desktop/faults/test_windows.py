@@ -111,6 +111,21 @@ def test_an_unplugged_monitor_hides_the_query_and_stops_its_clock(sit_down, qtbo
     assert window.session.stopwatch.seconds > seconds
 
 
+def test_a_query_that_could_not_be_put_up_is_never_answered_by_the_last_ones_pictures(
+    sit_down, qtbot, monkeypatch
+):
+    study, window = sit_down(THREE)
+    view = window.trial_page.player.view
+    with monkeypatch.context() as patch, qtbot.captureExceptions() as caught:
+        patch.setattr(view, "show_trajectories", lambda *_: look_up(SECRET))
+        answer_by_keys(qtbot, window, Key.Key_1)
+        answer_by_keys(qtbot, window, Key.Key_2)
+    assert (len(caught), len(read_log(study.store))) == (1, 1)
+    window.interrupt("Something unexpected")
+    click(button_named(window, "Carry on"))
+    assert tuple(track.trajectory for track in view.tracks) == window.session.screen.query.shown
+
+
 def test_errors_in_slots_threads_and_reads_are_told_once_and_logged(workbench, until, monkeypatch):
     for owner, hook in ((sys, "excepthook"), (sys, "unraisablehook"), (threading, "excepthook")):
         monkeypatch.setattr(owner, hook, getattr(owner, hook))  # so that they are put back
