@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from learning.errors import SirlError
+from learning.extras import missing_extra
 from learning.people.language_model import Chat
 
 # Not OPENAI_API_KEY: a key that is set for other work must not go to whichever server is named here.
@@ -38,9 +39,7 @@ def open_chat(url: str, model: str, seed: int = 0, reply_tokens: int = REPLY_TOK
     try:
         import openai
     except ImportError as error:
-        raise SirlError(
-            'A language model needs the extra: pip install ".[openai]" in the project folder.'
-        ) from error
+        raise missing_extra("openai", "A language model") from error
 
     # The client would add what the environment holds for OpenAI's own service.
     custom = (

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from learning.errors import SirlError
+from learning.extras import missing_extra
 from learning.resources import resource
 from learning.worlds.mesh_files import read_solids
 from learning.worlds.mesh_repair import area_vectors, drawable
@@ -36,10 +37,7 @@ def load_robot(name_or_urdf: str) -> Robot:
     path = Path(name_or_urdf).expanduser()
     if name in _IN_PYBULLET:
         if (package := find_spec("pybullet_data")) is None or package.origin is None:
-            raise SirlError(
-                f"The {name} model comes with pybullet. Install it with "
-                'pip install ".[pybullet]" in the project folder, or give the path of your own URDF.'
-            )
+            raise missing_extra("pybullet", f"Unless you give the path of your own URDF, the {name} model")
         path = Path(package.origin).parent / _IN_PYBULLET[name]
     if not path.is_file():
         raise SirlError(f"There is no robot {name_or_urdf!r}. Give a URDF file or {', '.join(NAMED_ROBOTS)}.")

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from learning.arrays import Floats
-from learning.errors import SirlError
+from learning.extras import missing_extra
 from learning.resources import resource
 from learning.worlds.jaco.layout import JOINTS
 from learning.worlds.scene import Scene
@@ -14,7 +14,7 @@ try:
     import pybullet
     from pybullet_utils.bullet_client import BulletClient
 except ImportError as error:
-    raise SirlError('This needs pybullet. In the project folder, run: pip install ".[pybullet]"') from error
+    raise missing_extra("pybullet", "Checking paths for contact") from error
 
 GRIP_INDEX = 7  # pybullet numbers the base -1 and link_1 0
 # Pairs that can meet. Links closer along the chain are kept apart by the joint limits.
