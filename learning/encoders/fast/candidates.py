@@ -20,6 +20,7 @@ from learning.encoders.fast.parts import Part
 from learning.errors import SirlError
 
 SCOUTED_STATES = 12_000
+CHEAP_VALUES = 150_000
 MOST_LOCAL_CHANNELS = 8
 JOINED_AT_ONCE = 6
 
@@ -27,6 +28,7 @@ JOINED_AT_ONCE = 6
 class Candidates:
     def __init__(self, motion: Motion, answers: Answers, rng: np.random.Generator) -> None:
         self.motion, self.rng = motion, rng
+        self.cheap = motion.values.size <= CHEAP_VALUES  # so the search can afford to be more thorough
         self._rough = motion.thinned(max(5, SCOUTED_STATES // len(motion)))
         self.channels = survey(motion)
         if not self.channels.spread.any():

@@ -7,13 +7,12 @@ from learning.encoders.fast.search import Opening, Search
 from learning.progress import Progress
 
 OPENINGS: tuple[Opening, ...] = ("either", "broad", "terms")
-CHEAP = 150_000  # values in the trajectories worked on
 SAME_PEAK = 1.0  # nats
 
 
 def climbs(candidates: Candidates, answers: Answers, dimensions: int, progress: Progress) -> list[Posterior]:
     """Where the searches ended, the best first."""
-    openings = OPENINGS if candidates.motion.values.size <= CHEAP else OPENINGS[:1]
+    openings = OPENINGS if candidates.cheap else OPENINGS[:1]
     peaks: list[Posterior] = []
     for opening in openings:
         search = Search(candidates, dimensions)

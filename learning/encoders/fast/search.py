@@ -41,9 +41,11 @@ class Search:
         while opening != "either" and best is not start:
             start, best = best, self._after(best, self._openings(best, opening))
         for done in range(MOST_ROUNDS):
-            start, best = best, self._restated(best)
+            start, best = best, self._restated(best) if self._candidates.cheap else best
             openings = self._openings(best, "either")
             best = self._improved(self._after(best, openings))
+            if best is start and not self._candidates.cheap:
+                best = self._restated(best)
             if best is start:
                 best = self._after(best, self._rethinkings(best))
             if best is start and openings:
