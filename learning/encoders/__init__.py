@@ -23,12 +23,15 @@ class EncoderMethod:
     uses_answers: bool
     # "module:function" from (TrainingSet, settings, rng, progress) to a Model and the settings used.
     fit: str
+    revision: int = 1  # rises when the same answers give another encoder, so that measurements are not mixed
 
 
 DEFAULT_ENCODER = "sirl-fast"
 ENCODERS: dict[str, EncoderMethod] = {
-    "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit"),
-    "sirl-fast-shuffled": EncoderMethod("Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled"),
+    "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit", revision=2),
+    "sirl-fast-shuffled": EncoderMethod(
+        "Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled", revision=2
+    ),
     "sirl": EncoderMethod("SIRL (thesis)", True, "learning.encoders.sirl:SIRL"),
     "random": EncoderMethod("Random", False, "learning.encoders.untrained:fit"),
     "pca": EncoderMethod("PCA", False, "learning.encoders.pca:fit"),

@@ -61,6 +61,7 @@ class Plan:
     def fingerprint(self, world: str, method: str) -> str:
         """Differs between two plans whose measurements of this method must not be mixed."""
         facts = [self.scales[world].decisive(), self.encoder_settings(world, method)]
+        facts += [{"revision": each} for each in range(1, ENCODERS[method].revision)]
         return hashlib.sha256(json.dumps(facts, sort_keys=True, default=repr).encode()).hexdigest()[:16]
 
 

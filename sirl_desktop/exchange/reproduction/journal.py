@@ -21,7 +21,7 @@ class _Page(BaseModel):
     """One method's measurements in one world, under one set of settings."""
 
     version: int = FORMAT_VERSION
-    program: str = __version__
+    program: str = __version__  # that began it
     values: dict[str, list[float]] = {}  # by the trial, as JSON
 
 
@@ -57,11 +57,8 @@ class Journal:
                 raise SirlError(
                     f"{path} is damaged. Delete it, and its measurements are made again."
                 ) from error
-            if (page.version, page.program) != (FORMAT_VERSION, __version__):
-                raise SirlError(
-                    f"{path} was measured by SIRL Desktop {page.program}, and this is {__version__}. "
-                    "Use another output folder, so that the two are not mixed."
-                )
+            if page.version > FORMAT_VERSION:
+                raise SirlError(f"{path} is from a newer release. Upgrade SIRL Desktop to continue that run.")
             self._pages[path] = page
         return self._pages[path]
 

@@ -2,8 +2,10 @@
 
 import csv
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,12 +13,13 @@ import pytest
 import learning
 from learning import SirlError
 from learning.encoders.registry import FunctionModel, register_encoder
-from learning.experiments.catalogue import panels_of
+from learning.experiments.catalogue import panels_of, point
 from learning.experiments.runner import run_trials
 from learning.experiments.worlds import load_arena
 from sirl_desktop.exchange.reproduction import make_plan, reproduce
 from sirl_desktop.exchange.reproduction.journal import Journal
 
+STORED = Path(__file__).parents[2] / "stored" / "reproduction-1"
 FITS = []
 
 
@@ -126,7 +129,7 @@ def test_registering_refuses_what_would_mislead(tiny, tmp_path):
         learning.fit_encoder(np.ones((3, 1, 19)), [], method="bad").save(tmp_path / "bad")
 
 
-@pytest.mark.parametrize(("text", "message"), [("{", "damaged"), ('{"program": "0.0"}', "Desktop 0.0")])
+@pytest.mark.parametrize(("text", "message"), [("{", "damaged"), ('{"version": 2}', "newer release")])
 def test_measurements_that_cannot_be_trusted_are_refused(tiny, tmp_path, text, message):
     plan = make_plan(only=["pca"], scale=tiny)
     trial = next(panels_of(plan)[0].trials())
@@ -134,6 +137,13 @@ def test_measurements_that_cannot_be_trusted_are_refused(tiny, tmp_path, text, m
     next(tmp_path.glob("measurements/pca/*.json")).write_text(text)
     with pytest.raises(SirlError, match=message):
         Journal(tmp_path, plan).read([trial])
+
+
+def test_a_run_of_release_0_1_continues_but_for_the_learner_that_has_changed(tmp_path):
+    plan = make_plan(worlds=["jaco"], scale={"precision": "bfloat16"})
+    trials = [point(plan, "jaco", method, 1000, "fpe")[0] for method in ("sirl", "sirl-fast")]
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    assert Journal(tmp_path, plan).read(trials) == {trials[0]: [pytest.approx(0.0072, abs=0.001)]}
 
 
 def test_the_command_draws_the_simulated_study_and_says_that_it_was_quick(sirl, tmp_path):
