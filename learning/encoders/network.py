@@ -53,6 +53,8 @@ class Network:
 
 def restore(layout: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Network:
     layers = [(arrays[f"weights.{index}"], arrays[f"biases.{index}"]) for index in range(layout["layers"])]
+    if layout["steps"] > len(arrays["centre"]):  # or a small file could ask for any amount of memory
+        raise ValueError("more steps than inputs")
     return Network(layout["steps"], arrays["centre"], arrays["scale"], layers)
 
 

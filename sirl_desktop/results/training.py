@@ -20,6 +20,7 @@ from sirl_desktop.results.stored import (
     write_embeddings,
 )
 from sirl_desktop.results.tally import Tally
+from sirl_desktop.study.files import replacing
 from sirl_desktop.study.folder import Study
 
 
@@ -97,10 +98,10 @@ def _score(bench: Bench, origin: Origin, fitted: Fitted, tally: Tally) -> Result
 def _keep(study: Study, origin: Origin, fitted: Fitted) -> None:
     require_none_withdrawn(study, origin)
     folder, method = results_folder(study, origin.request.selection), fitted.encoder.method
-    folder.mkdir(parents=True, exist_ok=True)
-    # Removed first, so that a cancelled job never leaves one run's embeddings beside another's encoder.
-    (folder / f"{method}.embeddings").unlink(missing_ok=True)
-    fitted.encoder.save(folder / f"{method}.encoder")
+    with replacing(folder / f"{method}.encoder") as scratch:
+        fitted.encoder.save(scratch)
+        # So that a cancelled job never leaves one run's embeddings beside another's encoder.
+        (folder / f"{method}.embeddings").unlink(missing_ok=True)
     write_embeddings(study, origin, method, fitted.embeddings)
 
 

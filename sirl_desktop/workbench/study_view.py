@@ -157,8 +157,7 @@ class StudyView(QWidget):
             self._report(
                 f"The session was stopped, and can be resumed once this is mended.\n\n{session.screen.detail}"
             )
-            return
-        if session.stored:
+        elif session.stored:
             self._train_on_new_answers(Selection(kind=session.record.kind))
         self._back_up()
 

@@ -6,6 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from learning.errors import SirlError
+from learning.extras import missing_extra
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, require_within
 from sirl_desktop.exchange.tables.files import TABLE_SUFFIXES
 from sirl_desktop.exchange.tables.names import natural
@@ -51,9 +52,7 @@ def read_recording(options: ImportOptions, report: Report = ignore) -> Recording
             try:
                 module = import_module(f"{__package__}.formats.{kind}")
             except ModuleNotFoundError as error:
-                raise SirlError(
-                    f'Reading {path.name} needs {error.name}. Install it: pip install ".[formats]"'
-                ) from error
+                raise missing_extra("formats", f"Reading {path.name}") from error
             yield from module.read(path, name, options, progress)
 
     return joined(pieces())
