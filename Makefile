@@ -22,7 +22,7 @@ define install_packages
 fi
 endef
 
-.PHONY: run test lint benchmark run-packages test-packages
+.PHONY: run test lint benchmark install-check run-packages test-packages
 
 run: $(VENV)/.core | run-packages
 	$(BIN)/sirl $(STUDY)
@@ -38,6 +38,10 @@ lint: $(VENV)/.test | test-packages
 
 benchmark: $(VENV)/.test | test-packages
 	$(XVFB) $(BIN)/python -m tests.benchmarks.application $(ONLY)
+
+# PIP holds options for pip, such as "-c $PWD/constraints.txt".
+install-check: | test-packages
+	$(XVFB) $(PYTHON) -P tests/benchmarks/installed.py $(PIP)
 
 run-packages:
 	$(call install_packages,$(RUN_PACKAGES))
