@@ -14,8 +14,10 @@ FEW_STEPS = {
     "sirl-vae": {"epochs": 10, "vae_epochs": 10},
 }
 TRIPLETS = [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
-# Those that learn from simulated preferences refuse a study's data; tests/learning/baselines has them.
-every_method = pytest.mark.parametrize("method", [name for name in ENCODERS if "-pref" not in name and name != "bc"])
+# Those that learn from simulated preferences or demonstrations refuse a study's data.
+every_method = pytest.mark.parametrize(
+    "method", [name for name in ENCODERS if "-pref" not in name and name != "bc"]
+)
 
 
 def fit(pool, triplets, method, **options):
