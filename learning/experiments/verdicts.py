@@ -40,6 +40,11 @@ class _Reading(NamedTuple):
     label: str
     values: Floats  # (seeds,)
 
+    @property
+    def text(self) -> str:
+        mean = self.values.mean()
+        return f"{self.label} {mean:{'#.3g' if abs(mean) < 100 else '.0f'}}"
+
 
 def at_full_scale(plan: Plan, world: str) -> bool:
     thesis = Scale(**PRESETS["thesis"][world])
@@ -94,7 +99,7 @@ def _judge(plan: Plan, world: str, claim: Claim, results: Results) -> Verdict | 
     of_means = slack(claim.relation, judged, first.mean(axis=1), second.mean(axis=1))
     deciding = np.argsort(-of_means)[needed - 1]
     seeds = (slack(claim.relation, judged, first, second) > 0).sum(axis=0) >= needed
-    evidence = " against ".join(f"{side.label} {side.values.mean():#.3g}" for side in pairs[deciding])
+    evidence = " against ".join(side.text for side in pairs[deciding])
     evidence += f"; {(of_means > 0).sum()} of {len(pairs)} comparisons agree" * (len(pairs) > 1)
     holds, full = bool(of_means[deciding] > 0), at_full_scale(plan, world)
     return Verdict(claim, world, holds, full, int(seeds.sum()), len(seeds), evidence)
