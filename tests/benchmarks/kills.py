@@ -1,6 +1,6 @@
 """Kills the real commands at random moments, and checks what they leave.
 
-xvfb-run -a python -m tests.benchmarks.kills [SEED]
+`make benchmark ONLY=kills`, or on a display `python -m tests.benchmarks.kills [SEED]`.
 """
 
 import json

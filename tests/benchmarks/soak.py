@@ -1,6 +1,6 @@
 """5,000 queries in the real window, then frames with and without training in the background.
 
-xvfb-run -a -s "-screen 0 2800x1600x24" python -m tests.benchmarks.soak [QUERIES]
+`make benchmark ONLY=soak`, or on a display `python -m tests.benchmarks.soak [QUERIES]`.
 """
 
 import os
@@ -22,7 +22,8 @@ from sirl_desktop.study.folder import Study, create_study
 from sirl_desktop.study.screens import Page
 from sirl_desktop.study.simulation import simulate
 from sirl_desktop.study.templates import new_study
-from tests.benchmarks.application import next_query, now, wait_for
+from tests.benchmarks.application import now, wait_for
+from tests.benchmarks.application.frames import next_query
 
 SCRIPT = """
 [[phase]]

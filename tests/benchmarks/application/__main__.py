@@ -1,0 +1,46 @@
+"""Times the application through its windows, its command and Python: `make benchmark [ONLY="..."]`.
+
+ONLY names parts, sizes or both, such as "frames", "large" or "workbench usual states".
+"""
+
+import os
+import pkgutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from sirl_desktop.scene.application import start_application
+from tests.benchmarks.application.studies import SIZES
+
+PLAIN = {"start": "starting:start", "frames": "frames:frames", "after_session": "after_session:after_session"}
+SIZED = {"commands": "commands:commands", "workbench": "workbench:workbench", "calls": "calls:calls"}
+PARTS = PLAIN | SIZED | {"slow": "commands:slow"}
+PROGRAMS = ("kills", "soak")  # beside this package
+USUAL_SIZES = ("demo", "usual", "large", "states")
+
+
+def run_here(part, *size):
+    with tempfile.TemporaryDirectory() as temporary:
+        os.environ["SIRL_HOME"] = temporary
+        start_application().setQuitOnLastWindowClosed(False)
+        pkgutil.resolve_name(f"{__package__}.{PARTS[part]}")(Path(temporary), *size)
+
+
+def run_each_afresh(words):
+    known = [*PARTS, *PROGRAMS, *SIZES]
+    if unknown := set(words) - set(known):
+        sys.exit(f"There is no {min(unknown)}. Choose from: {', '.join(known)}.")
+    sizes = [word for word in words if word in SIZES]
+    for part in [word for word in words if word not in SIZES] or (SIZED if sizes else PLAIN | SIZED):
+        module = [f"tests.benchmarks.{part}"] if part in PROGRAMS else [__package__, "--here", part]
+        for size in [[each] for each in sizes or USUAL_SIZES] if part in SIZED else [[]]:
+            print("\n#", part, *size, flush=True)
+            subprocess.run([sys.executable, "-m", *module, *size], check=True)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--here"]:
+        run_here(*sys.argv[2:])
+    else:
+        run_each_afresh(sys.argv[1:])
