@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -64,10 +65,8 @@ def read_answers(
 def _rows(table: Table) -> Iterator[tuple[int, dict[str, str]]]:
     for batch in table.batches():
         for row_number, *cells in zip(batch.row_numbers, *batch.cells.values(), strict=True):
-            yield (
-                row_number,
-                {name: _GUARDED.sub("", cell.strip()) for name, cell in zip(batch.cells, cells, strict=True)},
-            )
+            texts = (_GUARDED.sub("", cell.strip()) for cell in cells)
+            yield row_number, dict(zip(batch.cells, texts, strict=True))
 
 
 def _given(
@@ -88,9 +87,8 @@ def _given(
         raise ValueError(
             "one trajectory stands twice; if that is a catch trial, add a column role that says catch"
         )
-    if (tie := _TRUTH.get(re.sub(r"[.,]0+$", "", row.get("tie", "").lower()))) is None or (
-        tie and asked != "preference"
-    ):
+    tie = _TRUTH.get(re.sub(r"[.,]0+$", "", _written_out(row.get("tie", "")).lower()))
+    if tie is None or (tie and asked != "preference"):
         raise ValueError(f"tie is {row['tie']!r}; write 0, or 1 for a preference that was about equal")
     seconds = number(text, mark) if (text := row.get("response_seconds")) else None
     if seconds is not None and not 0 <= seconds < 1e6:
@@ -114,9 +112,19 @@ def _trajectory(column: str, cell: str, pool: dict[str, int] | int) -> int:
             raise ValueError(f"{column} is {cell!r}, which is none of the pool's {listed(pool, 3)}")
         return pool[cell]
     # Not 2.000, which is two thousand in much of Europe.
-    if not (index := re.fullmatch(r"(\d{1,9})([.,]00?|\.0{4,})?", cell)) or int(index[1]) >= pool:
+    index = re.fullmatch(r"(\d{1,9})([.,]00?|\.0{4,})?", _written_out(cell))
+    if not index or int(index[1]) >= pool:
         raise ValueError(
             f"{column} is {cell[:40]!r}, and this pool's trajectories count from 0 to {pool - 1}. "
             "If the table has their names, add --source-ids"
         )
     return int(index[1])
+
+
+def _written_out(cell: str) -> str:
+    """A whole number as `numpy.savetxt` writes it, in plain digits. Not 1.23E+03, which may be 1234."""
+    if found := re.fullmatch(r"\d(?:\.(\d+))?[eE]\+0?(\d)", cell):
+        value = Decimal(cell)
+        if len(found[1] or "") >= int(found[2]) and value == int(value):
+            return str(int(value))
+    return cell

@@ -46,9 +46,8 @@ def add_answers(
         _write(store, uuids[key], given, kind, own, prefix)
     if gone := len(withdrawn & set(uuids.values())):
         return [f"Left out {gone} who withdrew from this study."]
-    return [
-        "People have withdrawn from this study, and a table cannot show who. Check that none is in it."
-    ] * bool(withdrawn and growing)
+    warning = "People have withdrawn from this study, and a table cannot show who. Check that none is in it."
+    return [warning] if withdrawn and growing else []
 
 
 def _as_given(entry: Entry) -> Given:
@@ -63,6 +62,7 @@ def _as_given(entry: Entry) -> Given:
         seconds,
         session.scenario,
         query.condition,
+        query.chosen_by,
     )
 
 

@@ -240,3 +240,26 @@ def test_a_bad_table_adds_nothing(here, tmp_path, rows, reason):
     with pytest.raises(SirlError, match=reason):
         import_answers(here.folder, write_csv(tmp_path / "t.csv", rows), "real")
     assert contents(here) == before
+
+
+def test_a_chosen_query_stays_unscored_when_a_second_table_adds_to_its_session(here, tmp_path):
+    pairs = [
+        ["participant", "preferred", "other", "chosen_by"],
+        ["Ann", 1, 2, "mutual-information"],
+        ["Ann", 3, 4, "random"],
+    ]
+    for rows in (pairs, TRIPLETS):
+        import_answers(here.folder, write_csv(tmp_path / "answers.csv", rows), "real")
+    answers = used_answers(here.store, "real")
+    assert (len(answers.triplets), answers.scorable("preference").tolist()) == (3, [False, True])
+
+
+def test_indices_with_an_exponent_are_read_unless_digits_may_have_been_rounded_away(here, tmp_path):
+    path, header = tmp_path / "answers.csv", "participant,preferred,other,tie"
+    np.savetxt(path, [[7, 12, 0, 0], [7, 3, 10, 1]], delimiter=",", header=header)
+    import_answers(here.folder, path, "real")
+    answers = used_answers(here.store, "real")
+    assert (answers.pairs.tolist(), answers.ties.tolist()) == ([[12, 0], [3, 10]], [False, True])
+    for cell in ("1E+01", "1.25E+01"):
+        with pytest.raises(SirlError, match=r"Row 2.*preferred is"):
+            import_answers(here.folder, write_csv(path, [header.split(","), ["Bo", cell, 2, 0]]), "real")
