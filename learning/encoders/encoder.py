@@ -51,10 +51,14 @@ class Encoder:
 
     def embed(self, trajectories: TrajectoriesLike, times: TrajectoriesLike | None = None) -> Floats:
         """(n, dimensions) for any trajectories with the channels that the encoder was trained on."""
+        chunks = self.checked(trajectories, times).chunks()
+        return np.concatenate([self.model.embed(chunk) for chunk in chunks], dtype=np.float64)
+
+    def checked(self, trajectories: TrajectoriesLike, times: TrajectoriesLike | None) -> Trajectories:
         pool = as_trajectories(trajectories, times)
         if pool.channels != len(self.channel_names):
             raise SirlError(f"This encoder takes {len(self.channel_names)} channels, not {pool.channels}.")
-        return np.concatenate([self.model.embed(chunk) for chunk in pool.chunks()], dtype=np.float64)
+        return pool
 
     def describe(self) -> list[str]:
         """What each dimension responds to, a line each; empty where the method cannot say."""
@@ -88,19 +92,17 @@ def load_encoder(path: str | os.PathLike[str]) -> Encoder:
         with safe_open(path, framework="numpy") as file:
             header = json.loads(file.metadata()[HEADER_KEY])
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
-        if header["version"] > FORMAT_VERSION:
-            raise SirlError(
-                f"{path} has encoder format {header['version']}, and this program reads up to "
-                f"{FORMAT_VERSION}. Update SIRL Desktop."
-            )
-        model = pkgutil.resolve_name(MODEL_KINDS[header["kind"]])(header["layout"], arrays)
-        encoder = Encoder(header["method"], header["settings"], tuple(header["channel_names"]), model)
-        # Parts that do not fit together should fail here, not in the middle of someone's analysis.
-        encoder.embed(np.zeros((1, 2, len(encoder.channel_names))), times=[[0, 1]])
-        return encoder
-    except SirlError:
-        raise
+        if header["version"] <= FORMAT_VERSION:
+            model = pkgutil.resolve_name(MODEL_KINDS[header["kind"]])(header["layout"], arrays)
+            encoder = Encoder(header["method"], header["settings"], tuple(header["channel_names"]), model)
+            # Parts that do not fit together should fail here, not in the middle of someone's analysis.
+            encoder.embed(np.zeros((1, 2, len(encoder.channel_names))), times=[[0, 1]])
+            return encoder
     except OSError as error:
         raise SirlError(f"Cannot read the encoder {path}: {error}") from error
-    except (SafetensorError, LookupError, TypeError, ValueError) as error:
+    except (SafetensorError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
         raise SirlError(f"{path} is not an encoder file, or it is damaged.") from error
+    raise SirlError(
+        f"{path} has encoder format {header['version']}, and this program reads up to {FORMAT_VERSION}. "
+        "Update SIRL Desktop."
+    )

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import PositiveInt
 
 from learning.arrays import Floats
+from learning.encoders.shapes import require_shape
 from learning.layers import Layer, apply_layers, random_layers
 from learning.settings import Settings
 from learning.trajectories import Trajectories
@@ -34,6 +35,7 @@ class Network:
 
     def inputs(self, trajectories: Trajectories) -> Floats:
         """(n, steps * channels), scaled."""
+        require_shape(self.centre, self.steps * trajectories.channels)  # before a file's `steps` takes memory
         inputs = trajectories.flattened(self.steps) - self.centre
         inputs /= self.scale
         return inputs
@@ -53,9 +55,12 @@ class Network:
 
 def restore(layout: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Network:
     layers = [(arrays[f"weights.{index}"], arrays[f"biases.{index}"]) for index in range(layout["layers"])]
-    if layout["steps"] > len(arrays["centre"]):  # or a small file could ask for any amount of memory
-        raise ValueError("more steps than inputs")
-    return Network(layout["steps"], arrays["centre"], arrays["scale"], layers)
+    width = arrays["centre"].size
+    require_shape(arrays["scale"], width)
+    for weights, biases in layers:
+        require_shape(weights, width, biases.size)
+        require_shape(biases, width := biases.size)
+    return Network(int(layout["steps"]), arrays["centre"], arrays["scale"], layers)
 
 
 def input_stage(pool: Trajectories, settings: InputSettings) -> Network:

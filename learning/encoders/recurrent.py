@@ -7,11 +7,15 @@ from typing import Any
 import numpy as np
 
 from learning.arrays import Floats, Ints
+from learning.encoders.shapes import require_shape
 from learning.errors import SirlError
 from learning.layers import Layer
+from learning.probability import logistic
 from learning.trajectories import Trajectories
 
 _LAYERS = ("input", "memory", "readout")
+# Resampling may give this many times the values that came in, and a small input counts as having so many.
+_MOST_GROWTH, _FEWEST_VALUES = 100, 5000
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,15 @@ class Recurrent:
             raise SirlError("This encoder was trained on trajectories with times. Give `times` here too.")
         if not self.timed:
             trajectories = Trajectories(trajectories.states, trajectories.lengths, None)
-        counts = np.ceil(trajectories.clock()[:, -1] / self.interval - 1e-6).astype(np.intp) + 1
+        durations, values = trajectories.clock()[:, -1], max(trajectories.states.size, _FEWEST_VALUES)
+        most_states = _MOST_GROWTH * values / (len(durations) * trajectories.channels)
+        if not durations.max() < most_states * self.interval:
+            unit = "s" if self.timed else "steps"
+            raise SirlError(
+                f"This encoder reads a state every {self.interval:.3g} {unit}, which is far too often for a "
+                f"trajectory of {durations.max():.3g} {unit}. Check the unit of the times."
+            )
+        counts = np.ceil(durations / self.interval - 1e-6).astype(np.intp) + 1
         states = np.zeros((len(counts), counts.max(), trajectories.channels), np.float32)
         for count in np.unique(counts).tolist():
             alike = np.flatnonzero(counts == count)
@@ -48,8 +60,8 @@ class Recurrent:
             going = counts > step
             gates = states[going, step] @ inwards + bias + hidden[going] @ memory + memory_bias
             admit, keep, news, emit = np.split(gates, 4, axis=1)
-            cell[going] = _sigmoid(keep) * cell[going] + _sigmoid(admit) * np.tanh(news)
-            hidden[going] = _sigmoid(emit) * np.tanh(cell[going])
+            cell[going] = logistic(keep) * cell[going] + logistic(admit) * np.tanh(news)
+            hidden[going] = logistic(emit) * np.tanh(cell[going])
             total[going] += hidden[going]
         return np.asarray(np.hstack([hidden, total / counts[:, None]]) @ readout + offset)
 
@@ -65,8 +77,11 @@ class Recurrent:
 
 def restore(layout: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Recurrent:
     layers = [(arrays[f"{name}.weights"], arrays[f"{name}.biases"]) for name in _LAYERS]
-    return Recurrent(layout["timed"], layout["interval"], arrays["centre"], arrays["scale"], layers)
-
-
-def _sigmoid(values: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(values / 2)
+    channels, hidden, dimensions = arrays["centre"].size, len(layers[1][0]), layers[2][1].size
+    shapes = (channels, 4 * hidden), (hidden, 4 * hidden), (2 * hidden, dimensions)
+    for name in ("centre", "scale"):
+        require_shape(arrays[name], channels)
+    for (weights, biases), (inputs, outputs) in zip(layers, shapes, strict=True):
+        require_shape(weights, inputs, outputs)
+        require_shape(biases, outputs)
+    return Recurrent(layout["timed"], float(layout["interval"]), arrays["centre"], arrays["scale"], layers)

@@ -14,7 +14,7 @@ from learning.errors import SirlError
 from learning.progress import Progress, unreported
 from learning.rewards import Reward, as_preference_batch
 from learning.rewards.network import train_rewards
-from learning.trajectories import TrajectoriesLike, as_trajectories
+from learning.trajectories import TrajectoriesLike
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,7 @@ def fit_unfrozen(
         raise SirlError(
             f"{encoder.method} is not a network over the flattened trajectory, so it cannot be unfrozen."
         )
-    pool = as_trajectories(trajectories, times)
-    if pool.channels != len(encoder.channel_names):
-        raise SirlError(f"This encoder takes {len(encoder.channel_names)} channels, not {pool.channels}.")
+    pool = encoder.checked(trajectories, times)
     batch, tied = as_preference_batch(pairs, ties, len(pool))
     report = progress or unreported
     trained = train_rewards(

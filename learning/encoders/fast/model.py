@@ -12,8 +12,15 @@ from learning.encoders.fast.signal import Signal
 from learning.encoders.fast.surface import Outputs, Source, Surface
 from learning.encoders.fast.terms import Term
 from learning.encoders.fast.wording import Ingredient, Wording
+from learning.encoders.shapes import require_shape
 from learning.errors import SirlError
 from learning.trajectories import Trajectories
+
+ARRAYS = ("weights", "means", "strengths", "origin", "channel_spreads")
+# The model's other fields, each with its name in the file.
+FIELDS = {"established": "claimed", "timed": "timed", "step_s": "step_s", "single_states": "single_states"}
+TERM_FIELDS = ("reading", "summary", "profile", "reach")
+MOST_NESTED = 100_000  # terms within surfaces, with repeats; each level of surfaces can double their number
 
 
 @dataclass(frozen=True)
@@ -67,12 +74,6 @@ class TermModel:
         return {"terms": terms} | {key: getattr(self, name) for name, key in FIELDS.items()}, arrays
 
 
-ARRAYS = ("weights", "means", "strengths", "origin", "channel_spreads")
-# And their names in the file.
-FIELDS = {"established": "claimed", "timed": "timed", "step_s": "step_s", "single_states": "single_states"}
-TERM_FIELDS = ("reading", "summary", "profile", "reach")
-
-
 def _by_term(values: Floats, terms: Sequence[Source]) -> list[Floats]:
     """(..., outputs of all terms) in pieces."""
     return np.split(values, np.cumsum([term.outputs for term in terms])[:-1], axis=-1)
@@ -88,11 +89,35 @@ def restore(layout: Mapping[str, Any], arrays: Mapping[str, Floats]) -> TermMode
         else:
             signal = Signal(np.array(entry["channels"]), matrix, arrays[f"offset.{index}"], entry["order"])
             terms.append(Term(signal, **{name: entry[name] for name in TERM_FIELDS}))
+    _require_sound(terms)
+    dimensions, outputs = len(arrays["weights"]), sum(term.outputs for term in terms)
+    require_shape(arrays["weights"], dimensions, outputs)
+    require_shape(arrays["means"], outputs)
+    require_shape(arrays["origin"], arrays["channel_spreads"].size)
     if "strengths" not in arrays:  # format 1
+        require_shape(arrays["spreads"], outputs)
         sizes = _by_term(arrays["weights"] * arrays["spreads"], terms)
         arrays = {**arrays, "strengths": np.array([np.linalg.norm(each, axis=1) for each in sizes]).T}
         layout = {**layout, "single_states": False}
-    fields: dict[str, Any] = {name: arrays[name] for name in ARRAYS} | {
-        name: layout[key] for name, key in FIELDS.items()
-    }
+    require_shape(arrays["strengths"], dimensions, len(terms))
+    fields: dict[str, Any] = {name: arrays[name] for name in ARRAYS}
+    fields |= {name: layout[key] for name, key in FIELDS.items()}
     return TermModel(terms, **fields)
+
+
+def _require_sound(terms: Sequence[Source]) -> None:
+    nested: dict[Source, int] = {}
+    for term in terms:
+        if isinstance(term, Surface):
+            require_shape(term.matrix, len(term.matrix), sum(source.outputs for source in term.sources))
+            require_shape(term.knots, len(term.knots), len(term.matrix))
+            nested[term] = sum(1 + nested.get(source, 0) for source in term.sources)
+        else:
+            signal = term.signal
+            require_shape(signal.matrix, signal.offset.size, signal.channels.size)
+            require_shape(signal.offset, signal.offset.size)
+            require_shape(signal.channels, signal.channels.size)
+            if signal.order not in (0, 1, 2) or not isinstance(term.reach, int | float):
+                raise ValueError("a term's order is 0, 1 or 2, and its reach is one number")
+    if sum(nested.values()) > MOST_NESTED:
+        raise ValueError("surfaces are nested too deeply")

@@ -94,6 +94,67 @@ def test_damaged_and_foreign_files_are_refused_on_loading(tmp_path):
             load_encoder(tmp_path / name)
 
 
+LSTM = {
+    "centre": [0, 0],
+    "scale": [1, 1],
+    "input.weights": np.ones((2, 4)),
+    "input.biases": np.ones(4),
+    "memory.weights": np.ones((1, 4)),
+    "memory.biases": np.ones(4),
+    "readout.weights": [[1], [1]],
+    "readout.biases": [0],
+}
+TWO_LAYERS = {"steps": 1, "layers": 2}
+
+
+def doubling_surfaces(levels):
+    """Each is made of the one before, twice."""
+    terms = [LEAST_GAP, *({"sources": [level, level]} for level in range(levels))]
+    arrays = TERMS | {"weights": np.ones((1, 1 + 2 * levels))}
+    arrays |= dict.fromkeys(("means", "spreads"), np.ones(1 + 2 * levels))
+    for level in range(1, levels + 1):
+        arrays |= {f"matrix.{level}": np.ones((1, 4 if level > 1 else 2)), f"knots.{level}": [[0]]}
+    return terms_layout(LEAST_GAP) | {"terms": terms}, arrays
+
+
+# Each is small enough to load if unchecked; with a larger number it would take any amount of memory or time.
+@pytest.mark.parametrize(
+    ("kind", "layout", "arrays"),
+    [
+        (
+            "network",
+            TWO_LAYERS,
+            NETWORK | {"biases.0": np.zeros((9, 1, 1)), "biases.1": np.zeros((9, 1, 1, 1))},
+        ),
+        (
+            "network",
+            TWO_LAYERS,
+            NETWORK | {"weights.0": np.zeros((2, 0)), "biases.0": [], "weights.1": np.zeros((0, 10**6))},
+        ),
+        ("lstm", {"timed": True, "interval": 3e-6}, LSTM),
+        ("lstm", {"timed": False, "interval": 1}, LSTM | {"readout.biases": np.zeros((9, 1, 1))}),
+        ("terms", terms_layout(LEAST_GAP | {"order": 1000}), TERMS),
+        ("terms", terms_layout(LEAST_GAP), TERMS | {"means": np.zeros((9, 1))}),
+        ("terms", *doubling_surfaces(20)),
+    ],
+)
+def test_a_small_file_cannot_ask_for_much(tmp_path, kind, layout, arrays):
+    with pytest.raises(SirlError, match="not an encoder file, or it is damaged"):
+        load_encoder(write(tmp_path / "e", kind, layout, arrays))
+
+
+def test_surfaces_may_be_made_of_surfaces(tmp_path):
+    encoder = load_encoder(write(tmp_path / "e", "terms", *doubling_surfaces(3)))
+    assert "a learned correction that depends on a, b" in encoder.describe()[0]
+
+
+def test_an_lstm_refuses_times_that_would_stretch_a_trajectory_without_bound(tmp_path):
+    encoder = load_encoder(write(tmp_path / "e", "lstm", {"timed": True, "interval": 0.1}, LSTM))
+    assert encoder.embed(np.zeros((1, 2, 2)), times=[[0, 60]]).shape == (1, 1)
+    with pytest.raises(SirlError, match=r"every 0\.1 s.*unit of the times"):
+        encoder.embed(np.zeros((1, 2, 2)), times=[[0, 60e9]])
+
+
 def test_missing_places_are_named(tmp_path):
     with pytest.raises(SirlError, match=r"Cannot read the encoder .*nowhere"):
         load_encoder(tmp_path / "nowhere")
