@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from learning.worlds.measures import traced_frames
 from sirl_desktop.exchange import limits
+from sirl_desktop.exchange.trajectories.formats import bag_chunks
 from tests.sirl_desktop.importing.samples import JOINTS, assert_is_the_sample, hand, motions, times
 
 
@@ -154,7 +155,7 @@ def test_a_lerobot_state_without_names_is_not_taken_for_joints(refused, tmp_path
     assert "Which columns" in refused(write_lerobot(tmp_path / "set", "v3.0", None), angle_unit="deg")
 
 
-def write_bag(path, motion, storage, topics=("/joint_states",)):
+def write_bag(path, motion, storage, topics=("/joint_states",), packing=""):
     types = get_typestore(Stores.ROS1_NOETIC if storage == "ros1" else Stores.ROS2_HUMBLE)
     kind, empty = "sensor_msgs/msg/JointState", np.empty(0)
 
@@ -166,12 +167,12 @@ def write_bag(path, motion, storage, topics=("/joint_states",)):
 
     if storage == "ros1":
         writer = rosbag1.Writer(path.with_suffix(".bag"))
-        writer.set_compression(writer.CompressionFormat.BZ2)
+        writer.set_compression(writer.CompressionFormat[packing or "BZ2"])
     else:
         plugin = rosbag2.StoragePlugin.MCAP if storage == "mcap" else rosbag2.StoragePlugin.SQLITE3
         writer = rosbag2.Writer(path, version=9, storage_plugin=plugin)
-        if storage == "zstd":
-            writer.set_compression(rosbag2.CompressionMode.FILE, rosbag2.CompressionFormat.ZSTD)
+        if storage == "zstd" or packing:
+            writer.set_compression(rosbag2.CompressionMode[packing or "FILE"], rosbag2.CompressionFormat.ZSTD)
     with writer:
         for topic in topics:
             connection = writer.add_connection(topic, kind, typestore=types)
@@ -189,6 +190,20 @@ def test_bags_are_read_by_joint_name_with_a_gripper_that_publishes_apart(importe
     pool = imported(tmp_path / "bags")
     assert_is_the_sample(pool)
     assert pool.states[:5, 3] == pytest.approx([0, 0, 0.1, 0.2, 0.3])
+
+
+@pytest.mark.parametrize(
+    ("storage", "packing"), [("ros1", "BZ2"), ("ros1", "LZ4"), ("mcap", "STORAGE"), ("sqlite", "MESSAGE")]
+)
+def test_what_is_compressed_within_a_bag_is_read_up_to_a_limit(
+    imported, refused, tmp_path, monkeypatch, storage, packing
+):
+    (tmp_path / "bags").mkdir()
+    for index, motion in enumerate(motions()):
+        write_bag(tmp_path / "bags" / f"run{index}", motion, storage, packing=packing)
+    assert_is_the_sample(imported(tmp_path / "bags"))
+    monkeypatch.setattr(bag_chunks, "MAX_CHUNK_BYTES", 50)
+    assert "once unpacked, and the limit is 50." in refused(tmp_path / "bags")
 
 
 def test_a_bag_with_two_topics_asks_and_a_packed_one_has_a_limit(imported, refused, tmp_path, monkeypatch):

@@ -1,6 +1,5 @@
 """ROS 1 and ROS 2 bags: a trajectory each, from sensor_msgs/JointState, which is in SI units."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,13 +14,9 @@ from learning.errors import SirlError
 from learning.progress import Progress
 from sirl_desktop.exchange import limits
 from sirl_desktop.exchange.tables.names import folded, listed
+from sirl_desktop.exchange.trajectories.formats.bag_chunks import limited_unpacking
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
 from sirl_desktop.exchange.trajectories.recording import Recording, starts_of
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MAX_MESSAGES = 2_000_000  # half an hour at 1 kHz
 _JOINT_STATE = "sensor_msgs/msg/JointState"
@@ -29,10 +24,10 @@ _KNOWN = {"angle_unit": "rad", "length_unit": "m", "time_unit": "s"}
 
 
 def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> Iterator[Recording]:
+    # Bags from before ROS 2 Iron hold no definitions; this message has not changed since.
+    types = get_typestore(Stores.ROS2_HUMBLE)
     try:
-        _require_small_unpacked(path)
-        # Bags from before ROS 2 Iron hold no definitions; this message has not changed since.
-        with AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE)) as bag:
+        with limited_unpacking(path), AnyReader([path], default_typestore=types) as bag:
             times, series = _messages(bag, path, options.topic, progress)
     except SirlError:
         raise
@@ -89,13 +84,3 @@ def _messages(
     stamped, received_at = np.array(stamps).T
     nanoseconds = stamped if stamped[1:].all() and np.ptp(stamped) else received_at  # some leave it at zero
     return (nanoseconds - nanoseconds.min()) / 1e9, {folded(name): each for name, each in series.items()}
-
-
-def _require_small_unpacked(path: Path) -> None:
-    """The reader unpacks a compressed ROS 2 file to disk, whole, before it looks inside."""
-    for packed in path.glob("*.zstd") if path.is_dir() else ():
-        with zstd.open(packed) as file:
-            while file.read(2**24):
-                limits.require_within(
-                    packed.name, file.tell(), limits.MAX_BYTES, "bytes or more once unpacked"
-                )
