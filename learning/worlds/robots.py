@@ -1,6 +1,7 @@
 """Any robot, by name or from its URDF, simplified for drawing."""
 
 import os
+import re
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -87,6 +88,7 @@ def _rod(link: Link) -> Mesh:
 def _mesh_path(urdf: Path, written: str) -> Path:
     """A package is looked for in the folders above the URDF, then where a ROS installation says."""
     scheme, _, name = unquote(written).replace("\\", "/").rpartition("://")
+    name = re.sub(r"^/(?=[A-Za-z]:/)", "", name)  # file:///C:/ on Windows
     candidates = [urdf.parent / name]
     if scheme in ("package", "model"):
         installed = [

@@ -1,5 +1,6 @@
 """True features from a table with one row a trajectory."""
 
+import unicodedata
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -62,11 +63,11 @@ class FeatureTable(NamedTuple):
 
 
 def _key(name: str) -> str:
-    """A file's name stands for its trajectory with or without the ending."""
-    ending = Path(name.strip()).suffix
-    return " ".join(
-        (name.strip().removesuffix(ending) if ending.lower() in FORMATS else name).casefold().split()
-    )
+    """A file's name stands for its trajectory with or without the ending, as any system spells it."""
+    # macOS keeps an accent apart from its letter in the names of files.
+    name = unicodedata.normalize("NFC", name).casefold().replace("\\", "/").strip()
+    ending = Path(name).suffix
+    return " ".join((name.removesuffix(ending) if ending in FORMATS else name).split())
 
 
 def read_features(path: Path) -> FeatureTable:

@@ -1,6 +1,8 @@
 """What the researcher says about their files. The command line and the wizard fill in the same record."""
 
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -69,4 +71,5 @@ class ImportOptions(BaseModel):
         for name, value in self.model_dump(exclude_defaults=True).items():
             for each in value if isinstance(value, tuple) else [value]:
                 words += [flag(name), str(each)]
-        return shlex.join(words)
+        # Single quotes mean nothing to the Windows command prompt.
+        return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(words)

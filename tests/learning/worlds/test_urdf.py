@@ -138,3 +138,12 @@ SPHERE, ARM = '<geometry><sphere radius="1"/></geometry>', '<link name="arm"/>'
 def test_an_unusable_urdf_names_the_cause(tmp_path, visual, more, cause):
     with pytest.raises(SirlError, match=cause):
         robot_with(tmp_path, visual, more)
+
+
+def test_a_file_address_with_a_drive_letter_loses_its_leading_slash(tmp_path):
+    # Where there are no drives, a folder beside the URDF stands in for one.
+    mesh = tmp_path / "a.stl" if tmp_path.drive else tmp_path / "C:" / "a.stl"
+    mesh.parent.mkdir(exist_ok=True)
+    trimesh.creation.box((1, 1, 1)).export(mesh)
+    address = mesh.as_uri() if tmp_path.drive else "file:///C:/a.stl"
+    assert len(robot_with(tmp_path, f'<geometry><mesh filename="{address}"/></geometry>').meshes) == 1

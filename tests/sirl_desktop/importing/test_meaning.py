@@ -1,11 +1,15 @@
 """Roles, units and what the learner gets."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 import learning
 from learning.worlds.measures import traced_frames
+from sirl_desktop.exchange.trajectories.feature_table import read_features
+from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.track import Track
 from tests.sirl_desktop.importing.samples import (
@@ -179,3 +183,17 @@ def test_a_table_of_features_is_matched_by_trajectory(imported, refused, saved, 
     assert imported(saved(ANGLES), joints="0:3", features=unnamed).features[:, 0] == pytest.approx(
         [1, 0, 2 / 3, 1 / 3]
     )
+
+
+def test_features_find_their_files_as_macos_and_windows_spell_them(tmp_path):
+    rows = [["file", "effort"], ["day 1\\Zo\u00eb.CSV", 2], ["day 2\\Bo.csv", 1]]
+    table = read_features(write_csv(tmp_path / "f.csv", rows))
+    assert table.of(["day 2/Bo", "day 1/Zoe\u0308"]).tolist() == [[0], [1]]
+
+
+@pytest.mark.parametrize(("system", "quoted"), [("linux", "'my study'"), ("win32", '"my study"')])
+def test_the_wizards_command_is_quoted_for_the_systems_own_shell(monkeypatch, system, quoted):
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", system)
+        command = ImportOptions(robot="jaco").command(Path("my study"))
+    assert command == f"sirl new {quoted} --robot jaco"
