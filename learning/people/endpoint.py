@@ -66,9 +66,8 @@ def open_chat(url: str, model: str, seed: int = 0, reply_tokens: int = REPLY_TOK
         except openai.APIConnectionError as error:
             raise SirlError(f"{url} does not answer. Is the server running?") from error
         except openai.APIStatusError as error:
-            said = " ".join(
-                (error.response.text.replace(key, "(the key)") if key else error.response.text).split()
-            )[:300]
+            text = error.response.text.replace(key, "(the key)") if key else error.response.text
+            said = " ".join(text.split())[:300]
             fix = f" Set its key in {KEY_VARIABLE}." * (error.status_code in (401, 403))
             raise SirlError(
                 f"{url} refused the request with status {error.status_code}.{fix} {said}"

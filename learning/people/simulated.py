@@ -45,9 +45,8 @@ class SimulatedPerson:
         self.feature_weights: Floats = np.ones(count)
         if self.preset.concentration is not None:
             self.feature_weights = 2 * self._rng.dirichlet(np.full(count, self.preset.concentration))
-        self._perceived = (_standardised(true) if self.preset.standardises else true) * np.sqrt(
-            self.feature_weights
-        )
+        judged = _standardised(true) if self.preset.standardises else true
+        self._perceived = judged * np.sqrt(self.feature_weights)
         direction = self._rng.standard_normal(count)
         weights = direction / np.linalg.norm(direction) if reward_weights is None else reward_weights
         self.reward_weights = as_matrix(np.atleast_2d(weights), "reward_weights", count)[0]

@@ -59,10 +59,8 @@ def choose_pair(
     means, covariance = _joint(reward, points[shortlist])
     covariance = _at_known_scale(means, covariance)
     own = covariance.diagonal()
-    gaps, variances = (
-        np.abs(means[first] - means[second]),
-        own[first] + own[second] - 2 * covariance[first, second],
-    )
+    gaps = np.abs(means[first] - means[second])
+    variances = own[first] + own[second] - 2 * covariance[first, second]
     front = undominated(gaps, variances)
     margins = gaps[front], np.sqrt(variances[front].clip(min=0))
     best = front[criterion(*margins).argmax()]

@@ -105,6 +105,5 @@ def fit_reward(
     """
     points = as_matrix(embeddings, "embeddings")
     checked, tied = as_preferences(pairs, ties, len(points))
-    return fit_rewards(points, checked[None], tied[None], method, seed, settings=settings, progress=progress)[
-        0
-    ]
+    batch = checked[None], tied[None]
+    return fit_rewards(points, *batch, method, seed, settings=settings, progress=progress)[0]

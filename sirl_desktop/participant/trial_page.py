@@ -34,10 +34,8 @@ class TrialPage(QWidget):
         self.player.view.frameSwapped.connect(self._frame_drawn)
 
         self.prompt, self.progress = label(name="prompt"), label(name="quiet", wrap=False)
-        self._practice, self.hint = (
-            label(words.practice, "practice", wrap=False),
-            label(name="quiet", wrap=False),
-        )
+        self._practice = label(words.practice, "practice", wrap=False)
+        self.hint = label(name="quiet", wrap=False)
         self.scenario = label(name="scenario")
         self.scenario.setTextFormat(Qt.TextFormat.RichText)
         self._bar = QProgressBar(textVisible=False)
@@ -50,10 +48,9 @@ class TrialPage(QWidget):
         ]
         for each in self.choice_buttons:
             each.setCheckable(True)
+        # Space replays and Enter confirms, whatever was clicked.
         for each in self.findChildren(QPushButton):
-            each.setFocusPolicy(
-                Qt.FocusPolicy.NoFocus
-            )  # Space replays and Enter confirms, whatever was clicked
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._lay_out()
 
     def _lay_out(self) -> None:

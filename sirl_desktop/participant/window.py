@@ -88,7 +88,8 @@ class ParticipantWindow(QWidget):
         """Hides the query and stops the response clock until someone has read `problem`."""
         if not self.session.failed and not (self.leave_page and self.leave_page.note == problem):
             # With two buttons Enter does nothing, so someone who cannot see this does not pass it by.
-            buttons = self._leave_or_stay()[isinstance(self.session.screen, End) :]
+            leave, stay = self._leave_or_stay()
+            buttons = [stay] if isinstance(self.session.screen, End) else [leave, stay]
             self._cover_with(Page(self._words.failed_title, ""), buttons, problem)
 
     def _monitor_removed(self, screen: QScreen) -> None:

@@ -36,9 +36,8 @@ class Span:
 
     def nearest(self, catalogue: Catalogue, eligible: Callable[[Term], bool]) -> list[Linear]:
         """The few terms that lie most within the span, each made of other channels or read another way."""
-        shares = ((catalogue.values @ self._basis.T.astype(np.float32)) ** 2).sum(axis=1) / self._basis.shape[
-            1
-        ]
+        overlaps = catalogue.values @ self._basis.T.astype(np.float32)
+        shares = (overlaps**2).sum(axis=1) / self._basis.shape[1]
         scores = catalogue.log_priors / 10 - np.log(1.001 - shares.clip(max=1))
         rows: dict[tuple[object, ...], int] = {}
         for row in best_rows(np.where(shares > PROMISING, scores, -np.inf), 300):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from learning.arrays import Floats
-from learning.errors import SirlError
+from learning.checks import look_up
 from learning.resources import resource
 from learning.worlds.jaco import layout
 from learning.worlds.jaco.features import waypoint_features
@@ -97,9 +97,7 @@ def save_angles(path: Path, angles: Floats) -> None:
 
 def load_pool(name: str) -> Pool:
     """A shipped pool: 10,000 trajectories of 21 waypoints and 97 channels, with their true features."""
-    if name not in POOLS:
-        raise SirlError(f"There is no Jaco pool {name!r}. Choose from: {', '.join(POOLS)}.")
-    variant = POOLS[name]
+    variant = look_up(POOLS, name, "Jaco pool")
     with np.load(resource(f"pools/{name}.npz")) as stored:
         angles = (stored["steps"].cumsum(axis=2) * ANGLE_STEP).transpose(0, 2, 1).astype(np.float32)
     count, rows = len(angles), angles.reshape(-1, len(layout.JOINTS))

@@ -91,9 +91,8 @@ def _sheets(path: Path, wanted: str, progress: Progress) -> Iterator[Table]:
             progress(min(1, (done := done + len(chunk)) / total))
 
     _unpacked(path, lambda: require_small_unpacked(path, MAX_WORKBOOK_BYTES))
-    with closing(
-        _unpacked(path, lambda: openpyxl.load_workbook(path, read_only=True, data_only=True))
-    ) as book:
+    book = _unpacked(path, lambda: openpyxl.load_workbook(path, read_only=True, data_only=True))
+    with closing(book):
         sheets = [
             sheet
             for sheet in book.worksheets

@@ -64,9 +64,8 @@ def not_a_number(cell: str) -> str:
     if not cell.strip():
         return "is empty"
     marked = NUMBER.fullmatch(cell) and {".", ","} & set(cell)
-    return f"holds {cell[:40]!r}" + "; use one decimal mark throughout, and no thousands separators" * bool(
-        marked
-    )
+    fix = "; use one decimal mark throughout, and no thousands separators" if marked else ""
+    return f"holds {cell[:40]!r}{fix}"
 
 
 def moment(cell: str) -> float:

@@ -96,7 +96,7 @@ def _heading(rows: list[Row]) -> tuple[Row, list[str], int]:
     if len(above) > 1 and 2 * sum(_unit(cell) in UNITS for cell in above[-1]) > _filled(above[-1]):
         units = [f"_[{_unit(cell)}]" * (_unit(cell) in UNITS) for cell in above.pop()]
     if first == len(rows):  # no numbers at all
-        above, first = rows[: 1 + max(range(len(rows)), key=lambda at: _filled(rows[at]), default=0)], 0
+        above = rows[: 1 + max(range(len(rows)), key=lambda at: _filled(rows[at]), default=0)]
         first = len(above)
     header = max(reversed(above), key=_filled, default=[])
     if 2 * _filled(header) <= usual and first < len(rows):
@@ -105,8 +105,5 @@ def _heading(rows: list[Row]) -> tuple[Row, list[str], int]:
             return [], list(map(str, range(max(map(len, rows[first:]))))), first
         header, first = rows[first], first + 1  # as pandas heads unnamed columns
     units += [""] * len(header)
-    return (
-        header,
-        [name and name + unit for name, unit in zip(map(folded, header), units, strict=False)],
-        first,
-    )
+    names = [name and name + unit for name, unit in zip(map(folded, header), units, strict=False)]
+    return header, names, first

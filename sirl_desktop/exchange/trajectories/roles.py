@@ -16,6 +16,7 @@ from sirl_desktop.exchange.trajectories.pose_columns import PoseColumns, evident
 from sirl_desktop.exchange.trajectories.recording import Recording
 
 HAND, ROBOT = "hand", "robot"
+_BOOKKEEPING = EPISODE_NAMES | STEP_NAMES | (TIME_NAMES - {"t"})
 _OUTCOME = re.compile(r"(.*[._/])?(rewards?|returns?|dones?|success)|index|task_index")
 
 
@@ -78,10 +79,7 @@ def assign_roles(
 def _require_sound(roles: Roles, reserved: dict[str, str]) -> None:
     given: dict[str, str] = {}
     for column, role in roles.by_column():
-        bookkeeping = bare(column) in EPISODE_NAMES | STEP_NAMES | TIME_NAMES - {"t"} or _OUTCOME.fullmatch(
-            column
-        )
-        if column in reserved or bookkeeping:
+        if column in reserved or bare(column) in _BOOKKEEPING or _OUTCOME.fullmatch(column):
             raise SirlError(
                 f"The column {column} is {reserved.get(column, 'bookkeeping or an outcome')}, which the "
                 f"learner must not see. Take it out of the columns for: {role}."

@@ -76,10 +76,8 @@ def _robot(
     hands = _hands(robot, roles, options.hand_link)
     if HAND not in roles.poses:
         return body, hands[0]
-    frames, recorded = (
-        link_frames(body, sample),
-        np.column_stack([sample[each] for each in position_names(HAND)]),
-    )
+    frames = link_frames(body, sample)
+    recorded = np.column_stack([sample[each] for each in position_names(HAND)])
     fit = fit_hand({name: frames[name] for name in hands}, recorded, bool(options.base))
     if fit.typical > _LOOSEST_FIT or np.linalg.norm(fit.tool) > _LONGEST_TOOL:
         gap = np.linalg.norm(frames[hands[0]].position - recorded, axis=1).mean()
@@ -102,10 +100,8 @@ def _robot(
         notes.append(
             f"The hand's columns put the robot's base at {listed(f'{each:.3f}' for each in fit.base)} m."
         )
-    notes.append(
-        f"The drawn hand is within {1000 * fit.errors.max():.2f} mm of the file's, on {len(recorded):,} "
-        "steps."
-    )
+    worst_mm = 1000 * fit.errors.max()
+    notes.append(f"The drawn hand is within {worst_mm:.2f} mm of the file's, on {len(recorded):,} steps.")
     return body, hand
 
 

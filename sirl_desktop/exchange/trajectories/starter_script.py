@@ -18,16 +18,10 @@ def table_under(pool: Pool) -> SceneObject:
     frames = link_frames(pool.scene.actor, pool.named(pool.states[:: max(1, len(pool.states) // 5000)]))
     points = np.vstack([frame.position for frame in frames.values()]).astype(np.float64)
     low, high = points.min(axis=0), points.max(axis=0)
-    margin, base = (
-        max(0.25 if pool.scene.posed_links else 0.1, 0.1 * (high - low).max()),
-        pool.scene.actor.origin.xyz[2],
-    )
+    is_robot, extent, base = bool(pool.scene.posed_links), (high - low).max(), pool.scene.actor.origin.xyz[2]
+    margin = max(0.25 if is_robot else 0.1, 0.1 * extent)
     # A robot stands on its table, unless it reaches below its base. A marker needs room beneath it.
-    top = (
-        base
-        if pool.scene.posed_links and low[2] > base - 0.01
-        else low[2] - max(0.05, 0.05 * (high - low).max())
-    )
+    top = base if is_robot and low[2] > base - 0.01 else low[2] - max(0.05, 0.05 * extent)
     return SceneObject(
         name="ground" if any(body.name == "table" for body in pool.scene.bodies) else "table",
         shape="table",

@@ -125,9 +125,11 @@ class Units:
             usual = np.median(gaps[gaps > 0])
             # A date counted from 1970 shows its unit by its size, and no coarser clock ticks in fractions.
             dated = [name for name, each in _FACTORS["time_unit"].items() if 1e9 < stamps[0] * each < 4e9]
-            if not (
-                unit := "s" if usual <= 0.5 else dated[0] if dated and usual >= 1e-4 * stamps[0] / 4e9 else ""
-            ):
+            if usual <= 0.5:
+                unit = "s"
+            elif dated and usual >= 1e-4 * stamps[0] / 4e9:
+                unit = dated[0]
+            else:
                 raise Doubt(
                     f"The time in column {recording.time} advances by about {usual:.4g} a step. In what "
                     "unit? If it only counts steps, set the time to none and give the rate.",

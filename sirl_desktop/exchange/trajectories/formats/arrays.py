@@ -50,10 +50,8 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
         )
     if alike and (numbered(arrays) or len({len(array) for array in arrays.values()}) > 1):
         ids = sorted(arrays, key=natural)  # an array for each trajectory
-        starts, arrays = (
-            starts_of(len(arrays[key]) for key in ids),
-            {"": np.concatenate([arrays[key] for key in ids])},
-        )
+        starts = starts_of(len(arrays[key]) for key in ids)
+        arrays = {"": np.concatenate([arrays[key] for key in ids])}
     elif main.ndim == 3:
         count, steps = main.shape[:2]
         limits.require_within(path.name, count, limits.MAX_TRAJECTORIES, "trajectories")
@@ -63,16 +61,14 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
     columns = named_columns(path.name, arrays, dict.fromkeys(arrays, members), sole=True)
     marks = landmarks(columns, options)
     if starts is None:
-        yield by_episode(
-            path.name, name, columns, marks, labels_of(path.name, columns, marks.episode)
-        ).checked()
+        labels = labels_of(path.name, columns, marks.episode)
+        yield by_episode(path.name, name, columns, marks, labels).checked()
     else:
         whole = by_episode(path.name, name, {"": next(iter(columns.values()))}, marks, None)
         _require_starts(path.name, starts, whole.starts[-1])
         names = range(len(starts) - 1) if ids is None or np.shape(ids) != (len(starts) - 1,) else ids
-        yield replace(
-            whole, columns=columns, starts=starts.astype(np.int64), ids=list(map(str, names))
-        ).checked()
+        recording = replace(whole, columns=columns, starts=starts.astype(np.int64), ids=list(map(str, names)))
+        yield recording.checked()
 
 
 def named_columns(

@@ -24,10 +24,9 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
         for table in read_tables(path, options.sheet, progress)
     ]
     # A sheet of notes has few of the columns that the sheets of data have.
-    widest = set(
-        max((each for _, each in found), key=lambda each: each.starts[-1] * len(each.columns)).columns
-    )
-    kept = {sheet: each for sheet, each in found if 2 * len(widest & set(each.columns)) > len(widest)}
+    largest = max((each for _, each in found), key=lambda each: each.starts[-1] * len(each.columns))
+    usual = set(largest.columns)
+    kept = {sheet: each for sheet, each in found if 2 * len(usual & set(each.columns)) > len(usual)}
     notes = [
         f"Left out {each.source}, which has other columns." for sheet, each in found if sheet not in kept
     ]
