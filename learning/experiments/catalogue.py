@@ -37,7 +37,7 @@ def point(
 ) -> list[Trial]:
     """A trial for each seed. Unless told, a method is frozen or not as the thesis has it."""
     frozen = (measure != "tpa" or method not in UNFROZEN) if frozen is None else frozen
-    if measure == "arr" and (recipe := recipe_of(method)) and recipe.demonstrated:
+    if measure in ("arr", "dagger-arr") and (recipe := recipe_of(method)) and recipe.demonstrated:
         budget = amount  # BC alone: the whole network learns from the policy's own demonstrations
     return [Trial(source, measure, amount, frozen) for source in plan.sources(world, method, budget)]
 

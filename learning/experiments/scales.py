@@ -76,49 +76,41 @@ _FEW_POINTS = {
 _QUICK_GRID = _TUNED | _FEW_POINTS | {"rewards": 10, "step_share": 0.5}
 _QUICK_JACO = _TUNED | _FEW_POINTS | {"hidden_units": 64, "step_share": 0.2, "pool_size": 2000, "splits": 1}
 
-_STATES = {"hidden_units": 512, "rollouts": 100}  # 4.2.2
-_FEW_ROLLOUTS = _FEW_POINTS | {"demonstrations": (50, 200, 800), "rollouts": 20}
-_QUICK_STATES: dict[str, Any] = _FEW_ROLLOUTS | {"hidden_units": 64, "step_share": 0.2, "pool_size": 3000}
-# The thesis gives no training settings for these worlds. tests/benchmarks/policy_baselines.py chose these.
-_STANDARDISED: dict[str, Any] = {"input_scaling": "standardise"}
-_SIRL = _STANDARDISED | {"margin": 100.0, "learning_rate": 0.0001}
-_GRIDWORLD = {
-    "sirl": _SIRL,
-    "bc": {"learning_rate": 0.004},
-    "vae": {"vae_learning_rate": 0.001},
-    "random": _STANDARDISED,
-}
-_ROBOSUITE = {"sirl": _SIRL, "bc": _STANDARDISED}
-# That rate is too low for a small network and few steps.
-_QUICK_STATES["encoders"] = {"sirl": _STANDARDISED | {"margin": 10.0}, "bc": _STANDARDISED}
-
 Fields = dict[str, Any]
 
 
-def _preset(
-    grid: Fields, jaco: Fields, rewards: int, gridworld: Fields, robosuite: Fields
-) -> dict[str, Fields]:
+def _reward_worlds(grid: Fields, jaco: Fields, rewards: int) -> dict[str, Fields]:
     return {
         "gridrobot-simple": _GRID | grid,
         "gridrobot": _GRID | grid,
         "jaco": jaco | {"rewards": rewards},
         "jaco-study": jaco | {"rewards": 10},
-        "gridworld": _STATES | {"encoders": _GRIDWORLD} | gridworld,
-        "robosuite": _STATES | {"encoders": _ROBOSUITE} | robosuite,
+    }
+
+
+_STATES = {"hidden_units": 512, "rollouts": 100}  # 4.2.2
+_FEW_ROLLOUTS = _FEW_POINTS | {"demonstrations": (50, 200, 800), "rollouts": 20}
+_QUICK_STATES = _FEW_ROLLOUTS | {"hidden_units": 64, "step_share": 0.2, "pool_size": 3000}
+# The thesis gives no training settings for these worlds. tests/benchmarks/policy_baselines.py chose these.
+_STANDARDISED: Fields = {"input_scaling": "standardise"}
+_SIRL = _STANDARDISED | {"margin": 100.0, "learning_rate": 0.0001}
+_QUICK_SIRL = _STANDARDISED | {"margin": 10.0}  # the rate above is too low for few units and steps
+_GRIDWORLD = {"bc": {"learning_rate": 0.004}, "vae": {"vae_learning_rate": 0.001}, "random": _STANDARDISED}
+_ROBOSUITE = {"bc": _STANDARDISED}
+
+
+def _policy_worlds(gridworld: Fields, robosuite: Fields, sirl: Fields = _SIRL) -> dict[str, Fields]:
+    return {
+        "gridworld": _STATES | gridworld | {"encoders": {"sirl": sirl, **_GRIDWORLD}},
+        "robosuite": _STATES | robosuite | {"encoders": {"sirl": sirl, **_ROBOSUITE}},
     }
 
 
 # For each world, the fields of its Scale.
 PRESETS = {
-    "quick": _preset(
-        _QUICK_GRID,
-        _QUICK_JACO,
-        4,
-        _QUICK_STATES,
-        _QUICK_STATES | {"rollouts": 2, "demonstrations": (50, 200)},
-    ),
-    "standard": _preset(
-        _TUNED, _TUNED | _FEW_POINTS | {"splits": 2}, 5, _FEW_POINTS | {"seeds": 3}, _FEW_ROLLOUTS
-    ),
-    "thesis": _preset({}, {}, 20, {}, {}),
+    "quick": _reward_worlds(_QUICK_GRID, _QUICK_JACO, rewards=4)
+    | _policy_worlds(_QUICK_STATES, _QUICK_STATES | {"rollouts": 5}, _QUICK_SIRL),
+    "standard": _reward_worlds(_TUNED, _TUNED | _FEW_POINTS | {"splits": 2}, rewards=5)
+    | _policy_worlds(_FEW_POINTS | {"seeds": 3}, _FEW_ROLLOUTS),
+    "thesis": _reward_worlds({}, {}, rewards=20) | _policy_worlds({}, {}),
 }

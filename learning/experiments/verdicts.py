@@ -17,7 +17,7 @@ from learning.experiments.trials import Results, by_seed
 
 ALIKE_TPA, ALIKE_ERROR = 0.03, 0.2  # a difference in accuracy; a share of the larger error
 _SIZE = {"budgets", "tpa_budgets", "preferences", "pool_size", "rewards", "hidden_units", "step_share"}
-_SIZE |= {"demonstrations", "rollouts"}
+_SIZE |= {"splits", "reward_epochs", "demonstrations", "rollouts"}
 
 
 @dataclass(frozen=True)

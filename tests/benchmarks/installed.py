@@ -44,7 +44,7 @@ def try_out(source, folder, pip_options):
         assert session["status"] == "finished", session
         sirl("train", template, "--kind", "pilot")
         sirl("report", template, f"{template}.html", "--kind", "pilot")
-        assert "<svg" in (folder / f"{template}.html").read_text(encoding="utf-8")
+        assert "data:image/svg+xml" in (folder / f"{template}.html").read_text(encoding="utf-8")
         print(
             f"Python {sys.version.split()[0]}, {source}, {template}: {session['answered']} answers",
             flush=True,
