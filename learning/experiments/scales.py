@@ -93,23 +93,29 @@ _FEW_ROLLOUTS = _FEW_POINTS | {"demonstrations": (50, 200, 800), "rollouts": 20}
 _QUICK_STATES = _FEW_ROLLOUTS | {"hidden_units": 64, "step_share": 0.2, "pool_size": 3000}
 # The thesis gives no training settings for these worlds. tests/benchmarks/policy_baselines.py chose these.
 _STANDARDISED: Fields = {"input_scaling": "standardise"}
-_SIRL = _STANDARDISED | {"margin": 100.0, "learning_rate": 0.0001}
-_QUICK_SIRL = _STANDARDISED | {"margin": 10.0}  # the rate above is too low for few units and steps
-_GRIDWORLD = {"bc": {"learning_rate": 0.004}, "vae": {"vae_learning_rate": 0.001}, "random": _STANDARDISED}
-_ROBOSUITE = {"bc": _STANDARDISED}
+_GRIDWORLD = {
+    "sirl": _STANDARDISED | {"margin": 100.0, "learning_rate": 0.004, "epochs": 600},
+    "bc": {"learning_rate": 0.004},
+    "vae": {"vae_learning_rate": 0.001},
+    "random": _STANDARDISED,
+}
+_ROBOSUITE = {
+    "sirl": _STANDARDISED | {"margin": 10.0, "learning_rate": 0.0003, "epochs": 200},
+    "bc": _STANDARDISED,
+}
 
 
-def _policy_worlds(gridworld: Fields, robosuite: Fields, sirl: Fields = _SIRL) -> dict[str, Fields]:
+def _policy_worlds(gridworld: Fields, robosuite: Fields) -> dict[str, Fields]:
     return {
-        "gridworld": _STATES | gridworld | {"encoders": {"sirl": sirl, **_GRIDWORLD}},
-        "robosuite": _STATES | robosuite | {"encoders": {"sirl": sirl, **_ROBOSUITE}},
+        "gridworld": _STATES | gridworld | {"encoders": _GRIDWORLD},
+        "robosuite": _STATES | robosuite | {"encoders": _ROBOSUITE},
     }
 
 
 # For each world, the fields of its Scale.
 PRESETS = {
     "quick": _reward_worlds(_QUICK_GRID, _QUICK_JACO, rewards=4)
-    | _policy_worlds(_QUICK_STATES, _QUICK_STATES | {"rollouts": 5}, _QUICK_SIRL),
+    | _policy_worlds(_QUICK_STATES, _QUICK_STATES | {"rollouts": 5}),
     "standard": _reward_worlds(_TUNED, _TUNED | _FEW_POINTS | {"splits": 2}, rewards=5)
     | _policy_worlds(_FEW_POINTS | {"seeds": 3}, _FEW_ROLLOUTS),
     "thesis": _reward_worlds({}, {}, rewards=20) | _policy_worlds({}, {}),

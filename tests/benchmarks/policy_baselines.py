@@ -23,12 +23,15 @@ def grid(**values):
     return [dict(zip(values, each, strict=True)) for each in product(*values.values())]
 
 
-# SIRL's best was in a corner of the first grid, so the search went on from there until it got worse.
-FURTHER = [(1, 1e-4), (10, 1e-4), (1000, 1e-4), (1000, 3e-5), *product([100], (1e-3, 3e-4, 1e-4, 3e-5, 1e-5))]
+# SIRL memorises its answers, so besides the first grid it gets lower rates and shorter training.
+STANDARDISED, RATES, SHORT = {"input_scaling": ["standardise"]}, (0.0003, 0.001, 0.004), (200, 600)
 TRIED = {
-    "sirl": grid(margin=(0.1, 1, 10), learning_rate=(0.0003, 0.001, 0.004))
-    + [{"input_scaling": "standardise", "margin": margin, "learning_rate": rate} for margin, rate in FURTHER],
-    "bc": grid(learning_rate=(0.0003, 0.001, 0.004, 0.01)),
+    "sirl": grid(margin=(0.1, 1, 10), learning_rate=RATES)
+    + grid(**STANDARDISED, margin=(1, 10, 1000), learning_rate=[1e-4])
+    + grid(**STANDARDISED, margin=[1000], learning_rate=[3e-5])
+    + grid(**STANDARDISED, margin=[100], learning_rate=(1e-3, 3e-4, 1e-4, 3e-5, 1e-5))
+    + grid(**STANDARDISED, margin=(10, 100), learning_rate=RATES, epochs=SHORT),
+    "bc": grid(learning_rate=(*RATES, 0.01)) + grid(learning_rate=RATES, epochs=SHORT),
     "vae": grid(vae_learning_rate=(0.001, 0.01)),
     "random": grid(),
     "pca": grid(),
