@@ -31,7 +31,7 @@ def warn(message: str) -> None:
 def print_table(table: "Table") -> None:
     widths = [max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
     typer.secho(f"\n{table.title}", bold=True)
-    for row in (table.header, *table.rows):
+    for row in (table.header, *table.rows) if table.rows else ():
         typer.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
     if table.note:
         typer.echo(table.note)

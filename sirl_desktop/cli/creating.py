@@ -96,14 +96,16 @@ def import_answers(
 def check(study: StudyArgument) -> None:
     """Check that the script, the pool and the store are sound."""
     from sirl_desktop.results.overview import projected_seconds
-    from sirl_desktop.results.tables import duration
+    from sirl_desktop.results.tables import duration, plural
     from sirl_desktop.study.changes import effects_of_edit
     from sirl_desktop.study.folder import Study
 
     with Study(study) as opened:
         opened.check()
         script = opened.read_script()
-        typer.echo(f"The script, the pool of {len(opened.pool):,} trajectories and the store are sound.")
+        typer.echo(
+            f"The script, the pool of {len(opened.pool):,} {plural(opened.pool)} and the store are sound."
+        )
         if seconds := projected_seconds(opened, script):
             typer.echo(f"At the pilots' pace a session takes about {duration(seconds)}.")
         for line in effects_of_edit(opened.store, script):

@@ -172,9 +172,8 @@ def status(study: StudyArgument, kind: Kind = "real", as_json: Json = False) -> 
     typer.echo(
         "Sessions: " + ", ".join(f"{count} {each}" for each, count in overview.sessions_by_kind.items())
     )
-    typer.echo(
-        remark or f"Results use {len(used.triplets):,} similarity and {len(used.pairs):,} preference answers."
-    )
+    counts = len(used.of("similarity")), len(used.of("preference"))
+    typer.echo(remark or f"Results use {counts[0]:,} similarity and {counts[1]:,} preference answers.")
     if overview.people:
         print_table(overview.table())
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -44,8 +45,8 @@ def export(
                 raise SirlError(elsewhere(study.store, kind))
             sheets = build_sheets(study.store, overview, share)
             lossless = None if share else lossless_text(study.store, kind)
-        with filling(target) as scratch:
-            written = []
+        with filling(target) as scratch, ThreadPoolExecutor(1) as beside:
+            written, arrays = [], beside.submit(_write_arrays, scratch, study, overview, share)
             if lossless:
                 written.append(scratch / LOSSLESS_NAME)
                 written[-1].write_text(lossless, encoding="utf-8")
@@ -55,9 +56,7 @@ def export(
             written.append(scratch / "study.xlsx")
             _write_workbook(written[-1], sheets, report)
             report(Progress(0.9, "Writing the arrays"))
-            for name, arrays in _arrays(study, overview, share).items():
-                written.append(scratch / f"{name}.npz")
-                np.savez(written[-1], allow_pickle=False, **arrays)
+            written += arrays.result()
     return [target / path.name for path in written]
 
 
@@ -80,7 +79,7 @@ def _write_csv(path: Path, sheet: Sheet) -> None:
     # The byte order mark is what makes Excel read UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows(
-            [[column.name for column in sheet.columns], *(map(_inert, row) for row in sheet.rows())]
+            [[column.name for column in sheet.columns], *(map(_inert, row) for row in sheet.rows)]
         )
 
 
@@ -98,9 +97,16 @@ def _write_workbook(path: Path, sheets: list[Sheet], report: Report) -> None:
             page.freeze_panes(1, 0)
             page.set_column(0, len(sheet.columns) - 1, 18)
             page.write_row(0, 0, [column.name for column in sheet.columns], bold)
-            for number, row in enumerate(sheet.rows(), 1):
+            for number, row in enumerate(sheet.rows, 1):
                 page.write_row(number, 0, row)
     path.write_bytes(content.getvalue())
+
+
+def _write_arrays(folder: Path, study: Study, overview: Overview, share: bool) -> list[Path]:
+    files = {folder / f"{name}.npz": arrays for name, arrays in _arrays(study, overview, share).items()}
+    for path, arrays in files.items():
+        np.savez(path, allow_pickle=False, **arrays)
+    return list(files)
 
 
 def _arrays(study: Study, overview: Overview, share: bool) -> dict[str, dict[str, Any]]:

@@ -58,6 +58,7 @@ def render(chart: Chart, stamp: str, form: Literal["svg", "pdf"]) -> bytes:
             axes.set_yscale("log")
             axes.yaxis.set_major_formatter("{x:g}")
             axes.yaxis.set_minor_formatter(LogFormatter())
+        axes.set_ylim(chart.y_range(*axes.get_ylim()))
         axes.set(title=f"{chart.title}\n({stamp})", xlabel=chart.x_label, ylabel=chart.y_label)
         axes.spines[["top", "right"]].set_visible(False)
         if chart.needs_legend:

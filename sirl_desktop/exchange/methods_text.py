@@ -7,11 +7,12 @@ from learning.encoders import ENCODERS
 from learning.rewards import REWARDS
 from learning.worlds.pool import Pool
 from sirl_desktop.exchange.feedback_text import chosen_queries, model_labels, reward_training
-from sirl_desktop.results.analysis import Analysis
+from sirl_desktop.results.analysis import REAL, SIMULATED, Analysis
+from sirl_desktop.results.bench import SIMULATED_REWARDS
 from sirl_desktop.results.overview import Overview
-from sirl_desktop.results.tables import NOTHING, Table
+from sirl_desktop.results.tables import NOTHING, Table, plural
 from sirl_desktop.study.phases import PreferencePhase, QueryPhase
-from sirl_desktop.study.records import IMPORTED
+from sirl_desktop.study.records import IMPORTED, SessionKind
 from sirl_desktop.study.script import Script
 
 _AIDS = {
@@ -21,10 +22,11 @@ _AIDS = {
     "height_lines": "height lines",
     "tilt": "markers of tilt",
 }
+_PATH_AIDS = ("path", "direction")  # a state has neither
 
 
 def _listed(items: Iterable[str]) -> str:
-    *most, last = list(items) or ["nothing else"]
+    *most, last = items
     return f"{', '.join(most)} and {last}" if most else last
 
 
@@ -36,12 +38,23 @@ def _recorded(script: Script, kind: str) -> list[QueryPhase]:
     ]
 
 
-def _aids(script: Script, phases: list[QueryPhase]) -> str:
+def _aids(script: Script, phases: list[QueryPhase], pool: Pool) -> str:
+    """Empty where there are none."""
     conditions = [each.name for each in script.condition] or [""]
     shown = {script.aids_on(script.presentation(phase, name).aids) for phase in phases for name in conditions}
-    always = _listed(text for aid, text in _AIDS.items() if all(aid in each for each in shown))
-    sometimes = [text for aid, text in _AIDS.items() if len({aid in each for each in shown}) > 1]
-    return always + (f", and in some phases or conditions {_listed(sometimes)}" if sometimes else "")
+    aids = {aid: text for aid, text in _AIDS.items() if pool.noun != "state" or aid not in _PATH_AIDS}
+    always = [text for aid, text in aids.items() if all(aid in each for each in shown)]
+    sometimes = [text for aid, text in aids.items() if len({aid in each for each in shown}) > 1]
+    parts = always and _listed(always), sometimes and f"in some phases or conditions {_listed(sometimes)}"
+    return ", and ".join(part for part in parts if part)
+
+
+def _stimuli(script: Script, phases: list[QueryPhase], pool: Pool, kind: SessionKind) -> str:
+    source = f"{plural(pool).capitalize()} came from a pool of {len(pool):,}"
+    if kind == "simulated":  # nothing is drawn for them
+        return source
+    verb, aids = "shown" if pool.noun == "state" else "played", _aids(script, phases, pool)
+    return f"{source} and were {verb} side by side in 3D" + f", each with {aids}" * bool(aids)
 
 
 def design_tables(script: Script, overview: Overview) -> list[Table]:
@@ -93,8 +106,7 @@ def methods_paragraph(
     first, *others = (request.label(result.method) for result in analysis.results)
     imported = sum(entry.query.chosen_by == IMPORTED for entry in overview.used.entries)
     procedure = [
-        f"Trajectories came from a pool of {len(pool):,} and were played side by side in 3D, each with "
-        f"{_aids(script, similarity + preference)}",
+        _stimuli(script, similarity + preference, pool, overview.kind),
         similarity
         and (
             f"In {sum(each.queries for each in similarity)} similarity queries, each "
@@ -118,8 +130,9 @@ def methods_paragraph(
         and f"The script was changed during the study, and sessions began with {versions} versions of it",
     ]
     sentences = [
-        f"We used SIRL Desktop {origin.app_version} to collect {origin.similarity_answers:,} similarity and "
-        f"{origin.preference_answers:,} preference answers from {len(origin.sessions)} "
+        f"We used SIRL Desktop {origin.app_version} to collect {origin.similarity_answers:,} similarity "
+        + f"and {origin.preference_answers:,} preference " * bool(origin.preference_answers)
+        + f"answers from {len(origin.sessions)} "
         f"{who}{'s' * (len(origin.sessions) != 1)}"
         + f", {origin.unfinished} of whom did not finish" * bool(origin.unfinished)
         + f", after excluding {excluded}" * bool(excluded),
@@ -136,6 +149,9 @@ def methods_paragraph(
         and f"Test preference accuracy (TPA) is that of {reward_training(request)}, averaged over "
         f"{request.split_count} such "
         f"split{'s' * (request.split_count != 1)} and then over participants",
+        SIMULATED in analysis.tpa
+        and f"Simulated TPA is the accuracy of a reward model on noise-free labels from {SIMULATED_REWARDS} "
+        "random rewards over the true features",
         analysis.interim
         and "These results are interim: the planned number of participants has not been reached",
     ]
@@ -153,9 +169,13 @@ def departures(script: Script, pool: Pool, analysis: Analysis) -> list[str]:
         [sum(each.queries for each in phases) for phases in (similarity, preference)],
         similarity + preference,
     )
+    simulated, states = request.selection.kind == "simulated", pool.noun == "state"
     found = [
-        analysis.origin.request.selection.kind == "simulated" and "The participants were simulated.",
-        f"The thesis drew each trajectory with its path alone; here each had {_aids(script, both)}.",
+        simulated and "The participants were simulated.",
+        states and "The thesis's participants judged trajectories, not states.",
+        not (simulated or states)
+        and "The thesis drew each trajectory with its path alone; "
+        f"here each had {_aids(script, both, pool) or 'no aids'}.",
         pool.feature_names != ("table_height", "laptop_closeness")
         and "The thesis used a Jaco arm with two features, table and laptop.",
         counts != [100, 100]
@@ -167,12 +187,15 @@ def departures(script: Script, pool: Pool, analysis: Analysis) -> list[str]:
         and "The thesis allowed neither ties nor skipped queries.",
         request.methods[0] != "sirl"
         and f"The embedding was learned by {request.label(request.methods[0])}, not by the thesis's network.",
-        request.reward != "network"
+        bool(analysis.tpa)
+        and request.reward != "network"
         and f"The reward model was not the thesis's network: {REWARDS[request.reward].label}.",
         "random" in request.methods
         and "random" not in request.unfrozen
         and "Random was kept frozen; the thesis unfroze it.",
-        request.split_count != 50 and f"The number of TPA splits was {request.split_count}, not 50.",
+        REAL in analysis.tpa
+        and request.split_count != 50
+        and f"The number of TPA splits was {request.split_count}, not 50.",
         "Paired tests, effect sizes and intervals are given beside the thesis's t-test and ANOVAs.",
     ]
     return [each for each in found if each]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from sirl_desktop.results.overview import Overview, status_of
@@ -24,6 +25,7 @@ class Sheet:
     columns: Sequence[Column]
     items: Sequence[Any]
 
+    @cached_property
     def rows(self) -> list[list[object]]:
         return [[column.value(item) for column in self.columns] for item in self.items]
 

@@ -14,6 +14,10 @@ from typing import Any
 from learning.errors import SirlError
 from sirl_desktop.jobs.errors import catch_unhandled, explain, log, log_crashes
 
+# Idle threads of torch and BLAS spin by default, and on a busy machine keep the others from their work.
+_SLEEPING = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "OPENBLAS_THREAD_TIMEOUT": "12"}
+_working = threading.Event()
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -50,10 +54,11 @@ class Job:
         context = multiprocessing.get_context("spawn")
         self._inbox, outbox = context.Pipe(duplex=False)
         self._process = context.Process(target=_work, args=(function, arguments, outbox), daemon=True)
-        with _safe_path():
+        with _child_environment():
             self._process.start()
         self._function = function
-        _lower_priority(self._process)
+        if not in_job():  # or it has inherited that
+            _lower_priority(self._process)
         outbox.close()
 
     @property
@@ -98,14 +103,25 @@ class Job:
         self._inbox.close()
 
 
+def in_job() -> bool:
+    return _working.is_set()
+
+
 @contextmanager
-def _safe_path() -> Iterator[None]:
-    """A new Python would otherwise start by importing from the working directory, which may be a study."""
-    before, os.environ["PYTHONSAFEPATH"] = os.environ.get("PYTHONSAFEPATH", ""), "1"
+def _child_environment() -> Iterator[None]:
+    """A job's own jobs inherit it."""
+    # A new Python would otherwise start by importing from the working directory, which may be a study.
+    changes = {"PYTHONSAFEPATH": "1"} | {name: os.environ.get(name, _SLEEPING[name]) for name in _SLEEPING}
+    before = {name: os.environ.get(name) for name in changes if os.environ.get(name) != changes[name]}
+    os.environ.update({name: changes[name] for name in before})
     try:
         yield
     finally:
-        os.environ["PYTHONSAFEPATH"] = before
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
 
 
 def _lower_priority(process: multiprocessing.process.BaseProcess) -> None:
@@ -123,6 +139,8 @@ def _lower_priority(process: multiprocessing.process.BaseProcess) -> None:
 def _work(function: str, arguments: tuple[Any, ...], outbox: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _working.set()
+    multiprocessing.current_process().daemon = False  # it may have jobs of its own, which die with it
     sending = threading.Lock()
 
     def send(message: Message) -> None:

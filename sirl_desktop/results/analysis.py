@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from learning.encoders import ENCODERS
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.bench import Bench, Fitted, side_by_side
+from sirl_desktop.results.bench import Bench, Fitted
+from sirl_desktop.results.fitting import many_fits, side_by_side
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.statistics import (
     FEWEST_FOR_TESTS,
@@ -95,7 +96,7 @@ def analyse_on(study: Study, bench: Bench, report: Report) -> Analysis:
     def retrain(task: tuple[str, list[int], int | None]) -> tuple[float | None, dict[int, float]]:
         method, group, seed = task
         doing = f"Retraining {request.label(method)}"
-        fitted = bench.fit(method, set(bench.judges) - set(group), tally.part(doing), seed)
+        fitted = bench.fit(method, set(bench.judges) - set(group), tally.part(doing), seed, fit)
         tpa = {
             each: bench.tpa(fitted, each, tally.part(doing, 0)) for each in group if each in bench.choosers
         }
@@ -113,7 +114,9 @@ def analyse_on(study: Study, bench: Bench, report: Report) -> Analysis:
         each: [] if each in learners else [fpe[each]] * len(groups) for each in fpe
     }
     by_seed = {method: [value] for method, value in fpe.items()}
-    for (method, group, _), (error, scores) in zip(tasks, side_by_side(retrain, tasks), strict=True):
+    with many_fits(bench.pool) as fit:
+        retrained = list(side_by_side(retrain, tasks))
+    for (method, group, _), (error, scores) in zip(tasks, retrained, strict=True):
         held_out[method] |= scores
         if error is not None:
             (without_each if group else by_seed)[method].append(error)

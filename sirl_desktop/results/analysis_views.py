@@ -1,7 +1,7 @@
 """Chapter 6's analysis as sentences, tables and charts."""
 
 from learning.rewards import REWARDS
-from sirl_desktop.results.analysis import FEWEST_ANSWERS, SEEDS, SIMULATED, Analysis
+from sirl_desktop.results.analysis import FEWEST_ANSWERS, HELD_OUT, REAL, SEEDS, SIMULATED, SUBGROUP, Analysis
 from sirl_desktop.results.bench import SIMULATED_QUERIES, SIMULATED_REWARDS
 from sirl_desktop.results.statistics import FEWEST_FOR_TESTS, mean_estimate, p_text
 from sirl_desktop.results.tables import NOTHING, Chart, Table, number
@@ -30,6 +30,24 @@ def analysis_remarks(analysis: Analysis) -> list[str]:
     return remarks
 
 
+def _tpa_note(analysis: Analysis) -> str:
+    measures, own = list(analysis.tpa), REAL in analysis.tpa
+    parts = [
+        own
+        and f"{tpa_labels(analysis.origin)}, with an encoder trained on everyone (Real)"
+        + " or without that person (Held-out)" * (HELD_OUT in measures)
+        + ".",
+        REAL + SUBGROUP in measures
+        and "Several features: only people whose scenario involves more than one.",
+        own and "Bars: 95% over people.",
+        SIMULATED in measures
+        and f"Simulated: {SIMULATED_REWARDS} random rewards with {SIMULATED_QUERIES} queries each, "
+        "scored on noise-free labels; 95% over rewards.",
+        measures == [SIMULATED] and "There is no Real or Held-out TPA, which need participants’ preferences.",
+    ]
+    return " ".join(part for part in parts if part) or NO_TPA
+
+
 def analysis_charts(analysis: Analysis) -> list[Chart]:
     """Fig. 6.1."""
     origin, methods = analysis.origin, [result.method for result in analysis.results]
@@ -41,16 +59,6 @@ def analysis_charts(analysis: Analysis) -> list[Chart]:
         f"Bars: 95% jackknife intervals, from retraining without {left_out}; none "
         "for a method that uses no answers."
     )
-    tpa_note = (
-        f"{tpa_labels(origin)}, with an encoder trained on everyone (Real) or "
-        "without that person (Held-out). "
-        "Several features: only people whose scenario involves more than one. Bars: 95% over people."
-    )
-    if SIMULATED in measures:
-        tpa_note += (
-            f" Simulated: {SIMULATED_REWARDS} random rewards with {SIMULATED_QUERIES} queries each, "
-            "scored on noise-free labels; 95% over rewards."
-        )
     return [
         Chart(
             "Feature prediction error",
@@ -84,7 +92,8 @@ def analysis_charts(analysis: Analysis) -> list[Chart]:
             ],
             measures,
             {"chance": 0.5},
-            note=tpa_note if measures else NO_TPA,
+            note=_tpa_note(analysis),
+            shares=True,
         ),
     ]
 
@@ -110,6 +119,11 @@ def analysis_tables(analysis: Analysis) -> list[Table]:
         f"The t-test is the thesis's. It is over {SEEDS} training seeds, not "
         "over people, so it speaks only of "
         "these answers; the intervals come from resampling participants.",
+    )
+    paired = (
+        "TPA is averaged over a person's splits and then paired"
+        if REAL in analysis.tpa
+        else "TPA is paired by simulated reward"
     )
     tpa = Table(
         f"TPA: {first} minus each baseline{interim}",
@@ -140,9 +154,8 @@ def analysis_tables(analysis: Analysis) -> list[Table]:
             ]
             for each in analysis.tpa_comparisons
         ],
-        "TPA is averaged over a person's splits and then paired; the effect size "
-        "is Cohen's dz. The ANOVA is the "
-        f"thesis's, and ignores the pairing. A test needs {FEWEST_FOR_TESTS} people whose differences vary. "
+        f"{paired}; the effect size is Cohen's dz. The ANOVA is the thesis's, and ignores the pairing. "
+        f"A test needs {FEWEST_FOR_TESTS} people, and differences that vary. "
         "No p-value is corrected for the number of tests.",
     )
     return [table for table in (analysis_charts(analysis)[1].table(), fpe, tpa) if table.rows]

@@ -1,13 +1,11 @@
 """A study's pool and answers, ready for fitting and scoring. True features go to scoring alone."""
 
-import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Mapping
+from functools import partial
 from math import comb
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import learning
 from learning.arrays import Bools, Floats, Ints
@@ -21,27 +19,17 @@ from learning.evaluation import (
 from learning.evaluation.splits import preference_splits
 from learning.people import SimulatedPerson
 from learning.people.demonstrator import demonstrate
-from learning.progress import Progress
+from learning.progress import Progress, unreported
 from learning.queries.uniform import draw_queries
+from learning.rewards import Reward
 from learning.worlds.pool import Pool
+from sirl_desktop.results.fitting import Fit, Inputs, Recipe, fit_here
 from sirl_desktop.results.knowledge import needs
 from sirl_desktop.results.request import Request
 from sirl_desktop.study.answers import AnswerSet
 
 SIMULATED_REWARDS, SIMULATED_QUERIES = 10, 70  # thesis 6.1
 SIMULATED_DEMONSTRATIONS = 5
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
-
-
-def side_by_side(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
-    """Runs tasks on all cores and yields in order. One BLAS thread each keeps results the same anywhere."""
-    threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
-    with threadpool_limits(1, "blas"):
-        try:
-            yield from threads.map(work, tasks)
-        finally:
-            threads.shutdown(cancel_futures=True)
 
 
 class Fitted(NamedTuple):
@@ -55,7 +43,8 @@ class Bench:
     def __init__(self, pool: Pool, answers: AnswerSet, request: Request) -> None:
         self.pool, self.answers, self.request = pool, answers, request
         self.demonstrations: Mapping[str, list[int]] = {}  # by session UUID, for the rewards that need them
-        self._trajectories, self._times = pool.trajectories, pool.times
+        self._inputs = Inputs.of(pool)
+        self._trajectories, self._times, _ = self._inputs
         self._judges, self._choosers = answers.people("similarity"), answers.people("preference")
         self._scorable = answers.scorable("preference")
         self.judges: list[int] = np.unique(self._judges).tolist()  # who gave similarity answers
@@ -71,20 +60,13 @@ class Bench:
         people: Collection[int] | None = None,
         progress: Progress | None = None,
         seed: int | None = None,
+        using: Fit | None = None,
     ) -> Fitted:
         """Trains on the similarity answers of `people`, by default everyone."""
         rows = np.isin(self._judges, self.judges if people is None else list(people))
-        encoder = learning.fit_encoder(
-            self._trajectories,
-            self.answers.triplets[rows],
-            self._judges[rows],
-            self._times,
-            self.pool.channel_names,
-            method,
-            self.request.seed if seed is None else seed,
-            settings=self.request.settings.get(method),
-            progress=progress,
-        )
+        seed, settings = self.request.seed if seed is None else seed, self.request.settings.get(method)
+        recipe = Recipe(method, self.answers.triplets[rows], self._judges[rows], seed, settings)
+        encoder = (using or partial(fit_here, self._inputs))(recipe, progress or unreported)
         return Fitted(encoder, encoder.embed(self._trajectories, self._times))
 
     def fpe(self, embeddings: Floats, feature: int | None = None) -> float | None:
@@ -142,19 +124,29 @@ class Bench:
 
             pool = self._trajectories, train, ties, self._times
             tuned = fit_unfrozen(fitted.encoder, *pool, request.seed, settings=settings, progress=progress)
-            scorers = [(each.reward, each.encoder.embed(self._trajectories, self._times)) for each in tuned]
-        else:
-            rewards = learning.fit_rewards(
-                fitted.embeddings,
-                train,
-                ties,
-                request.reward,
-                request.seed,
-                settings=settings,
-                progress=progress,
-            )
-            scorers = [(reward, fitted.embeddings) for reward in rewards]
-        return [pair_accuracy(*scorer, pairs) for scorer, pairs in zip(scorers, test, strict=True)]
+            return [
+                self._tuned_accuracy(each.reward, each.encoder, pairs)
+                for each, pairs in zip(tuned, test, strict=True)
+            ]
+        rewards = learning.fit_rewards(
+            fitted.embeddings,
+            train,
+            ties,
+            request.reward,
+            request.seed,
+            settings=settings,
+            progress=progress,
+        )
+        return [
+            pair_accuracy(each, fitted.embeddings, pairs) for each, pairs in zip(rewards, test, strict=True)
+        ]
+
+    def _tuned_accuracy(self, reward: Reward, encoder: Encoder, pairs: Ints) -> float:
+        """Embeds only what the pairs show."""
+        shown, places = np.unique(pairs, return_inverse=True)
+        times = None if self._times is None else [self._times[each] for each in shown]
+        embeddings = encoder.embed([self._trajectories[each] for each in shown], times)
+        return pair_accuracy(reward, embeddings, places.reshape(pairs.shape))
 
     def simulated_tpa(self, fitted: Fitted, progress: Progress) -> list[float]:
         """For each of chapter 6's simulated rewards, scored on fresh pairs labelled without noise."""

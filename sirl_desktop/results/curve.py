@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from learning.encoders import ENCODERS
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.bench import Bench, Fitted, side_by_side
+from sirl_desktop.results.bench import Bench, Fitted
+from sirl_desktop.results.fitting import many_fits, side_by_side
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.statistics import mean_estimate, range_estimate
 from sirl_desktop.results.stored import Derived, Origin, Result, write_derived
@@ -72,14 +73,15 @@ def curve_on(study: Study, bench: Bench, whole: dict[str, Fitted], report: Repor
         if ENCODERS[method].uses_answers:
             progress = tally.part("Retraining on fewer participants")
             if len(people) < len(bench.judges):
-                fitted = bench.fit(method, people, progress)
+                fitted = bench.fit(method, people, progress, using=fit)
                 fpe, tpa = _scores(bench, fitted)
             progress(1)
         return fpe, tpa, bench.triplet_accuracies(fitted.embeddings, people)
 
     outcomes = defaultdict(list)
-    for (method, people), outcome in zip(tasks, side_by_side(run, tasks), strict=True):
-        outcomes[method, len(people)].append(outcome)
+    with many_fits(bench.pool) as fit:
+        for (method, people), outcome in zip(tasks, side_by_side(run, tasks), strict=True):
+            outcomes[method, len(people)].append(outcome)
     points = {
         method: [
             Point(

@@ -7,7 +7,7 @@ from os import PathLike
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from learning.encoders import DEFAULT_ENCODER, ENCODERS
 from learning.errors import SirlError
@@ -16,12 +16,13 @@ from learning.rewards import DEFAULT_REWARD, REWARDS
 from learning.worlds.kinematics import link_frames
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.bench import Bench, side_by_side
+from sirl_desktop.results.bench import Bench
+from sirl_desktop.results.fitting import many_fits, side_by_side
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.statistics import range_estimate
 from sirl_desktop.results.tables import SERIES_COLOURS, Chart, Estimate, Series
 from sirl_desktop.results.tally import Tally
-from sirl_desktop.results.training_views import FPE_AXIS, NO_TPA, TPA_AXIS
+from sirl_desktop.results.training_views import FPE_AXIS, TPA_AXIS
 from sirl_desktop.study.answers import AnswerSet, Entry, used_answers
 from sirl_desktop.study.enrolment import new_record
 from sirl_desktop.study.folder import Study
@@ -35,6 +36,7 @@ from sirl_desktop.study.store import Store, throwaway_store
 
 REPEATS = 3  # whole studies simulated
 MOST_PARTICIPANTS, MOST_QUERIES, MOST_SIZES = 200, 1000, 6
+_NO_TPA = "There is no TPA: it is scored on preference queries, and the script records none, or too few."
 
 
 class Cell(BaseModel):
@@ -47,6 +49,7 @@ class Cell(BaseModel):
 class DryRun(BaseModel):
     kind: Literal["simulated"] = "simulated"
     distracted: float
+    noun: str = Field("trajectory", exclude=True)  # of the pool
     cells: list[Cell]
 
 
@@ -91,13 +94,14 @@ def dry_run(
 
     def run(task: tuple[int, int, AnswerSet]) -> tuple[float | None, float | None]:
         bench = Bench(pool, _first(*task), Request(seed=seed))
-        fitted = bench.fit(DEFAULT_ENCODER, progress=tally.part("Training on simulated answers"))
+        fitted = bench.fit(DEFAULT_ENCODER, progress=tally.part("Training on simulated answers"), using=fit)
         tpa = [bench.tpa(fitted, person) for person in bench.choosers]
         return bench.fpe(fitted.embeddings), float(np.mean(tpa)) if tpa else None
 
     scores = defaultdict(list)
-    for (people, count, _), outcome in zip(tasks, side_by_side(run, tasks), strict=True):
-        scores[people, count].append(outcome)
+    with many_fits(pool) as fit:
+        for (people, count, _), outcome in zip(tasks, side_by_side(run, tasks), strict=True):
+            scores[people, count].append(outcome)
     cells = [
         Cell(
             participants=people,
@@ -107,7 +111,7 @@ def dry_run(
         )
         for (people, count), each in scores.items()
     ]
-    return DryRun(distracted=distracted, cells=cells)
+    return DryRun(distracted=distracted, noun=pool.noun, cells=cells)
 
 
 def _lengthened(script: Script, queries: int) -> Script:
@@ -176,14 +180,23 @@ def dry_run_charts(run: DryRun) -> list[Chart]:
             )
         ]
 
+    lure = "position" if run.noun == "state" else "end points and path shape"
     note = (
         f"{ENCODERS[DEFAULT_ENCODER].label} on simulated people, "
-        f"{run.distracted:.0%} of them distracted by end "
-        f"points and path shape. Bars: the range over {REPEATS} simulated studies."
+        f"{run.distracted:.0%} of them distracted by {lure}. "
+        f"Bars: the range over {REPEATS} simulated studies."
     )
     scored = f"{REWARDS[DEFAULT_REWARD].label}, scored on the simulated people’s own noisy preferences."
     x, tpa = "Simulated participants", lines("tpa")
     return [
         Chart("Simulated FPE", x, FPE_AXIS, lines("fpe"), log_y=True, note=note),
-        Chart("Simulated TPA", x, TPA_AXIS, tpa, marks={"chance": 0.5}, note=scored if tpa else NO_TPA),
+        Chart(
+            "Simulated TPA",
+            x,
+            TPA_AXIS,
+            tpa,
+            marks={"chance": 0.5},
+            note=scored if tpa else _NO_TPA,
+            shares=True,
+        ),
     ]

@@ -14,7 +14,7 @@ from learning.encoders import ENCODERS
 from learning.errors import SirlError
 from learning.triplets import opposite_differences
 from sirl_desktop.results.request import Selection
-from sirl_desktop.results.stored import Origin, read_embeddings, results_folder
+from sirl_desktop.results.stored import Origin, embeddings_file, read_embeddings
 from sirl_desktop.study.answers import AnswerSet, Entry
 from sirl_desktop.study.folder import Study
 
@@ -36,10 +36,11 @@ class Space:
     label: str
     points: Floats  # (n, dimensions)
     origin: Origin | None = None
+    noun: str = "trajectory"
 
     def distances(self, trajectory: int) -> Floats:
         if not 0 <= trajectory < len(self.points):
-            raise SirlError(f"There is no trajectory {trajectory}. Use 0 to {len(self.points) - 1}.")
+            raise SirlError(f"There is no {self.noun} {trajectory}. Use 0 to {len(self.points) - 1}.")
         offsets = self.points - self.points[trajectory]
         return np.asarray(np.sqrt(np.einsum("nd,nd->n", offsets, offsets)))
 
@@ -94,9 +95,7 @@ def best_and_worst(rewards: Floats, count: int = 3) -> tuple[list[int], list[int
 
 
 def available_spaces(study: Study, selection: Selection) -> list[str]:
-    trained = [
-        each for each in ENCODERS if (results_folder(study, selection) / f"{each}.embeddings").exists()
-    ]
+    trained = [each for each in ENCODERS if embeddings_file(study, selection, each).exists()]
     return trained + [TRUE_FEATURES] * (study.pool.features is not None)
 
 
@@ -104,21 +103,21 @@ def open_space(study: Study, selection: Selection, name: str) -> Space:
     if name == TRUE_FEATURES:
         if study.pool.features is None:
             raise SirlError("This pool has no true features.")
-        return Space("True features", study.pool.features)
+        return Space("True features", study.pool.features, noun=study.pool.noun)
     label = look_up(ENCODERS, name, "method").label
     if (stored := read_embeddings(study, selection, name)) is None:
         selection.required_answers(study.store)
         raise SirlError(f"{name} has not been trained on {selection.label} yet. `sirl train` does that.")
-    return Space(label, *stored)
+    return Space(label, *stored, study.pool.noun)
 
 
-def neighbour_rows(spaces: Sequence[Space], trajectory: int, noun: str) -> list[list[Exhibit]]:
+def neighbour_rows(spaces: Sequence[Space], trajectory: int) -> list[list[Exhibit]]:
     """Fig. 5.1 and 5.4: a row of the two nearest over one of the farthest; or, to compare, a row a space."""
     rows = []
     for space in spaces:
         nearest, farthest = space.neighbours(trajectory, 2)
         given = Exhibit(
-            trajectory, space.label if len(spaces) > 1 else f"{noun.capitalize()} {trajectory}", "given"
+            trajectory, space.label if len(spaces) > 1 else f"{space.noun.capitalize()} {trajectory}", "given"
         )
         near = [Exhibit(each, f"Near: {each}", "like") for each in nearest]
         far = [Exhibit(each, f"Far: {each}", "unlike") for each in farthest]

@@ -4,12 +4,13 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from statistics import median
 from typing import Any
 
 from sirl_desktop.results.quality import Quality, Share, assess
 from sirl_desktop.results.tables import NOTHING, Table, duration, number
-from sirl_desktop.study.answers import KINDS, AnswerSet, Entry, read_log
+from sirl_desktop.study.answers import KINDS, AnswerSet, Entry, read_log, response_times
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.phases import QueryPhase
 from sirl_desktop.study.records import Event, SessionKind, SessionRecord
@@ -27,7 +28,7 @@ class Overview:
     declined: int
     withdrawn: int
 
-    @property
+    @cached_property
     def used(self) -> AnswerSet:
         return AnswerSet([entry for entry in self.log if entry.used])
 
@@ -82,8 +83,8 @@ class Overview:
         return {
             "kind": self.kind,
             "participants": len(used.sessions),
-            "similarity_answers": len(used.triplets),
-            "preference_answers": len(used.pairs),
+            "similarity_answers": len(used.of("similarity")),
+            "preference_answers": len(used.of("preference")),
             "sessions_by_kind": self.sessions_by_kind,
             "declined": self.declined,
             "withdrawn": self.withdrawn,
@@ -136,9 +137,8 @@ def read_overview(study: Study, kind: SessionKind) -> Overview:
 def projected_seconds(study: Study, script: Script) -> float | None:
     """How long `script` would take at the pace of the pilots; None until they have met each kind of query."""
     pace: dict[str, list[float]] = defaultdict(list)
-    for entry in read_log(study.store, "kind = 'pilot' AND excluded IS NULL"):
-        if entry.answer.response_seconds is not None:
-            pace[entry.query.kind].append(entry.answer.response_seconds)
+    for kind, seconds in response_times(study.store, "kind = 'pilot' AND excluded IS NULL"):
+        pace[kind].append(seconds)
     total = 0.0
     for phase in script.phase:
         total += _READING_SECONDS * bool(phase.text or not isinstance(phase, QueryPhase))

@@ -4,10 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-import numpy as np
 from pydantic import BaseModel, ValidationError
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
 from learning.arrays import Floats
 from learning.encoders import ENCODERS
@@ -16,9 +13,9 @@ from learning.worlds.pool import Pool
 from sirl_desktop import __version__
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.study.answers import AnswerSet
-from sirl_desktop.study.files import replacing, write_text
-from sirl_desktop.study.folder import Study
-from sirl_desktop.study.own_embedding import is_embedding_of
+from sirl_desktop.study.embedding_files import embeddings_path, load_embeddings, save_embeddings
+from sirl_desktop.study.files import write_text
+from sirl_desktop.study.folder import RESULTS_NAME, Study
 from sirl_desktop.study.records import timestamp
 
 
@@ -102,7 +99,7 @@ D = TypeVar("D", bound=Derived)
 
 
 def results_folder(study: Study, selection: Selection) -> Path:
-    return study.folder / "results" / selection.folder_name
+    return study.folder / RESULTS_NAME / selection.folder_name
 
 
 def require_none_withdrawn(study: Study, origin: Origin) -> None:
@@ -131,21 +128,21 @@ def read_results(study: Study, selection: Selection, reward: str) -> list[Result
     return [each for method, each in found.items() if each and (each.method, each.reward) == (method, reward)]
 
 
+def embeddings_file(study: Study, selection: Selection, method: str) -> Path:
+    return embeddings_path(study, selection.folder_name, method)
+
+
 def write_embeddings(study: Study, origin: Origin, method: str, embeddings: Floats) -> None:
-    arrays = {"embeddings": np.ascontiguousarray(embeddings)}
     require_none_withdrawn(study, origin)
-    with replacing(results_folder(study, origin.request.selection) / f"{method}.embeddings") as scratch:
-        scratch.write_bytes(save(arrays, {"origin": origin.model_dump_json()}))
+    save_embeddings(
+        embeddings_file(study, origin.request.selection, method), embeddings, origin.model_dump_json()
+    )
 
 
 def read_embeddings(study: Study, selection: Selection, method: str) -> tuple[Floats, Origin] | None:
     """(n, dimensions) for the whole pool, and what they were trained on."""
+    stored = load_embeddings(embeddings_file(study, selection, method), len(study.pool))
     try:
-        with safe_open(results_folder(study, selection) / f"{method}.embeddings", "numpy") as file:
-            values, origin = (
-                file.get_tensor("embeddings"),
-                Origin.model_validate_json(file.metadata()["origin"]),
-            )
-    except (OSError, SafetensorError, ValueError, LookupError, TypeError):
+        return stored and (stored[0], Origin.model_validate_json(stored[1]))
+    except ValidationError:
         return None
-    return (values, origin) if is_embedding_of(values, study.pool) else None

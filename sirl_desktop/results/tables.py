@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from learning.worlds.pool import Pool
+
 NOTHING = "–"
 # Okabe and Ito's palette, in the order of the table of encoders.
 SERIES_COLOURS = ("#0072b2", "#56b4e9", "#cc79a7", "#e69f00", "#009e73", "#d55e00", "#8c8c8c")
@@ -50,6 +52,12 @@ class Chart:
     marks: dict[str, float] = field(default_factory=dict)  # labelled levels, such as chance
     log_y: bool = False
     note: str = ""
+    shares: bool = False  # y is an accuracy, from 0 to 1
+
+    def y_range(self, low: float, high: float) -> tuple[float, float]:
+        """`low` to `high`, less what no value can reach, but for room to draw a mark at the very end."""
+        room = 0.03 * (min(high, 1) - max(low, 0))
+        return (max(low, -room), min(high, 1 + room)) if self.shares else (low, high)
 
     @property
     def needs_legend(self) -> bool:
@@ -88,6 +96,10 @@ class Chart:
 
 def number(value: float | None, form: str) -> str:
     return NOTHING if value is None else format(value, form)
+
+
+def plural(pool: Pool) -> str:
+    return "states" if pool.noun == "state" else "trajectories"
 
 
 def duration(seconds: float | None) -> str:

@@ -7,12 +7,14 @@ import numpy as np
 from learning.encoders import ENCODERS, load_encoder
 from learning.errors import SirlError
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.bench import Bench, Fitted, side_by_side
+from sirl_desktop.results.bench import Bench, Fitted
+from sirl_desktop.results.fitting import side_by_side
 from sirl_desktop.results.knowledge import demonstrations_for, needs
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.stored import (
     Origin,
     Result,
+    embeddings_file,
     read_embeddings,
     require_none_withdrawn,
     results_folder,
@@ -101,7 +103,7 @@ def _keep(study: Study, origin: Origin, fitted: Fitted) -> None:
     with replacing(folder / f"{method}.encoder") as scratch:
         fitted.encoder.save(scratch)
         # So that a cancelled job never leaves one run's embeddings beside another's encoder.
-        (folder / f"{method}.embeddings").unlink(missing_ok=True)
+        embeddings_file(study, origin.request.selection, method).unlink(missing_ok=True)
     write_embeddings(study, origin, method, fitted.embeddings)
 
 

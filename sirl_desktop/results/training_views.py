@@ -10,7 +10,7 @@ from sirl_desktop.results.stored import Origin, Result
 from sirl_desktop.results.tables import SERIES_COLOURS, Chart, Estimate, Series, Table, number
 
 NO_FPE = "There is no FPE: it measures how well true features are recovered, and this pool has none."
-NO_TPA = "There is no TPA yet: it needs preference answers."
+NO_TPA = "There is no TPA: it is scored on preference answers, and these sessions have none, or too few."
 FPE_AXIS, TPA_AXIS = "FPE (lower is better)", "TPA (higher is better)"
 
 
@@ -44,13 +44,14 @@ def results_table(results: Sequence[Result], current: str | None = None) -> Tabl
     """With `current`, today's `current_basis`, results from another are marked stale."""
     origins = [each.origin for each in results]
     features, origin = list(results[0].r_squared), _latest(results).origin
+    scored = any(each.tpa is not None for each in results)
     rows = [
         [
             _name(each, current),
             number(each.fpe, ".3g"),
-            number(each.tpa, ".3f"),
+            *[number(each.tpa, ".3f")] * scored,
             *(number(each.r_squared.get(feature), ".3f") for feature in features),
-            str(each.origin.request.split_count),
+            *[str(each.origin.request.split_count)] * scored,
             str(each.origin.request.seed),
             ", ".join(
                 f"{owner}.{name}={value}"
@@ -69,7 +70,15 @@ def results_table(results: Sequence[Result], current: str | None = None) -> Tabl
     ]
     return Table(
         origin.label,
-        ["Method", "FPE", "TPA", *(f"R² {each}" for each in features), "Splits", "Seed", "Settings"],
+        [
+            "Method",
+            "FPE",
+            *["TPA"] * scored,
+            *(f"R² {each}" for each in features),
+            *["Splits"] * scored,
+            "Seed",
+            "Settings",
+        ],
         rows,
         " ".join(notes),
     )
@@ -108,6 +117,7 @@ def result_charts(results: Sequence[Result], current: str | None = None) -> list
             note=f"{tpa_labels(*(each.origin for each in results))}. Bars: 95% over people."
             if tpa
             else NO_TPA,
+            shares=True,
         ),
     ]
 
@@ -144,6 +154,7 @@ def curve_charts(curve: Curve, result: Result, repeat_agreement: float | None) -
             [],
             {"chance": 0.5},
             note=f"{tpa_labels(curve.origin)}. Bars: 95% over people." if tpa else NO_TPA,
+            shares=True,
         ),
         Chart(
             "Held-out triplet accuracy",
@@ -153,6 +164,7 @@ def curve_charts(curve: Curve, result: Result, repeat_agreement: float | None) -
             [],
             marks,
             note="On people outside the training set. Bars: 95% over them.",
+            shares=True,
         ),
     ]
 

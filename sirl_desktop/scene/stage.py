@@ -107,5 +107,6 @@ class Stage:
 def _extremes(points: Floats) -> Floats:
     """The outermost of (n, 3) points, which frame the same as all of them."""
     directions = np.array(list(product((-1, -0.4, 0, 0.4, 1), repeat=3)))
-    outermost: Floats = points[np.unique((points @ directions.T).argmax(axis=0))]
+    across = np.ascontiguousarray(points.T)
+    outermost: Floats = points[np.unique([(each @ across).argmax() for each in directions])]
     return outermost

@@ -95,6 +95,14 @@ class AnswerSet:
         ).hexdigest()[:16]
 
 
+def response_times(store: Store, where: str) -> list[tuple[QueryKind, float]]:
+    """Seconds for each timed answer in the log of the sessions that match `where`."""
+    return store.execute(
+        "SELECT kind, response_seconds FROM queries JOIN answers ON query = queries.uuid "
+        f"WHERE response_seconds NOT NULL AND session IN (SELECT uuid FROM sessions WHERE {where})"
+    )
+
+
 def used_answers(store: Store, kind: SessionKind) -> AnswerSet:
     return AnswerSet([entry for entry in read_log(store, "kind = ?", kind) if entry.used])
 

@@ -23,9 +23,9 @@ from sirl_desktop.study.script import Script
 from sirl_desktop.study.script_reader import SCRIPT_NAME, parse_script, parse_toml, read_script_text
 from sirl_desktop.study.store import WITHDRAWN_NAME, Store
 
-STORE_NAME = "answers.sqlite"
+STORE_NAME, RESULTS_NAME = "answers.sqlite", "results"
 # All that this program opens in a study, but for the meshes that a script names.
-_OWN_PARTS = (SCRIPT_NAME, f"{STORE_NAME}*", WITHDRAWN_NAME, "pool", "backups", "results", f"{PREFIX}*")
+_OWN_PARTS = (SCRIPT_NAME, f"{STORE_NAME}*", WITHDRAWN_NAME, "pool", "backups", RESULTS_NAME, f"{PREFIX}*")
 _DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 

@@ -8,11 +8,11 @@ from typing import Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
 
 import learning
 from learning.arrays import Floats
 from learning.worlds.pool import Pool
+from sirl_desktop.study.embedding_files import embeddings_path, load_embeddings
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.phases import PreferencePhase, QueryPhase
 from sirl_desktop.study.records import SessionKind
@@ -78,22 +78,13 @@ def current_offers(study: Study, script: Script, kind: SessionKind) -> Offers:
     return offers(script, study.pool, {method: _trained(study, kind, method) for method in methods})
 
 
-def is_embedding_of(values: Floats, pool: Pool) -> bool:
-    """For arrays that have been read from a file."""
-    return (
-        values.ndim == 2 and len(values) == len(pool) and values.size > 0 and bool(np.isfinite(values).all())
-    )
-
-
 def _trained(study: Study, kind: SessionKind, method: str) -> Embedding | None:
+    """Derived results may be missing or damaged, and must never stop a session."""
+    stored = load_embeddings(embeddings_path(study, kind, method), len(study.pool))
     try:
-        with safe_open(study.folder / "results" / kind / f"{method}.embeddings", "numpy") as file:
-            values, origin = file.get_tensor("embeddings"), json.loads(file.metadata()["origin"])
-        return (
-            Embedding.of(method, values, origin["sessions"]) if is_embedding_of(values, study.pool) else None
-        )
-    except (OSError, SafetensorError, ValueError, LookupError, TypeError):
-        return None  # derived results may be missing or damaged, and must never stop a session
+        return stored and Embedding.of(method, stored[0], json.loads(stored[1])["sessions"])
+    except (ValueError, LookupError, TypeError):
+        return None
 
 
 def _principal_components(pool: Pool) -> Embedding:

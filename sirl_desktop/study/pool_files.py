@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from learning.errors import SirlError
@@ -17,6 +17,7 @@ from learning.worlds.scene import Scene
 from sirl_desktop.study.files import replacing, write_text
 
 POOL_VERSION = 2  # version 1 has no task, hidden channels, arrows or plumb lines, which all have defaults
+_BLOCK_BYTES = 2**20
 MEND_POOL = (
     "Copy that folder from the second backup, from another copy of the study, "
     "or from a new study of the same template or files."
@@ -85,8 +86,21 @@ def read_pool(folder: Path) -> Pool:
     raise SirlError(f"The pool in {folder} is from a newer release. Upgrade SIRL Desktop to open it.")
 
 
+def _load_rows(path: Path) -> dict[str, Any]:
+    """A block at a time. The library holds Python's global lock while it copies, which stops the windows."""
+    arrays = {}
+    with safe_open(path, "numpy") as file:
+        for name in file.keys():  # noqa: SIM118 (not a dict)
+            stored = file.get_slice(name)
+            arrays[name] = array = np.empty(stored.get_shape(), stored[:1].dtype)
+            rows = max(1, _BLOCK_BYTES // max(1, array[0].nbytes))
+            for start in range(0, len(array), rows):
+                array[start : start + rows] = stored[start : min(start + rows, len(array))]
+    return arrays
+
+
 def _assemble(folder: Path, description: _Description) -> Pool:
-    arrays, meshes = load_file(folder / "trajectories.safetensors"), load_file(folder / "meshes.safetensors")
+    arrays, meshes = _load_rows(folder / "trajectories.safetensors"), load_file(folder / "meshes.safetensors")
     names = [key.removesuffix(":faces") for key in meshes if key.endswith(":faces")]
     pool = Pool(
         states=arrays["states"],

@@ -132,7 +132,11 @@ class Store:
         rows = self.execute(
             f"SELECT {', '.join(names)} FROM {_TABLES[record]} WHERE {where} ORDER BY rowid", *values
         )
-        return [record(**dict(zip(names, row, strict=True))) for row in rows]
+        # As unpickling does it: a frozen class's own constructor takes several times as long.
+        records = [object.__new__(record) for _ in rows]
+        for each, row in zip(records, rows, strict=True):
+            vars(each).update(zip(names, row, strict=True))
+        return records
 
     def update(self, record: type[SessionRecord | Answer], uuid: str, **changes: Any) -> None:
         columns = ", ".join(f"{name} = ?" for name in changes)

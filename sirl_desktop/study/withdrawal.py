@@ -9,7 +9,7 @@ from sirl_desktop.study.backups import copies, home_in, second_places
 from sirl_desktop.study.claims import Claim
 from sirl_desktop.study.connection import DamagedStore, StoreError
 from sirl_desktop.study.files import write_text
-from sirl_desktop.study.folder import STORE_NAME, Study
+from sirl_desktop.study.folder import RESULTS_NAME, STORE_NAME, Study
 from sirl_desktop.study.locks import sweep
 from sirl_desktop.study.restoring import SET_ASIDE
 from sirl_desktop.study.store import WITHDRAWN_NAME, Store
@@ -62,8 +62,8 @@ def spread_withdrawals(study: Study, sessions: Set[str] = frozenset()) -> list[s
 
 def _erase(study: Study, sessions: set[str]) -> None:
     def delete_results() -> None:
-        if fresh and (study.folder / "results").exists():
-            shutil.rmtree(study.folder / "results")
+        if fresh and (study.folder / RESULTS_NAME).exists():
+            shutil.rmtree(study.folder / RESULTS_NAME)
 
     fresh = sessions - study.store.withdrawn()
     # Models go first: they can be rebuilt, and once the rows are gone nobody would ask again.

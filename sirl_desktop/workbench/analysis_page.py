@@ -15,7 +15,7 @@ from sirl_desktop.workbench.request_bar import RequestBar
 from sirl_desktop.workbench.table_view import titled_table
 
 _INVITATION = (
-    "Press Analyse for FPE and the Real, Held-out and Simulated TPA, with intervals and tests.\n"
+    "Press Analyse for FPE and TPA, with intervals and tests.\n"
     "The first method is compared with each of the others.\n\n"
     "The thesis’s comparison trains its large networks, which takes much longer."
 )

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QSlider, QWidget
 
+from sirl_desktop.results.tables import plural
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
@@ -74,7 +75,7 @@ class AnswerViewer(QDialog):
         )
         details = [
             f"{query.kind.capitalize()}, {query.role}",
-            f"trajectories {', '.join(map(str, query.shown))}",
+            f"{plural(self.player.view.stage.pool)} {', '.join(map(str, query.shown))}",
             answer.response_seconds
             and (
                 f"{answer.response_seconds:.1f} s, {answer.replays} replays, "

@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -27,6 +29,7 @@ class Reader(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1)
         self._waiting: list[tuple[Future[Any], Callable[[Any], object]]] = []
+        self._last_write: Future[Any] | None = None
         self._timer = QTimer(self, interval=10)
         self._timer.timeout.connect(self._deliver)
 
@@ -34,15 +37,22 @@ class Reader(QObject):
     def busy(self) -> bool:
         return bool(self._waiting)
 
-    def run(self, function: Callable[[], T], then: Callable[[T], object]) -> None:
-        self._waiting.append((self._thread.submit(function), then))
+    def run(self, function: Callable[[], T], then: Callable[[T], object], only_reads: bool = False) -> None:
+        future = self._thread.submit(function)
+        self._waiting.append((future, then))
+        self._last_write = self._last_write if only_reads else future
         self._timer.start()
 
+    def load(self, module: str, then: Callable[[], object] = lambda: None) -> None:
+        """Imports a module that is slow to import, and that makes no Qt objects."""
+        self.run(partial(import_module, module), lambda _: then(), only_reads=True)
+
     def stop(self) -> None:
-        """Waits for what has been asked, since it may be a backup, and delivers none of it."""
+        """Waits for all that may write, such as a backup, and delivers nothing."""
         self._timer.stop()
         self._waiting.clear()
-        self._thread.shutdown()
+        wait([self._last_write] if self._last_write else [])
+        self._thread.shutdown(wait=False, cancel_futures=True)
 
     def _deliver(self) -> None:
         while self._waiting and self._waiting[0][0].done():

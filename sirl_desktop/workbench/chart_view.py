@@ -59,7 +59,8 @@ def _plot(chart: Chart) -> QWidget:
             antialias=True,
         )
         levels += [*low, *high]
-    plot.setYRange(min(levels), max(levels), padding=0.12)
+    padding = 0.12 * (np.ptp(levels) or 1)
+    plot.setYRange(*chart.y_range(min(levels) - padding, max(levels) + padding), padding=0)
     for side, text in (("left", chart.y_label), ("bottom", chart.x_label)):
         axis = plot.getAxis(side)
         axis.enableAutoSIPrefix(False)

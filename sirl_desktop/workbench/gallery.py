@@ -93,7 +93,7 @@ def save_neighbours(study: Study, space: Space, trajectory: int, path: Path) -> 
     start_application()
     require_opengl()
     view, drawn = SceneView(Stage(study.pool)), QEventLoop()
-    show_rows(view, neighbour_rows([space], trajectory, study.pool.noun), study_aids(study))
+    show_rows(view, neighbour_rows([space], trajectory), study_aids(study))
     view.resize(1200, 700)
     view.frameSwapped.connect(drawn.quit)
     QTimer.singleShot(10_000, drawn.quit)

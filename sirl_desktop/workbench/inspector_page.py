@@ -212,10 +212,10 @@ class InspectorPage(Page):
     def _neighbours(self, space: Space) -> tuple[str, Rows]:
         trajectory, under = self.trajectory.value(), " and under ".join(each.label for each in self._spaces)
         caption = (
-            f"The nearest and farthest to {self.model.study.pool.noun} {trajectory} under {under}. "
+            f"The nearest and farthest to {space.noun} {trajectory} under {under}. "
             "Click a pane to go on from there."
         )
-        return caption, neighbour_rows(self._spaces, trajectory, self.model.study.pool.noun)
+        return caption, neighbour_rows(self._spaces, trajectory)
 
     def _walk(self, space: Space) -> tuple[str, Rows]:
         steps = space.walk(self.dimension.value() - 1, 6)

@@ -25,7 +25,7 @@ class Reading:
 def read(study: Study, selection: Selection) -> Reading:
     overview = read_overview(study, selection.kind)
     answers = selection.among(overview.log)
-    answers.fingerprint  # noqa: B018 (worked out here, off the window's thread)
+    _ = answers.fingerprint, answers.triplets, overview.used  # worked out here, off the window's thread
     return Reading(
         selection,
         overview,
@@ -55,7 +55,7 @@ class OpenStudy(QObject):
             with Study(folder, pool) as study:  # a connection belongs to one thread
                 return read(study, wanted)
 
-        self.reader.run(read_again, self._take)
+        self.reader.run(read_again, self._take, only_reads=True)
 
     def close(self) -> None:
         self._watch.stop()

@@ -82,6 +82,7 @@ class StudyView(QWidget):
         sessions.edited.connect(self._back_up)
         sessions.withdrawing.connect(self._cancel_jobs)
         self._show_header()
+        self.model.reader.load("scipy.special")  # for the charts' intervals
 
     def page(self, name: str) -> Any:
         """Turns to a page and returns it."""

@@ -130,7 +130,11 @@ class Workbench(QMainWindow):
             self.open_study(dialog.folder, lambda view: view.page("Script"))
 
     def import_trajectories(self) -> None:
-        # Imported here because the mesh libraries would slow the window's start.
+        """The mesh libraries would slow the window's start, so they are loaded now, in the background."""
+        if not self.reader.busy:
+            self.reader.load("sirl_desktop.exchange.trajectories.importer", self._run_wizard)
+
+    def _run_wizard(self) -> None:
         from sirl_desktop.workbench.importing.wizard import ImportWizard
 
         wizard = ImportWizard(self)

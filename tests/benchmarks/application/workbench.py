@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
+from sirl_desktop.workbench.start import open_window
 from sirl_desktop.workbench.study_view import PAGES
-from sirl_desktop.workbench.window import Workbench
 from tests.benchmarks.application import wait_until
 from tests.benchmarks.application.heartbeat import Heartbeat
 from tests.benchmarks.application.studies import answered, own_trajectories
@@ -21,9 +21,8 @@ SIZE = (1600, 900)
 
 
 def shown_workbench():
-    window = Workbench()
+    window = open_window()
     window.setGeometry(0, 0, *SIZE)
-    window.show()
     wait_until(window.windowHandle().isExposed)
     return window
 
@@ -144,7 +143,7 @@ def inspector(time, view, scratch):
 
 
 def files(time, window, scratch, runs):
-    written, view = idle(window.view.writing), window.view
+    written, view, previewed = idle(window.view.writing), window.view, []
     with patch.object(QFileDialog, "getSaveFileName", return_value=(str(scratch / "report.html"), "")):
         time("Report", menu(window, "Write the report"), until=written)
     with patch.object(QFileDialog, "getExistingDirectory", return_value=str(scratch)):
@@ -158,11 +157,13 @@ def files(time, window, scratch, runs):
         wizard.form.set_text("hand", "0:3")
         wizard.use([runs])
         wait_until(wizard.create_button.isEnabled)
+        wizard.finished.connect(previewed.append)
         QTimer.singleShot(200, wizard.reject)
 
     time("Import answers", answering(menu(window, "Import answers"), import_export))
     time("New study dialog", answering(window.new_study, QDialog.reject))
-    time("Import wizard, until its preview", answering(window.import_trajectories, preview))
+    wizard = answering(window.import_trajectories, preview)
+    time("Import wizard, until its preview", wizard, until=lambda: previewed)
 
 
 def session(time, view):

@@ -2,11 +2,16 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import pytest
 
 from learning.errors import SirlError
+from sirl_desktop.jobs.crew import Crew
 from sirl_desktop.jobs.job import Job, Progress
 
 HERE = "tests.sirl_desktop.jobs.test_job"
@@ -71,3 +76,40 @@ Job("{HERE}:linger").result(lambda progress: print(progress.item, flush=True))
         if alive(pid):
             time.sleep(0.05)
     assert not alive(pid)
+
+
+def scale(factor, number, progress):
+    if number < 0:
+        raise SirlError("Too small.")
+    progress(0.5)
+    return factor * number, os.getpid()
+
+
+def share_out(numbers, report):
+    with closing(Crew(f"{HERE}:scale", 10)) as crew, ThreadPoolExecutor(2) as threads:
+        done = list(threads.map(partial(crew.call, progress=lambda done: report(Progress(done))), numbers))
+        report(Progress(1, item=done))
+        time.sleep(600)
+
+
+def test_a_crew_works_in_other_processes_that_die_with_the_job():
+    job = Job(f"{HERE}:share_out", [1, 2, 3])
+    *steps, last = islice(job.messages(wait=True), 4)
+    values, pids = zip(*last.item, strict=True)
+    assert ([each.fraction for each in steps], values, len(set(pids))) == ([0.5] * 3, (10, 20, 30), 2)
+    job.cancel()
+    for _ in range(400):
+        if any(map(alive, pids)):
+            time.sleep(0.05)
+    assert not any(map(alive, pids))
+
+
+def test_a_crews_failure_is_the_jobs():
+    with pytest.raises(SirlError, match=r"^Too small\.$"):
+        Job(f"{HERE}:share_out", [1, -1, 2, 3]).result()
+
+
+def test_starting_a_job_leaves_the_environment_as_it_was():
+    before = dict(os.environ)
+    Job(f"{HERE}:count_to", 1).result()
+    assert dict(os.environ) == before

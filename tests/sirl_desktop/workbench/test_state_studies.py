@@ -1,17 +1,26 @@
 """Studies of states: answering, neighbours, and a cloned policy beside the expert."""
 
 import json
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from pyqtgraph import PlotWidget
 from PySide6.QtCore import Qt
 
 from learning import SirlError
 from learning.worlds.gridworld.routes import cell_numbers, steps_between
+from sirl_desktop.exchange.methods_text import methods_paragraph
 from sirl_desktop.participant.window import ParticipantWindow
+from sirl_desktop.results.analysis import analyse
+from sirl_desktop.results.analysis_views import analysis_charts
 from sirl_desktop.results.cloning import Lesson, clone_expert
+from sirl_desktop.results.overview import read_overview
 from sirl_desktop.results.request import Request, Selection
+from sirl_desktop.results.tables import Chart, Estimate, Series
 from sirl_desktop.results.training import train
+from sirl_desktop.results.training_views import results_table
 from sirl_desktop.scene.camera import project
 from sirl_desktop.study.answers import used_answers
 from sirl_desktop.study.enrolment import start_session
@@ -19,6 +28,7 @@ from sirl_desktop.study.folder import Study
 from sirl_desktop.study.screens import Trial
 from sirl_desktop.study.simulation import simulate
 from sirl_desktop.study.templates import new_study
+from sirl_desktop.workbench.chart_view import chart_row
 from sirl_desktop.workbench.inspector_page import InspectorPage
 from sirl_desktop.workbench.open_study import OpenStudy, read
 from tests.sirl_desktop.driving import PATIENCE_MS, answer_by_keys, click, coloured, on_screen
@@ -110,3 +120,27 @@ def test_cloning_says_what_it_lacks(trained, make_study):
     ):
         with pytest.raises(SirlError, match=message):
             clone_expert(folder, lesson)
+
+
+def test_a_study_of_states_without_preferences_is_described_as_such(sirl, trained, tmp_path):
+    folder = shutil.copytree(trained, tmp_path / "grid")
+    assert "50,000 states" in sirl("check", folder).stdout
+    assert "no state 50000" in sirl("neighbors", folder, 50_000, "--kind=simulated", fails=True).stderr
+    with Study(folder) as study:
+        analysis = analyse(folder, Request(selection=SIMULATED, methods=("pca", "random")))
+        script, overview = study.read_script(), read_overview(study, "simulated")
+        simulated, real = (
+            methods_paragraph(script, study.pool, replace(overview, kind=kind), analysis, 1)
+            for kind in ("simulated", "real")
+        )
+    assert "States came from a pool of 50,000. " in simulated
+    assert "States came from a pool of 50,000 and were shown side by side in 3D. " in real
+    assert "preference" not in real
+    assert "own held-out preferences" not in analysis_charts(analysis)[1].note
+    assert not {"TPA", "Splits"} & set(results_table(analysis.results).header)
+
+
+def test_an_accuracy_axis_stays_within_what_is_possible(qtbot):
+    series = Series("Wide", "#000000", {0: Estimate(value=0.5, low=0, high=1)})
+    qtbot.addWidget(charts := chart_row([Chart("TPA", "", "", [series], ["Wide"], shares=True)]))
+    assert charts.findChild(PlotWidget).viewRange()[1] == pytest.approx([-0.03, 1.03])

@@ -1,0 +1,33 @@
+"""Where derived results are kept, and the file that holds a pool's embeddings under one encoder."""
+
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from learning.arrays import Floats
+from sirl_desktop.study.files import replacing
+from sirl_desktop.study.folder import RESULTS_NAME, Study
+
+
+def embeddings_path(study: Study, selection: str, method: str) -> Path:
+    """`selection` names a folder of results. For all of one kind's answers, it is that kind."""
+    return study.folder / RESULTS_NAME / selection / f"{method}.embeddings"
+
+
+def save_embeddings(path: Path, values: Floats, origin: str) -> None:
+    """`origin` is JSON, and says what they were trained on."""
+    with replacing(path) as scratch:
+        scratch.write_bytes(save({"embeddings": np.ascontiguousarray(values)}, {"origin": origin}))
+
+
+def load_embeddings(path: Path, count: int) -> tuple[Floats, str] | None:
+    """(count, dimensions) and their origin; None where the file is missing, damaged or of another pool."""
+    try:
+        with safe_open(path, "numpy") as file:
+            values, origin = file.get_tensor("embeddings"), file.metadata()["origin"]
+        sound = values.ndim == 2 and len(values) == count and values.size > 0 and np.isfinite(values).all()
+    except (OSError, SafetensorError, ValueError, LookupError, TypeError):
+        return None
+    return (values, origin) if sound else None
