@@ -1,5 +1,6 @@
 """The `sirl` command. Commands import what they need when they run, so that `--help` is instant."""
 
+import gc
 import io
 import sys
 from pathlib import Path
@@ -49,4 +50,5 @@ def _dispatch(words: list[str]) -> None:
 
         run_workbench(Path(words[0]) if words else None)
     else:
+        gc.set_threshold(50_000)  # a large study's answers are many objects, and none is garbage
         app(words, prog_name="sirl")

@@ -3,8 +3,8 @@
 import multiprocessing
 import pkgutil
 import threading
-from collections.abc import Callable
-from multiprocessing.connection import Connection
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from learning.errors import SirlError
@@ -20,25 +20,24 @@ class Crew:
 
     def call(self, *arguments: Any, progress: Callable[[float], None]) -> Any:
         """The value of `function(shared, *arguments, progress=progress)`, which must not be None."""
-        if (thread := threading.current_thread()) not in self._members:
+        if fresh := (thread := threading.current_thread()) not in self._members:
             inbox, outbox = multiprocessing.Pipe(duplex=False)
             with inbox:
-                self._members[thread] = Job(f"{__name__}:serve", self._function, self._shared, inbox), outbox
+                self._members[thread] = Job(f"{__name__}:serve", self._function, inbox), outbox
         job, outbox = self._members[thread]
-        try:
+        with suppress(BrokenPipeError):  # the job says below why it has ended
+            if fresh:
+                outbox.send(self._shared)
             outbox.send(arguments)
-        except BrokenPipeError:
-            outbox.close()  # the job says below why it has ended
         for message in job.messages(wait=True):
-            if isinstance(message, Progress) and message.item is not None:
-                return message.item
-            if isinstance(message, Progress):
-                progress(message.fraction)
-                continue
-            del self._members[thread]
-            outbox.close()
             if isinstance(message, Failed):
+                del self._members[thread]
+                outbox.close()
                 raise SirlError(message.message)
+            if isinstance(message, Progress):
+                if message.item is not None:
+                    return message.item
+                progress(message.fraction)
         raise SirlError("The job was cancelled.")
 
     def close(self) -> None:
@@ -48,11 +47,14 @@ class Crew:
             outbox.close()
 
 
-def serve(function: str, shared: object, inbox: "Connection[Any, Any]", report: Report) -> None:
-    work = pkgutil.resolve_name(function)
-    while True:
-        try:
-            arguments = inbox.recv()
-        except EOFError:
-            return
+def serve(function: str, inbox: Any, report: Report) -> None:
+    work, received = pkgutil.resolve_name(function), _received(inbox)
+    shared = next(received, None)
+    for arguments in received:
         report(Progress(1, item=work(shared, *arguments, progress=lambda done: report(Progress(done)))))
+
+
+def _received(inbox: Any) -> Iterator[Any]:
+    with suppress(EOFError, OSError):  # the sender has been cancelled, perhaps in mid-message
+        while True:
+            yield inbox.recv()

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -119,8 +120,9 @@ def local_time(stamp: str) -> str:
 
 
 def read_overview(study: Study, kind: SessionKind) -> Overview:
-    store, pool, moments = study.store, study.pool, defaultdict(list)
-    with store.transaction(write=False):
+    store, moments = study.store, defaultdict(list)
+    with ThreadPoolExecutor(1) as beside, store.transaction(write=False):
+        pool = beside.submit(lambda: study.pool)  # checking its hash takes a core but not the global lock
         everyone = store.select(SessionRecord)
         sessions = [session for session in everyone if session.kind == kind]
         log = read_log(store, "kind = ?", kind)
@@ -131,7 +133,9 @@ def read_overview(study: Study, kind: SessionKind) -> Overview:
             "SELECT declined, (SELECT count(*) FROM withdrawn) FROM study"
         )
     by_kind = {each: sum(session.kind == each for session in everyone) for each in KINDS}
-    return Overview(kind, assess(sessions, log, scripts, moments, pool), log, by_kind, declined, withdrawn)
+    return Overview(
+        kind, assess(sessions, log, scripts, moments, pool.result()), log, by_kind, declined, withdrawn
+    )
 
 
 def projected_seconds(study: Study, script: Script) -> float | None:

@@ -1,6 +1,7 @@
 """Opens the workbench."""
 
 import gc
+import sys
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -16,6 +17,8 @@ def open_window() -> Workbench:
     import_module("pyqtgraph")
     # The libraries stay for good. Walking their objects would stop every thread at each full collection.
     gc.freeze()
+    # After each call into Qt the window's thread waits this long for one that is reading; 5 ms by default.
+    sys.setswitchinterval(0.0005)
     window = Workbench()
     window.show()
     return window

@@ -10,7 +10,7 @@ now = time.perf_counter
 
 
 def show(what, value, unit):
-    print(f"{what:<68}{value:>9.{3 if value < 999 else 6}g} {unit}", flush=True)
+    print(f"{what:<68}{value:>9{'.3g' if value < 999 else '.0f'}} {unit}", flush=True)
 
 
 def wait_for(signal):
