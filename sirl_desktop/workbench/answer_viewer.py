@@ -55,7 +55,12 @@ class AnswerViewer(QDialog):
         )
         self.resize(parent.window().size() * 0.92)
         self.place.setFocus()
-        self._show(0)
+        # Making the 3D window and drawing in it each hold the interface, so one follows the other.
+        self.player.view.frameSwapped.connect(self._begin, Qt.ConnectionType.QueuedConnection)
+
+    def _begin(self) -> None:
+        if not self.player.view.tracks:
+            self._show(self.place.value())
 
     def _step(self, by: int) -> None:
         self.place.setValue(self.place.value() + by)
