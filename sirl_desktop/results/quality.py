@@ -108,10 +108,9 @@ def assess(
             ),
             position_p=min(filter(None, (_position_p(triplets, 3), _position_p(pairs, 2))), default=None),
             others=Share.of(
-                odd == each.ordered[-1]
-                for each in triplets
-                if each.query.role == "main"
-                for other, odd in votes.get(frozenset(each.query.shown), {}).items()
+                odd == own[-1]
+                for own in (each.ordered for each in triplets if each.query.role == "main")
+                for other, odd in votes.get(frozenset(own), {}).items()
                 if other != session.uuid
             ),
             scenario=_follows_scenario(
@@ -143,4 +142,4 @@ def _follows_scenario(pairs: Sequence[Entry], script: Script, session: SessionRe
     if scenario is None or pool.features is None or not pairs:
         return Share(0, 0)
     rewards = pool.features[np.array([each.ordered for each in pairs])] @ scenario.vector(pool.feature_names)
-    return Share.of(float(better > worse) for better, worse in rewards if better != worse)
+    return Share.of(float(better > worse) for better, worse in rewards.tolist() if better != worse)

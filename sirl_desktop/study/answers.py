@@ -42,10 +42,15 @@ class Entry(NamedTuple):
 def read_log(store: Store, where: str = "1", *values: object) -> list[Entry]:
     """Every answer, undone ones too, of the sessions that match `where`; by session, then as given."""
     chosen = f"session IN (SELECT uuid FROM sessions WHERE {where})"
+    # By rowid, which spares SQLite sorting whole rows.
+    asked = f"rowid IN (SELECT rowid FROM queries WHERE {chosen})"
+    answered = (
+        f"rowid IN (SELECT answers.rowid FROM queries JOIN answers ON query = queries.uuid WHERE {chosen})"
+    )
     with store.transaction(write=False):
         sessions = {each.uuid: each for each in store.select(SessionRecord, where, *values)}
-        queries = {each.uuid: each for each in store.select(Query, chosen, *values)}
-        answers = store.select(Answer, f"query IN (SELECT uuid FROM queries WHERE {chosen})", *values)
+        queries = {each.uuid: each for each in store.select(Query, asked, *values)}
+        answers = store.select(Answer, answered, *values)
     entries = [Entry(sessions[queries[each.query].session], queries[each.query], each) for each in answers]
     # By ID rather than by arrival, so that merged copies of a study give the same results.
     return sorted(entries, key=lambda entry: entry.session.participant_key)
