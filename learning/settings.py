@@ -24,5 +24,5 @@ def read_settings(kind: type[Chosen], given: Mapping[str, Any]) -> Chosen:
         first = error.errors()[0]
         raise SirlError(
             f"Setting {first['loc'][0]} = {first['input']!r}: {first['msg']}. "
-            f"This method's settings are: {', '.join(kind.model_fields) or 'none'}."
+            f"The settings are: {', '.join(kind.model_fields) or 'none'}."
         ) from error

@@ -118,7 +118,9 @@ def _arr(measure: str, own: Sequence[str], plan: Plan, world: str) -> Iterator[P
     if methods:
         curves.append(Curve("Expert", dict.fromkeys(amounts, point(plan, world, "random", 0, "expert-arr"))))
     name, title = ("fig-5.5", "Fig. 5.5") if measure == "arr" else ("dagger", "Fig. 5.5 with DAgger")
-    yield Panel(f"{name}-{world}", world, f"{title}, N = {n}", "Demonstrated pairs M", "ARR", curves)
+    yield Panel(
+        f"{name}-{world}", world, f"{title}, N = {n}", "Demonstrated pairs M", "ARR", curves, log_x=True
+    )
 
 
 def _tpa(plan: Plan, world: str) -> Iterator[Panel]:

@@ -60,6 +60,7 @@ class Panel:
     curves: Sequence[Curve]
     categories: Sequence[str] = ()
     drawing: str = "chart"
+    log_x: bool = False
 
     def trials(self) -> Iterator[Trial]:
         return (trial for curve in self.curves for point in curve.points.values() for trial in point)

@@ -24,7 +24,10 @@ def new(
     study: StudyArgument,
     more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="PATH")] = None,
     template: Annotated[
-        str, _option("NAME", "jaco-study (default), jaco-active, jaco-full, gridrobot or demo.")
+        str,
+        _option(
+            "NAME", "jaco-study (default), jaco-active, jaco-full, gridrobot, gridworld, robosuite or demo."
+        ),
     ] = "",
     trajectories: Annotated[list[Path] | None, _option("PATH...", "Your own files or folders.")] = None,
     robot: Annotated[str, _option("NAME_OR_URDF", "jaco, panda, kuka or a URDF; else a marker.")] = "",

@@ -97,8 +97,10 @@ def train(
         )
         return
     print_table(results_table(results))
-    for line in results[0].dimensions:
-        typer.echo(f"  {line}")
+    if results[0].dimensions:
+        typer.secho(f"\nWhat the dimensions of {results[0].method} respond to", bold=True)
+    for number, line in enumerate(results[0].dimensions, 1):
+        typer.echo(f"  {number}. {line}")
     if drawn:
         for chart in curve_charts(drawn, results[0], None):
             print_table(chart.table())

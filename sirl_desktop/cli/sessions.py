@@ -121,7 +121,8 @@ def simulate(
 ) -> None:
     """Add sessions answered by simulated participants."""
     added = run_job("sirl_desktop.study.simulation:simulate", study, participants, seed, preset)
-    typer.echo(f"Added {len(added)} simulated sessions. Other commands use them when given --kind simulated.")
+    sessions = f"{len(added)} simulated session{'s' * (len(added) != 1)}"
+    typer.echo(f"Added {sessions}. Other commands use these when given --kind simulated.")
 
 
 @commands.command()

@@ -91,9 +91,8 @@ def _write_workbook(path: Path, sheets: list[Sheet], report: Report) -> None:
         for done, sheet in enumerate(sheets):
             report(Progress(0.1 + 0.6 * done / len(sheets), "Writing the workbook"))
             page = book.add_worksheet(sheet.name)
-            page.add_write_handler(
-                str, lambda page, *cell: page.write_string(*cell)
-            )  # never a formula or link
+            # Text is never a formula or a link.
+            page.add_write_handler(str, lambda page, *cell: page.write_string(*cell))
             page.freeze_panes(1, 0)
             page.set_column(0, len(sheet.columns) - 1, 18)
             page.write_row(0, 0, [column.name for column in sheet.columns], bold)

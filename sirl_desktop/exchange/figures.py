@@ -47,6 +47,10 @@ def render(chart: Chart, stamp: str, form: Literal["svg", "pdf"]) -> bytes:
                 color="0.35",
                 size=8,
             )
+        if chart.log_x:
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.minorticks_off()
         if chart.categories:
             axes.set_xticks(
                 range(len(chart.categories)), [each.replace(", ", ",\n") for each in chart.categories]

@@ -87,7 +87,8 @@ def clone_expert(folder: str | PathLike[str], lesson: Lesson, report: Report = i
         space = open_space(study, lesson.selection, lesson.method)
         encoder = load_encoder(results_folder(study, lesson.selection) / f"{lesson.method}.encoder")
     task, tally, seed = load_task(pool.task), Tally(3, report), lesson.seed
-    starts = task.starts(as_count(lesson.rollouts, "rollouts"), seeded(seed))
+    # Spawned, since the seed's own stream may be the one that drew the pool.
+    starts = task.starts(as_count(lesson.rollouts, "rollouts"), seeded(seed).spawn(1)[0])
     if pool.states.shape != (len(pool), starts.shape[1]) or len(encoder.channel_names) != task.channels:
         raise SirlError(f"This study's pool has been changed, so that it no longer holds {pool.task} states.")
     if lesson.first_state is not None:

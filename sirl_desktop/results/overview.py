@@ -120,7 +120,7 @@ def local_time(stamp: str) -> str:
 
 
 def read_overview(study: Study, kind: SessionKind) -> Overview:
-    store, moments = study.store, defaultdict(list)
+    store, events = study.store, defaultdict(list)
     with ThreadPoolExecutor(1) as beside, store.transaction(write=False):
         pool = beside.submit(lambda: study.pool)  # checking its hash takes a core but not the global lock
         everyone = store.select(SessionRecord)
@@ -128,13 +128,13 @@ def read_overview(study: Study, kind: SessionKind) -> Overview:
         log = read_log(store, "kind = ?", kind)
         scripts = {session.script: store.script(session.script) for session in sessions}
         for event in store.select(Event):
-            moments[event.session].append(event.at)
+            events[event.session].append(event)
         [(declined, withdrawn)] = store.execute(
             "SELECT declined, (SELECT count(*) FROM withdrawn) FROM study"
         )
     by_kind = {each: sum(session.kind == each for session in everyone) for each in KINDS}
     return Overview(
-        kind, assess(sessions, log, scripts, moments, pool.result()), log, by_kind, declined, withdrawn
+        kind, assess(sessions, log, scripts, events, pool.result()), log, by_kind, declined, withdrawn
     )
 
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -13,10 +14,10 @@ import numpy as np
 from learning.worlds.pool import Pool
 from sirl_desktop.study.answers import Entry
 from sirl_desktop.study.phases import QueryPhase
-from sirl_desktop.study.records import IMPORTED, SessionRecord
+from sirl_desktop.study.records import IMPORTED, Event, SessionRecord
 from sirl_desktop.study.script import Script
 
-_LONGEST_GAP_SECONDS = 20 * 60  # a longer silence is the time between two sittings
+_LONGEST_GAP_SECONDS = 20 * 60  # a longer silence means that nobody was there
 
 
 class Share(NamedTuple):
@@ -65,10 +66,10 @@ def assess(
     sessions: Sequence[SessionRecord],
     log: Sequence[Entry],
     scripts: dict[str, Script],
-    moments: dict[str, list[str]],
+    events: dict[str, list[Event]],
     pool: Pool,
 ) -> list[Quality]:
-    """For sessions of one kind. `moments` holds the times of each session's events."""
+    """For sessions of one kind. `events` is by session."""
     standing: dict[str, list[Entry]] = defaultdict(list)
     votes: dict[frozenset[int], dict[str, int]] = defaultdict(dict)
     for entry in log:
@@ -91,12 +92,13 @@ def assess(
             for each in chosen.values()
             if each.answer.response_seconds is not None
         ]
-        stamps = [*moments.get(session.uuid, ()), *(each.answer.answered_at for each in entries)]
         return Quality(
             session=session,
             answered=len(entries),
             planned=sum(phase.total for phase in script.phase if isinstance(phase, QueryPhase)),
-            seconds=None if session.kind == "simulated" else _time_spent(stamps),
+            seconds=None
+            if session.kind == "simulated"
+            else _time_spent(events.get(session.uuid, ()), entries),
             median_response_seconds=median(seconds) if seconds else None,
             repeats=Share.of(
                 each.ordered[-1] == chosen[each.query.repeat_of].ordered[-1]
@@ -121,9 +123,13 @@ def assess(
     return list(map(quality, sessions))
 
 
-def _time_spent(stamps: Iterable[str]) -> float:
-    gaps = np.diff(sorted(datetime.fromisoformat(stamp).timestamp() for stamp in stamps))
-    return float(gaps[gaps < _LONGEST_GAP_SECONDS].sum())
+def _time_spent(events: Iterable[Event], entries: Iterable[Entry]) -> float:
+    """Without the time before each resumption, when the program was closed."""
+    stamps = [(each.at, each.kind == "resumed") for each in events]
+    stamps += [(each.answer.answered_at, False) for each in entries]
+    moments = sorted((datetime.fromisoformat(stamp).timestamp(), resumed) for stamp, resumed in stamps)
+    gaps = (later - earlier for (earlier, _), (later, resumed) in pairwise(moments) if not resumed)
+    return float(sum(gap for gap in gaps if gap < _LONGEST_GAP_SECONDS))
 
 
 def _position_p(entries: Sequence[Entry], panes: int) -> float | None:

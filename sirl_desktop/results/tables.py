@@ -52,6 +52,7 @@ class Chart:
     marks: dict[str, float] = field(default_factory=dict)  # labelled levels, such as chance
     log_y: bool = False
     note: str = ""
+    log_x: bool = False  # in print
     shares: bool = False  # y is an accuracy, from 0 to 1
 
     def y_range(self, low: float, high: float) -> tuple[float, float]:

@@ -31,6 +31,8 @@ def start_application() -> QApplication:
     # Qt otherwise idles 5 ms before each frame, a third of a frame on software OpenGL.
     os.environ.setdefault("QT_QPA_UPDATE_IDLE_TIME", "0")
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    # Without a driver, Qt on Windows would draw with a library of its own, which PyOpenGL does not call.
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_UseDesktopOpenGL)
     application = QApplication(["sirl"])
     application.setApplicationName("SIRL Desktop")
     application.setStyle("Fusion")

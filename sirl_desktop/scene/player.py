@@ -86,6 +86,9 @@ class Player(QWidget):
         controls.addStretch(0)
         for widget in (*self.view_buttons.values(), self.overlay_button):
             controls.addWidget(widget)
+        self._may_overlay = stage.pool.task is None  # in one scene, nobody could tell whose goal is whose
+        if not self._may_overlay:
+            self.overlay_button.hide()
         self._captions = QHBoxLayout()
         self._captions.setSpacing(PANE_GAP)
         layout = QVBoxLayout(self)
@@ -109,7 +112,7 @@ class Player(QWidget):
             caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
             caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             self._captions.addWidget(caption, 1)
-        self.overlay_button.setVisible(not captions)
+        self.overlay_button.setVisible(self._may_overlay and not captions)
 
     def replay(self) -> None:
         self.used.emit("replays")

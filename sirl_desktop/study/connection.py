@@ -70,7 +70,9 @@ def connect(path: Path) -> sqlite3.Connection:
     _refuse_foreign_journal(path.with_name(f"{path.name}-journal"))
     with explained(path):
         # mode=rw, because a lost store must not be replaced by an empty one without a word.
-        db = sqlite3.connect(f"file:{_uri_path(path)}?mode=rw", _BUSY_SECONDS, isolation_level=None, uri=True)
+        db = sqlite3.connect(
+            f"file:{_uri_path(path)}?mode=rw", timeout=_BUSY_SECONDS, isolation_level=None, uri=True
+        )
         try:
             for pragma in _PRAGMAS:
                 db.execute(f"PRAGMA {pragma}")

@@ -37,6 +37,9 @@ def filling(folder: Path) -> Iterator[Path]:
             for file in files:
                 with file.open("r+b") as written:
                     os.fsync(written.fileno())
+            older = [folder / file.name for file in files if (folder / file.name).exists()]
+            for file in older:
+                move(file, file)  # on Windows this fails for one that is open, before any is deleted
             for file in files[1:]:
                 (folder / file.name).unlink(missing_ok=True)
             for file in files:

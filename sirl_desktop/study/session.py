@@ -34,6 +34,7 @@ def _committed(step: "Callable[Concatenate[Session, P], None]") -> "Callable[Con
     @wraps(step)
     def run(session: "Session", /, *arguments: P.args, **named: P.kwargs) -> None:
         if not isinstance(session.screen, End):
+            session._response_seconds = session.stopwatch.seconds  # before any wait for the store
             session._attempt(partial(step, session, *arguments, **named))
 
     return run
@@ -64,6 +65,7 @@ class Session:
         self._claim, self._clock, self._began = claim, clock, (datetime.now(UTC), clock())
         self._unsaved: tuple[Screen, Callable[[], None]] | None = None
         self._uses = Counter[str]()
+        self._response_seconds: float | None = None
         self._asking: Asking | None = None
         self._on_break = False
         self.stored = bool(store.select(SessionRecord, "uuid = ?", record.uuid))
@@ -163,7 +165,7 @@ class Session:
                 outcome=outcome,
                 pane=pane,
                 answered_at=self._now(),
-                response_seconds=self.stopwatch.seconds,
+                response_seconds=self._response_seconds,
                 **self._uses,  # type: ignore[arg-type]
             )
         )

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Set
-from contextlib import closing
+from contextlib import closing, suppress
 
 from sirl_desktop.study.administration import find_session
 from sirl_desktop.study.backups import copies, home_in, second_places
@@ -42,10 +42,12 @@ def spread_withdrawals(study: Study, sessions: Set[str] = frozenset()) -> list[s
             f"{path} is damaged and cannot be cleaned; delete it by hand."
             for path in (home / "backups").glob(f"{SET_ASIDE}*")
         ]
+    for path in paths:
+        with suppress(StoreError), closing(Store(path)) as copy:  # one that fails is reported below
+            withdrawn |= copy.withdrawn()
     for path in reversed(paths):
         try:
             with closing(Store(path)) as copy:
-                withdrawn |= copy.withdrawn()
                 copy.erase(withdrawn)
         except StoreError as error:
             why = "It is damaged." if isinstance(error, DamagedStore) else error

@@ -13,7 +13,7 @@ from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.administration import set_excluded, set_kind, set_notes
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import SessionRecord
+from sirl_desktop.study.records import SessionKind, SessionRecord
 from sirl_desktop.study.simulation import MAX_SIMULATED
 from sirl_desktop.study.withdrawal import OUT_OF_REACH, withdraw
 from sirl_desktop.workbench.background import JobBar
@@ -50,7 +50,7 @@ class SessionsPage(Page):
         self.resume_button = button("Resume…", self._resume)
         self.view_button = button("View answers…", self._view_answers)
         self.notes_button = button("Notes…", self._edit_notes)
-        self.kind_button = button("Mark as pilot", self._switch_kind)
+        self.kind_button = button("Mark as pilot…", self._switch_kind)
         self.exclude_button = button("Exclude…", self._switch_exclusion)
         self.withdraw_button = button("Withdraw…", self._withdraw)
         details = scrolling(column(self._details, STRETCH))
@@ -105,7 +105,7 @@ class SessionsPage(Page):
         self.resume_button.setEnabled(human and not session.finished_at)
         self.view_button.setEnabled(overview.people[self.table.currentRow()].answered > 0)
         self.kind_button.setEnabled(human)
-        self.kind_button.setText("Mark as real" if session.kind == "pilot" else "Mark as pilot")
+        self.kind_button.setText("Mark as real…" if session.kind == "pilot" else "Mark as pilot…")
         self.exclude_button.setText("Exclude…" if session.excluded is None else "Include again")
         said = replies(self.model.study.store, [session])
         facts = {
@@ -149,10 +149,13 @@ class SessionsPage(Page):
             self.edited.emit()
 
     def _switch_kind(self) -> None:
-        session = self.selected
-        with explaining(self):
-            set_kind(self.model.study, session.participant, "real" if session.kind == "pilot" else "pilot")
-        self.edited.emit()
+        participant = self.selected.participant
+        kind: SessionKind = "real" if self.selected.kind == "pilot" else "pilot"
+        # The row leaves the list, so without a question a double click would move the next person too.
+        if confirm(self, f"Move {participant} to the {kind} sessions? You can move them back.", "Move"):
+            with explaining(self):
+                set_kind(self.model.study, participant, kind)
+            self.edited.emit()
 
     def _switch_exclusion(self) -> None:
         session, reason, accepted = self.selected, None, True

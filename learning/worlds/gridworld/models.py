@@ -5,7 +5,7 @@ import numpy as np
 from learning.worlds.gridworld.layout import OBSTACLE_SIZE, OBSTACLES, SIZE
 from learning.worlds.scene import Body, Link, Pose, Scene, Shape, Surface, Vector
 
-BOARD, LINE, OBSTACLE = (0.92, 0.91, 0.88), (0.76, 0.75, 0.72), (0.42, 0.45, 0.5)
+BOARD, LINE, OBSTACLE = (0.92, 0.91, 0.88), (0.8, 0.79, 0.76), (0.42, 0.45, 0.5)
 AGENT, GOAL = (0.08, 0.09, 0.12), (0.8, 0.1, 0.45)
 MIDDLE = (SIZE - 1) / 2
 
@@ -24,7 +24,7 @@ def _piece(name: str, channels: tuple[str, str], shapes: list[Shape]) -> Body:
 
 
 def build_scene() -> Scene:
-    edges = np.arange(0, SIZE + 1, 3) - 0.5
+    edges = np.arange(SIZE + 1) - 0.5
     board = [
         _box((SIZE, SIZE, 0.4), (MIDDLE, MIDDLE, -0.3), BOARD),
         *(_box((0.1, SIZE, 0.1), (edge, MIDDLE, -0.05), LINE) for edge in edges),
@@ -33,7 +33,7 @@ def build_scene() -> Scene:
     ]
     cross = [_box((3.2, 0.7, 0.3), (0, 0, -0.3), GOAL, turn * np.pi / 4) for turn in (-1, 1)]
     bodies = (
-        _piece("agent", ("x", "y"), [Shape(kind="sphere", size=(2.2, 2.2, 1.4), colour=AGENT)]),
+        _piece("agent", ("x", "y"), [Shape(kind="sphere", size=(1.8, 1.8, 1.4), colour=AGENT)]),
         _piece("goal", ("goal_x", "goal_y"), cross),
         Body(
             name="board",

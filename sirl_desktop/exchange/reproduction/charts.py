@@ -52,7 +52,7 @@ def draw_chart(panel: Panel, results: Results, stamp: str, form: Form) -> bytes:
     notes = f"mean and range of {seeds} seeds" if seeds > 1 else "one seed"
     notes += "; * unfrozen" * any(each.label.endswith("*") for each in series)
     title, categories = f"{panel.title}: {WORLDS[panel.world].label}", list(panel.categories)
-    chart = Chart(title, panel.x_label, panel.y_label, series, categories)
+    chart = Chart(title, panel.x_label, panel.y_label, series, categories, log_x=panel.log_x)
     return render(chart, f"{stamp};\n{notes}", form)
 
 

@@ -95,7 +95,7 @@ def sessions(time, view):
     time("The next answer", button_named(viewer, "Next").click, viewer.close)
     time("Notes", answering(page.notes_button.click, typing("Left-handed")))
     time("Exclude", answering(page.exclude_button.click, typing("Asleep")), page.exclude_button.click)
-    time("Mark as pilot", page.kind_button.click)
+    time("Mark as pilot", answering(page.kind_button.click, clicking("Move")))
 
 
 def script(time, view):

@@ -1,3 +1,5 @@
+from datetime import datetime, timedelta
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,7 @@ from sirl_desktop.results.inspection import Space, best_and_worst
 from sirl_desktop.results.overview import projected_seconds, read_overview
 from sirl_desktop.study.answers import used_answers
 from sirl_desktop.study.enrolment import start_session
+from sirl_desktop.study.records import Event, timestamp
 from sirl_desktop.study.screens import Trial
 from sirl_desktop.study.simulation import simulate
 from tests.conftest import SHORT_SCRIPT
@@ -76,3 +79,17 @@ def test_best_worst_and_disagreements_under_the_true_features(make_study, small_
     assert [(entry.session.participant, odd in entry.ordered[:2]) for entry, odd in found] == [
         (clicker, True)
     ] * 5
+
+
+def test_a_sessions_time_leaves_out_the_time_between_sittings(make_study):
+    study, now = make_study(), [0.0]
+    session = start_session(study, "P1", clock=lambda: now[0])
+    for now[0] in (1, 8):
+        session.answer("choice", 0)
+    session.leave()
+    later = datetime.fromisoformat(study.store.select(Event)[-1].at) + timedelta(minutes=5)
+    study.store.add(
+        Event(session=session.record.uuid, phase=0, kind="resumed", at=timestamp(later)),
+        Event(session=session.record.uuid, phase=0, kind="left", at=timestamp(later + timedelta(seconds=3))),
+    )
+    assert read_overview(study, "real").people[0].seconds == pytest.approx(7 + 3, abs=0.01)

@@ -63,6 +63,7 @@ def test_a_participant_sees_agent_and_goal_where_they_are_and_nothing_to_play(qt
             assert goal[0] > 3 * goal[1]
         assert not player.replay_button.isVisible()
         assert not player.scrubber.isVisible()
+        assert not player.overlay_button.isVisible()
         answer_by_keys(qtbot, window, Qt.Key.Key_1)
         assert used_answers(study.store, "real").triplets[:, 2].tolist() == [shown[2]]
         session.leave()

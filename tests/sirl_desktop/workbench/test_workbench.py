@@ -286,6 +286,7 @@ def test_sessions_are_excluded_marked_viewed_and_withdrawn(make_study, opened, q
     until(lambda: page.table.rowCount() == 1)
     assert "out of reach" in QApplication.activeModalWidget().text()
     QApplication.activeModalWidget().close()
+    in_next_dialog(lambda dialog: click(button_named(dialog, "Move")))
     click(page.kind_button)
     assert [(each.participant, each.kind) for each in study.store.select(SessionRecord)] == [("P1", "pilot")]
 
