@@ -79,7 +79,6 @@ def log_crashes() -> None:
         faulthandler.enable(_opened(home() / "errors.log"))
 
 
-@cache
 def _opened(path: Path) -> TextIO:
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and path.stat().st_size > _LONGEST_LOG_BYTES:
@@ -92,7 +91,8 @@ def _opened(path: Path) -> TextIO:
 def _append(path: Path, entry: str) -> None:
     when = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime())
     versions = f"SIRL Desktop {__version__}, Python {sys.version.split()[0]}, {sys.platform}"
-    print(f"{when}, {versions}\n{entry}\n", file=_opened(path), flush=True)
+    with _opened(path) as file:
+        print(f"{when}, {versions}\n{entry}\n", file=file)
 
 
 def _outline(error: BaseException) -> str:
