@@ -129,7 +129,7 @@ def test_a_query_that_could_not_be_put_up_is_never_answered_by_the_last_ones_pic
 def test_errors_in_slots_threads_and_reads_are_told_once_and_logged(workbench, until, monkeypatch):
     for owner, hook in ((sys, "excepthook"), (sys, "unraisablehook"), (threading, "excepthook")):
         monkeypatch.setattr(owner, hook, getattr(owner, hook))  # so that they are put back
-    monkeypatch.setattr("faulthandler.enable", lambda file: None)  # pytest has its own
+    monkeypatch.setattr("faulthandler.enable", lambda file: file.close())  # pytest has its own
     told = []
     show_unhandled_errors(workbench, lambda text: told.append(workbench.show_problem(text)))
     QTimer.singleShot(0, lambda: look_up(SECRET))
