@@ -101,3 +101,10 @@ def test_a_version_2_pool_has_its_task_its_arrow_and_its_hash():
     assert (pool.task, pool.channel_names) == ("gridworld", ["x", "y", "goal_x"])
     assert [arrow.scale for arrow in pool.scene.arrows] == [0.5]
     assert pool_hash(pool).startswith("0dce675fe6f5d899")
+
+
+def test_a_version_2_encoder_with_corrections_embeds_as_it_did():
+    encoder = load_encoder(Path(__file__).parent / "version-2" / "sirl-fast.encoder")
+    assert any("learned correction" in line for line in encoder.describe())
+    expected = [2.3938, -0.9196, 0.2574, 1.5441, 0.046, 0.1764]
+    assert encoder.embed([[[21, 18, 1, 8]]])[0] == pytest.approx(expected, abs=1e-3)
