@@ -45,13 +45,6 @@ def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.fixture
-def drive(tmp_path):
-    (tmp_path / "drive").mkdir()
-    change_settings(second_backup=tmp_path / "drive")
-    return tmp_path / "drive"
-
-
 def test_an_answer_that_cannot_be_saved_is_saved_as_given_once_the_fault_is_mended(make_study, fault):
     study, now = make_study(THREE + THREE), [0.0]
     session = start_session(study, "P1", clock=lambda: now[0])

@@ -28,7 +28,6 @@ from sirl_desktop.study.folder import Study
 from sirl_desktop.study.screens import End, Page
 from sirl_desktop.study.simulation import play
 from sirl_desktop.workbench.study_view import PAGES
-from tests.sirl_desktop.faults.test_windows import until, workbench  # noqa: F401
 
 THREE = '[[phase]]\nkind = "similarity"\nqueries = 3\n'
 PCA = Request(methods=("pca",))
@@ -165,7 +164,7 @@ def test_working_inside_a_study_imports_and_obeys_nothing_in_it(study, tmp_path,
     assert not marker.exists()
 
 
-def test_no_text_makes_a_window_or_the_report_fetch_anything(make_study, tmp_path, workbench, until, qtbot):  # noqa: F811
+def test_no_text_makes_a_window_or_the_report_fetch_anything(make_study, tmp_path, workbench, until, qtbot):
     (picture := tmp_path / "p.png").touch()
     libc = ctypes.CDLL(None)
     with (

@@ -6,13 +6,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from sirl_desktop.jobs.home import home
-from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.scene.application import show_unhandled_errors
 from sirl_desktop.study.aftercare import secure_answers
 from sirl_desktop.study.answers import read_log
 from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.records import Response
-from sirl_desktop.workbench.window import Workbench
 from tests.sirl_desktop.driving import (
     DISMISS,
     PATIENCE_MS,
@@ -32,41 +30,14 @@ FORM = '[[phase]]\nkind = "questionnaire"\nquestion = [{ name = "why", kind = "t
 
 
 @pytest.fixture
-def until(qtbot):
-    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+def sit_down(sit_down, qapp):
+    """On a monitor of its own, which can be unplugged."""
 
+    def present(window):
+        window.present(qapp.primaryScreen())
+        window.resize(1280, 720)
 
-@pytest.fixture
-def sit_down(qtbot, qapp, make_study):
-    windows = []
-
-    def sit(script):
-        study = make_study(script)
-        windows.append(window := ParticipantWindow(start_session(study, "P1"), study.pool))
-        with qtbot.waitActive(window, timeout=PATIENCE_MS):
-            window.present(qapp.primaryScreen())
-            window.resize(1280, 720)
-        return study, window
-
-    yield sit
-    for window in windows:
-        window.session.leave()
-        window.hide()
-        window.deleteLater()
-
-
-@pytest.fixture
-def workbench(qtbot):
-    window = Workbench()
-    with qtbot.waitActive(window, timeout=PATIENCE_MS):
-        window.show()
-        window.activateWindow()
-    yield window
-    if window.view:
-        window.view.shut()
-    window.reader.stop()
-    window.hide()
-    window.deleteLater()
+    return lambda script: sit_down(script, present)
 
 
 def messages():

@@ -5,7 +5,6 @@ import shlex
 import shutil
 
 import numpy as np
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
@@ -14,7 +13,6 @@ from sirl_desktop.study.answers import used_answers
 from sirl_desktop.study.pool_files import pool_hash
 from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
 from sirl_desktop.workbench.importing.wizard import ImportWizard
-from sirl_desktop.workbench.window import Workbench
 from tests.sirl_desktop.driving import PATIENCE_MS, button_named, click, coloured, in_next_dialog, on_screen
 from tests.sirl_desktop.importing.samples import (
     JOINTS,
@@ -61,14 +59,6 @@ def test_options_that_do_not_go_together_are_explained(sirl, tmp_path):
     wrong = sirl("new", tmp_path / "s", "--trajectories", tmp_path, "--angle-unit", "turns", fails=True)
     assert "--angle-unit should be" in wrong.stderr
     assert not (tmp_path / "s").exists()
-
-
-@pytest.fixture
-def workbench(qtbot):
-    window = Workbench()
-    qtbot.addWidget(window)
-    window.show()
-    return window
 
 
 def test_the_wizard_asks_previews_and_makes_what_its_command_makes(

@@ -8,7 +8,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from sirl_desktop.participant.launch import open_session
-from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.scene.camera import project
 from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.enrolment import start_session
@@ -17,7 +16,6 @@ from sirl_desktop.study.screens import Trial
 from sirl_desktop.study.words import PLACEHOLDER, Words
 from tests.sirl_desktop.driving import (
     DISMISS,
-    PATIENCE_MS,
     answer_by_keys,
     button_named,
     click,
@@ -29,25 +27,6 @@ from tests.sirl_desktop.driving import (
 
 Key = Qt.Key
 SIMILARITY = '[[phase]]\nkind = "similarity"\nqueries = 4\n'
-
-
-@pytest.fixture
-def sit_down(qtbot, make_study):
-    windows = []
-
-    def sit(script):
-        study = make_study(script)
-        windows.append(window := ParticipantWindow(start_session(study, "P1"), study.pool))
-        with qtbot.waitActive(window, timeout=PATIENCE_MS):
-            window.show()
-            window.activateWindow()
-        return study, window
-
-    yield sit
-    for window in windows:
-        window.session.leave()
-        window.hide()
-        window.deleteLater()
 
 
 def test_the_trajectory_under_each_letter_is_the_one_recorded(sit_down, qtbot):

@@ -1,7 +1,5 @@
 import shutil
 
-import pytest
-
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.training import train
 from sirl_desktop.study.administration import set_excluded, set_notes
@@ -42,13 +40,6 @@ def holders(folder, text):
         for path in folder.rglob("*")
         if path.is_file() and text.lower().encode() in path.read_bytes().lower()
     ]
-
-
-@pytest.fixture
-def drive(tmp_path):
-    (tmp_path / "drive").mkdir()
-    change_settings(second_backup=tmp_path / "drive")
-    return tmp_path / "drive"
 
 
 def test_the_second_place_alone_restores_the_study(make_study, drive):

@@ -19,7 +19,6 @@ from sirl_desktop.workbench.window import Workbench
 from tests.conftest import SHORT_SCRIPT
 from tests.sirl_desktop.driving import (
     DISMISS,
-    PATIENCE_MS,
     answer_by_keys,
     button_named,
     click,
@@ -68,26 +67,6 @@ kind = "preference"
 text = "{scenario}"
 queries = 6
 """
-
-
-@pytest.fixture
-def until(qtbot):
-    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
-
-
-@pytest.fixture
-def workbench(qtbot):
-    window = Workbench()
-    window.resize(1366, 730)
-    with qtbot.waitActive(window, timeout=PATIENCE_MS):
-        window.show()
-        window.activateWindow()
-    yield window
-    if window.view:
-        window.view.shut()
-    window.reader.stop()
-    window.hide()
-    window.deleteLater()
 
 
 @pytest.fixture
