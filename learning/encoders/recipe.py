@@ -62,6 +62,11 @@ class Recipe:
     choosers: int = 0  # how many simulated people's preferences it learns from
     demonstrated: bool = False  # whether it learns from an expert's actions
 
+    @property
+    def uses_other_feedback(self) -> bool:
+        """Whether it spends its budget on something other than similarity answers."""
+        return bool(self.choosers) or self.demonstrated
+
     def __call__(
         self, data: TrainingSet, given: Mapping[str, Any], rng: np.random.Generator, progress: Progress
     ) -> tuple[Network, dict[str, Any]]:

@@ -19,7 +19,7 @@ from learning.trajectories import as_trajectories
 def training_set(arena: Arena, source: Source) -> TrainingSet:
     """The budget is spent on one kind of answer alone."""
     recipe, pool, names = recipe_of(source.method), arena.trajectories, arena.channel_names
-    if not (recipe and (recipe.choosers or recipe.demonstrated)):
+    if not (recipe and recipe.uses_other_feedback):
         return as_training_set(pool, *similarity_answers(arena, source), None, names)
     data = as_training_set(pool, [], None, None, names)
     unasked = data.pool, data.triplets, data.people, data.channel_names

@@ -43,7 +43,7 @@ class Plan:
     def sources(self, world: str, method: str, budget: int, left_out: int | None = None) -> list[Source]:
         """One for each seed. A method that uses no answers is the same encoder at every budget."""
         recipe = recipe_of(method)
-        if not ENCODERS[method].uses_answers and not (recipe and (recipe.choosers or recipe.demonstrated)):
+        if not ENCODERS[method].uses_answers and not (recipe and recipe.uses_other_feedback):
             budget, left_out = 0, None
         return [Source(world, method, budget, seed, left_out) for seed in range(self.scales[world].seeds)]
 
@@ -79,8 +79,8 @@ def make_plan(
     for world in worlds:
         look_up(WORLDS, world, "world")
     unavailable = tuple(name for name, row in WORLDS.items() if row.extra and not installed(row.extra))
-    for world in set(worlds) & set(unavailable):
-        raise lacking(world)
+    if refused := [world for world in worlds if world in unavailable]:
+        raise lacking(refused[0])
     for method in (*add, *only, *(settings or {})):
         look_up(ENCODERS, method, "encoder")
     running = worlds or [world for world in WORLDS if world not in unavailable]

@@ -23,7 +23,7 @@ from learning.progress import Progress, unreported
 from learning.queries.uniform import draw_queries
 from learning.rewards import Reward
 from learning.worlds.pool import Pool
-from sirl_desktop.results.fitting import Fit, Inputs, Recipe, fit_here
+from sirl_desktop.results.fitting import Fit, FitOrder, Inputs, fit_here
 from sirl_desktop.results.knowledge import needs
 from sirl_desktop.results.request import Request
 from sirl_desktop.study.answers import AnswerSet
@@ -65,8 +65,8 @@ class Bench:
         """Trains on the similarity answers of `people`, by default everyone."""
         rows = np.isin(self._judges, self.judges if people is None else list(people))
         seed, settings = self.request.seed if seed is None else seed, self.request.settings.get(method)
-        recipe = Recipe(method, self.answers.triplets[rows], self._judges[rows], seed, settings)
-        encoder = (using or partial(fit_here, self._inputs))(recipe, progress or unreported)
+        order = FitOrder(method, self.answers.triplets[rows], self._judges[rows], seed, settings)
+        encoder = (using or partial(fit_here, self._inputs))(order, progress or unreported)
         return Fitted(encoder, encoder.embed(self._trajectories, self._times))
 
     def fpe(self, embeddings: Floats, feature: int | None = None) -> float | None:

@@ -15,7 +15,7 @@ from learning.worlds.task import Rollouts, load_task
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.inspection import TRUE_FEATURES, open_space
 from sirl_desktop.results.request import Selection
-from sirl_desktop.results.stored import results_folder
+from sirl_desktop.results.stored import encoder_file
 from sirl_desktop.results.tables import Table
 from sirl_desktop.results.tally import Tally
 from sirl_desktop.study.folder import Study
@@ -85,7 +85,7 @@ def clone_expert(folder: str | PathLike[str], lesson: Lesson, report: Report = i
         if lesson.method == TRUE_FEATURES:
             raise SirlError("A policy needs a trained encoder: true features are known only for the pool.")
         space = open_space(study, lesson.selection, lesson.method)
-        encoder = load_encoder(results_folder(study, lesson.selection) / f"{lesson.method}.encoder")
+        encoder = load_encoder(encoder_file(study, lesson.selection, lesson.method))
     task, tally, seed = load_task(pool.task), Tally(3, report), lesson.seed
     # Spawned, since the seed's own stream may be the one that drew the pool.
     starts = task.starts(as_count(lesson.rollouts, "rollouts"), seeded(seed).spawn(1)[0])

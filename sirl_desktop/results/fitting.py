@@ -35,7 +35,7 @@ class Inputs(NamedTuple):
         return cls(pool.trajectories, pool.times, pool.channel_names)
 
 
-class Recipe(NamedTuple):
+class FitOrder(NamedTuple):
     method: str
     triplets: Ints
     people: Ints
@@ -43,7 +43,7 @@ class Recipe(NamedTuple):
     settings: Mapping[str, Any] | None
 
 
-Fit = Callable[[Recipe, Progress], Encoder]
+Fit = Callable[[FitOrder, Progress], Encoder]
 
 
 def side_by_side(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
@@ -56,23 +56,23 @@ def side_by_side(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iter
             threads.shutdown(cancel_futures=True)
 
 
-def fit_here(inputs: Inputs, recipe: Recipe, progress: Progress) -> Encoder:
+def fit_here(inputs: Inputs, order: FitOrder, progress: Progress) -> Encoder:
     return learning.fit_encoder(
         inputs.trajectories,
-        recipe.triplets,
-        recipe.people,
+        order.triplets,
+        order.people,
         inputs.times,
         inputs.channel_names,
-        recipe.method,
-        recipe.seed,
-        settings=recipe.settings,
+        order.method,
+        order.seed,
+        settings=order.settings,
         progress=progress,
     )
 
 
-def fit_on_one_core(inputs: Inputs, recipe: Recipe, progress: Progress) -> Encoder:
+def fit_on_one_core(inputs: Inputs, order: FitOrder, progress: Progress) -> Encoder:
     with threadpool_limits(1, "blas"):
-        return fit_here(inputs, recipe, progress)
+        return fit_here(inputs, order, progress)
 
 
 @contextmanager
@@ -87,10 +87,10 @@ def many_fits(pool: Pool) -> Iterator[Fit]:
         yield here
         return
 
-    def fit(recipe: Recipe, progress: Progress) -> Encoder:
-        if not ENCODERS[recipe.method].uses_answers:
-            return here(recipe, progress)
-        encoder: Encoder = crew.call(recipe, progress=progress)
+    def fit(order: FitOrder, progress: Progress) -> Encoder:
+        if not ENCODERS[order.method].uses_answers:
+            return here(order, progress)
+        encoder: Encoder = crew.call(order, progress=progress)
         return encoder
 
     with closing(Crew(f"{__name__}:fit_on_one_core", inputs)) as crew:

@@ -128,6 +128,10 @@ def read_results(study: Study, selection: Selection, reward: str) -> list[Result
     return [each for method, each in found.items() if each and (each.method, each.reward) == (method, reward)]
 
 
+def encoder_file(study: Study, selection: Selection, method: str) -> Path:
+    return results_folder(study, selection) / f"{method}.encoder"
+
+
 def embeddings_file(study: Study, selection: Selection, method: str) -> Path:
     return embeddings_path(study, selection.folder_name, method)
 

@@ -15,9 +15,9 @@ from sirl_desktop.results.stored import (
     Origin,
     Result,
     embeddings_file,
+    encoder_file,
     read_embeddings,
     require_none_withdrawn,
-    results_folder,
     write_derived,
     write_embeddings,
 )
@@ -99,11 +99,11 @@ def _score(bench: Bench, origin: Origin, fitted: Fitted, tally: Tally) -> Result
 
 def _keep(study: Study, origin: Origin, fitted: Fitted) -> None:
     require_none_withdrawn(study, origin)
-    folder, method = results_folder(study, origin.request.selection), fitted.encoder.method
-    with replacing(folder / f"{method}.encoder") as scratch:
+    selection, method = origin.request.selection, fitted.encoder.method
+    with replacing(encoder_file(study, selection, method)) as scratch:
         fitted.encoder.save(scratch)
         # So that a cancelled job never leaves one run's embeddings beside another's encoder.
-        embeddings_file(study, origin.request.selection, method).unlink(missing_ok=True)
+        embeddings_file(study, selection, method).unlink(missing_ok=True)
     write_embeddings(study, origin, method, fitted.embeddings)
 
 
@@ -114,13 +114,10 @@ def _kept(study: Study, origin: Origin, method: str) -> Fitted | None:
         return of.answers, of.app_version, of.request.seed, of.request.settings.get(method, {})
 
     selection = origin.request.selection
-    stored, path = (
-        read_embeddings(study, selection, method),
-        results_folder(study, selection) / f"{method}.encoder",
-    )
+    stored = read_embeddings(study, selection, method)
     if stored is None or inputs(stored[1]) != inputs(origin):
         return None
     try:
-        return Fitted(load_encoder(path), stored[0])
+        return Fitted(load_encoder(encoder_file(study, selection, method)), stored[0])
     except SirlError:
         return None
