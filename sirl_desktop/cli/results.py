@@ -72,8 +72,10 @@ def train(
     from sirl_desktop.study.folder import Study
 
     request = request_from(kind, method, reward, seed, condition, settings, splits)
-    function = "curve:train_with_curve" if curve else "training:train"
-    results = run_job(f"sirl_desktop.results.{function}", study, request)
+    if curve:
+        results = run_job("sirl_desktop.results.curve:train_with_curve", study, request)
+    else:
+        results = run_job("sirl_desktop.results.training:train", study, request)
     with Study(study) as opened:
         drawn = read_derived(opened, request.selection, curve_name(reward), Curve) if curve else None
     if drawn and drawn.origin.answers != results[0].origin.answers:

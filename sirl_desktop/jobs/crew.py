@@ -23,7 +23,7 @@ class Crew:
         if fresh := (thread := threading.current_thread()) not in self._members:
             inbox, outbox = multiprocessing.Pipe(duplex=False)
             with inbox:
-                self._members[thread] = Job(f"{__name__}:serve", self._function, inbox), outbox
+                self._members[thread] = Job("sirl_desktop.jobs.crew:serve", self._function, inbox), outbox
         job, outbox = self._members[thread]
         with suppress(BrokenPipeError):  # the job says below why it has ended
             if fresh:

@@ -93,5 +93,5 @@ def many_fits(pool: Pool) -> Iterator[Fit]:
         encoder: Encoder = crew.call(order, progress=progress)
         return encoder
 
-    with closing(Crew(f"{__name__}:fit_on_one_core", inputs)) as crew:
+    with closing(Crew("sirl_desktop.results.fitting:fit_on_one_core", inputs)) as crew:
         yield fit

@@ -31,12 +31,12 @@ from sirl_desktop.workbench.start_dialog import StartDialog
 
 # A page is imported and built when it is first opened, so that the window comes up at once.
 PAGES = {
-    "Sessions": "sessions_page:SessionsPage",
-    "Script": "script_page:ScriptPage",
-    "Trainer": "trainer_page:TrainerPage",
-    "Inspector": "inspector_page:InspectorPage",
-    "Analysis": "analysis_page:AnalysisPage",
-    "Dry run": "dry_run_page:DryRunPage",
+    "Sessions": "sirl_desktop.workbench.sessions_page:SessionsPage",
+    "Script": "sirl_desktop.workbench.script_page:ScriptPage",
+    "Trainer": "sirl_desktop.workbench.trainer_page:TrainerPage",
+    "Inspector": "sirl_desktop.workbench.inspector_page:InspectorPage",
+    "Analysis": "sirl_desktop.workbench.analysis_page:AnalysisPage",
+    "Dry run": "sirl_desktop.workbench.dry_run_page:DryRunPage",
 }
 
 
@@ -90,7 +90,7 @@ class StudyView(QWidget):
         if shown and shown.view.stage.pool is not self.model.study.pool:  # the script's objects have changed
             self.pages.pop(name).deleteLater()
         if name not in self.pages:
-            make = pkgutil.resolve_name(f"sirl_desktop.workbench.{PAGES[name]}")
+            make = pkgutil.resolve_name(PAGES[name])
             try:
                 self.pages[name] = make(self.model, self.training) if name == "Trainer" else make(self.model)
             except (SirlError, OSError) as error:

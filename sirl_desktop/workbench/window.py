@@ -216,7 +216,7 @@ class Workbench(QMainWindow):
     def _write(self, view: StudyView, function: str, target: Path, *options: object) -> None:
         self._written_to = target
         view.writing.start(
-            f"sirl_desktop.exchange.{function}",
+            function,
             view.model.study.folder,
             target,
             view.model.selection.kind,
@@ -229,7 +229,7 @@ class Workbench(QMainWindow):
         if name := QFileDialog.getSaveFileName(
             self, f"Report on the {kind} sessions", str(suggested), "HTML (*.html)"
         )[0]:
-            self._write(view, "report:write_report", Path(name if Path(name).suffix else f"{name}.html"))
+            self._write(view, "sirl_desktop.exchange.report:write_report", Path(name if Path(name).suffix else f"{name}.html"))
 
     def _export(self, view: StudyView, share: bool) -> None:
         folder, kind = view.model.study.folder, view.model.selection.kind
@@ -238,7 +238,7 @@ class Workbench(QMainWindow):
         ):
             self._write(
                 view,
-                "export:export",
+                "sirl_desktop.exchange.export:export",
                 Path(name) / f"{folder.name}-{kind}-{'shared' if share else 'export'}",
                 share,
             )
