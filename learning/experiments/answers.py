@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from learning.arrays import Ints
-from learning.experiments.trials import Source
+from learning.experiments.measurements import Source
 from learning.experiments.worlds import Arena
 from learning.people import SimulatedPerson
 from learning.queries.uniform import draw_queries

@@ -8,8 +8,8 @@ from itertools import product
 from learning.checks import look_up
 from learning.encoders import ENCODERS
 from learning.errors import SirlError
+from learning.experiments.measurements import Curve, Measurement, Panel
 from learning.experiments.plan import Plan, recipe_of
-from learning.experiments.trials import Curve, Panel, Trial
 from learning.experiments.worlds import WORLDS
 
 SIRLS = ("sirl", "sirl-vae")
@@ -34,21 +34,21 @@ def point(
     measure: str,
     amount: int = 0,
     frozen: bool | None = None,
-) -> list[Trial]:
-    """A trial for each seed. Unless told, a method is frozen or not as the thesis has it."""
+) -> list[Measurement]:
+    """A measurement for each seed. Unless told, a method is frozen or not as the thesis has it."""
     frozen = (measure != "tpa" or method not in UNFROZEN) if frozen is None else frozen
     if measure in ("arr", "dagger-arr") and (recipe := recipe_of(method)) and recipe.demonstrated:
         budget = amount  # BC alone: the whole network learns from the policy's own demonstrations
-    return [Trial(source, measure, amount, frozen) for source in plan.sources(world, method, budget)]
+    return [Measurement(source, measure, amount, frozen) for source in plan.sources(world, method, budget)]
 
 
-def study_point(plan: Plan, world: str, method: str, case: str) -> list[Trial]:
+def study_point(plan: Plan, world: str, method: str, case: str) -> list[Measurement]:
     """A bar of Fig. 6.1. `Own` is the thesis's Real: each participant's own noisy preferences."""
     budget, amount = max(plan.scales[world].tpa_budgets), STUDY_TRAINING_PREFERENCES
     if case == "Simulated":
         return point(plan, world, method, budget, "tpa", amount)
     return [
-        Trial(source, "own-tpa", amount, method not in UNFROZEN, person)
+        Measurement(source, "own-tpa", amount, method not in UNFROZEN, person)
         for person in range(WORLDS[world].participants)
         for source in plan.sources(world, method, budget, person if case == "Held-out" else None)
     ]
@@ -65,7 +65,7 @@ def _neighbours(figure: str, given: Sequence[int], plan: Plan, world: str) -> It
     )
     for method in methods:
         first = plan.sources(world, method, budget)[0]
-        rows = {index: [Trial(first, "neighbours", subject=index)] for index in given}
+        rows = {index: [Measurement(first, "neighbours", subject=index)] for index in given}
         curves, title = (
             [Curve(_label(method), rows, method)],
             f"Fig. {figure}: neighbours by {_label(method)}",
@@ -190,7 +190,9 @@ def panels_of(plan: Plan, experiments: Sequence[str] = ()) -> list[Panel]:
     """No `experiments` means all of them."""
     rows = [look_up(EXPERIMENTS, name, "experiment") for name in dict.fromkeys(experiments or EXPERIMENTS)]
     chosen = [(row, world) for row, world in product(rows, plan.scales) if world in row.worlds]
-    panels = [panel for row, world in chosen for panel in row.panels(plan, world) if any(panel.trials())]
+    panels = [
+        panel for row, world in chosen for panel in row.panels(plan, world) if any(panel.measurements())
+    ]
     if not panels:
         worlds = ", ".join(dict.fromkeys(world for row in rows for world in row.worlds))
         raise SirlError(

@@ -8,8 +8,8 @@ from learning.encoders import Encoder, fit_encoder
 from learning.encoders.recipe import DemonstrationSet, PreferenceSet
 from learning.encoders.training_set import TrainingSet, as_training_set
 from learning.experiments.answers import pretraining_preferences, seed_for, similarity_answers
+from learning.experiments.measurements import Source
 from learning.experiments.plan import Plan, recipe_of
-from learning.experiments.trials import Source
 from learning.experiments.worlds import Arena
 from learning.policies.teaching import demonstrated_states
 from learning.progress import Progress, part_of

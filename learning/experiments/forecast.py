@@ -4,9 +4,9 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
+from learning.experiments.measurements import Measurement, Source
 from learning.experiments.measures import MEASURES
 from learning.experiments.plan import Plan
-from learning.experiments.trials import Source, Trial
 from learning.experiments.worlds import WORLDS
 
 # Rough seconds on one processor core. Only their proportions matter, and only until a kind has been timed.
@@ -33,14 +33,16 @@ def fitting_piece(plan: Plan, sources: Sequence[Source], inputs: int) -> Piece:
     return Piece((world, method), len(sources) * each)
 
 
-def measuring_piece(plan: Plan, trial: Trial, inputs: int) -> Piece:
-    scale = plan.scales[trial.source.world]
-    weights = scale.hidden_units * (scale.hidden_units + (0 if trial.frozen else inputs + scale.hidden_units))
-    each = _training(scale.steps(scale.reward_epochs), 2 * min(trial.amount, 64), weights)
-    size = OTHER_MEASURE_SECONDS + MEASURES[trial.measure].networks(scale) * each
-    if MEASURES[trial.measure].rolls_out:
-        size += OTHER_FIT_SECONDS + (scale.rollouts or 0) * WORLDS[trial.source.world].rollout_seconds
-    return Piece((trial.source.world, trial.measure, trial.frozen), size)
+def measuring_piece(plan: Plan, measurement: Measurement, inputs: int) -> Piece:
+    scale = plan.scales[measurement.source.world]
+    weights = scale.hidden_units * (
+        scale.hidden_units + (0 if measurement.frozen else inputs + scale.hidden_units)
+    )
+    each = _training(scale.steps(scale.reward_epochs), 2 * min(measurement.amount, 64), weights)
+    size = OTHER_MEASURE_SECONDS + MEASURES[measurement.measure].networks(scale) * each
+    if MEASURES[measurement.measure].rolls_out:
+        size += OTHER_FIT_SECONDS + (scale.rollouts or 0) * WORLDS[measurement.source.world].rollout_seconds
+    return Piece((measurement.source.world, measurement.measure, measurement.frozen), size)
 
 
 class Forecast:

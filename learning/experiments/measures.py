@@ -18,8 +18,8 @@ from learning.evaluation import (
 )
 from learning.evaluation.actions import ROLLOUTS
 from learning.experiments.answers import participant_splits, seed_for, unseen_rewards
+from learning.experiments.measurements import Measurement
 from learning.experiments.scales import Scale
-from learning.experiments.trials import Trial
 from learning.experiments.worlds import Arena
 from learning.policies.teaching import teach
 from learning.progress import Progress, part_of
@@ -50,17 +50,17 @@ class Candidate:
         return np.concatenate([others[:NEIGHBOURS], others[::-1][:NEIGHBOURS]])
 
 
-def _fpe(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
-    seed = seed_for("probe", trial.source.seed)
+def _fpe(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
+    seed = seed_for("probe", measurement.source.seed)
     return [feature_prediction_error(candidate.embeddings, candidate.arena.features, seed)]
 
 
 def _accuracies(
-    candidate: Candidate, trial: Trial, train: Ints, test: Ints, progress: Progress
+    candidate: Candidate, measurement: Measurement, train: Ints, test: Ints, progress: Progress
 ) -> list[float]:
     """Of one reward network for each row of `train` (b, m, 2). None if the encoder cannot be unfrozen."""
-    settings, seed = candidate.scale.reward_settings(), seed_for("reward", trial.source.seed)
-    if trial.frozen:
+    settings, seed = candidate.scale.reward_settings(), seed_for("reward", measurement.source.seed)
+    if measurement.frozen:
         points, ties, rng = candidate.embeddings, np.zeros(train.shape[:2], bool), np.random.default_rng(seed)
         frozen = reward_network.fit(points, train, ties, settings, rng, progress)
         return [pair_accuracy(reward, points, pairs) for reward, pairs in zip(frozen, test, strict=True)]
@@ -71,47 +71,52 @@ def _accuracies(
     return [pair_accuracy(reward, pool, pairs) for reward, pairs in zip(unfrozen, test, strict=True)]
 
 
-def _tpa(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
-    answers = unseen_rewards(candidate.arena, trial.source.seed, candidate.scale.rewards, trial.amount)
-    return _accuracies(candidate, trial, *answers, progress)
+def _tpa(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
+    answers = unseen_rewards(
+        candidate.arena, measurement.source.seed, candidate.scale.rewards, measurement.amount
+    )
+    return _accuracies(candidate, measurement, *answers, progress)
 
 
-def _own_tpa(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
-    seed, splits = trial.source.seed, candidate.scale.splits
-    answers = participant_splits(candidate.arena, seed, trial.subject or 0, splits, trial.amount)
-    return _accuracies(candidate, trial, *answers, progress)
+def _own_tpa(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
+    seed, splits = measurement.source.seed, candidate.scale.splits
+    answers = participant_splits(candidate.arena, seed, measurement.subject or 0, splits, measurement.amount)
+    return _accuracies(candidate, measurement, *answers, progress)
 
 
-def _neighbours(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
-    return [float(index) for index in candidate.neighbours(trial.subject or 0)]
+def _neighbours(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
+    return [float(index) for index in candidate.neighbours(measurement.subject or 0)]
 
 
-def _gap(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
+def _gap(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
     """How far in true features the nearest, or the farthest, trajectories are from typical ones."""
-    features, rng = candidate.arena.features, np.random.default_rng(seed_for("anchors", trial.source.seed))
+    features, rng = (
+        candidate.arena.features,
+        np.random.default_rng(seed_for("anchors", measurement.source.seed)),
+    )
     anchors = rng.permutation(len(features))[:ANCHORS]
-    side = slice(NEIGHBOURS) if trial.measure == "nearest-gap" else slice(NEIGHBOURS, None)
+    side = slice(NEIGHBOURS) if measurement.measure == "nearest-gap" else slice(NEIGHBOURS, None)
     found = np.array([candidate.neighbours(index)[side] for index in anchors])
     return [float(np.linalg.norm(features[found] - features[anchors, None], axis=-1).mean())]
 
 
-def _ape(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
-    arena, seed = candidate.arena, seed_for("probe", trial.source.seed)
+def _ape(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
+    arena, seed = candidate.arena, seed_for("probe", measurement.source.seed)
     task, states = cast(DiscreteTask, arena.task), arena.trajectories[:, 0]
-    right = task.optimal(states) if trial.measure == "tied-ape" else arena.expert_actions
+    right = task.optimal(states) if measurement.measure == "tied-ape" else arena.expert_actions
     return [action_prediction_error(candidate.embeddings, right, task.discrete, seed)]
 
 
-def _arr(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
+def _arr(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
     """The reward of each rollout. Within a seed, every method meets the same demonstrations and starts."""
-    task, scale, seed = candidate.arena.task, candidate.scale, trial.source.seed
+    task, scale, seed = candidate.arena.task, candidate.scale, measurement.source.seed
     policy: Policy = task.expert
-    if trial.measure != "expert-arr":
+    if measurement.measure != "expert-arr":
         policy = teach(
             task,
             candidate.encoder,
-            trial.amount,
-            scale.dagger_rounds if trial.measure == "dagger-arr" else 1,
+            measurement.amount,
+            scale.dagger_rounds if measurement.measure == "dagger-arr" else 1,
             seed_for("teaching", seed),
             settings=scale.policy_settings(),
             progress=part_of(progress, 0, 2),
@@ -122,7 +127,7 @@ def _arr(candidate: Candidate, trial: Trial, progress: Progress) -> list[float]:
 
 @dataclass(frozen=True)
 class Measure:
-    take: Callable[[Candidate, Trial, Progress], list[float]]
+    take: Callable[[Candidate, Measurement, Progress], list[float]]
     networks: Callable[[Scale], int] = lambda scale: 0  # how many it trains, for the time estimate
     rolls_out: bool = False  # likewise
 

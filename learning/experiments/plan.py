@@ -11,8 +11,8 @@ from learning.checks import look_up
 from learning.encoders import ENCODERS
 from learning.encoders.recipe import Recipe
 from learning.errors import SirlError
+from learning.experiments.measurements import Source
 from learning.experiments.scales import PRESETS, Scale
-from learning.experiments.trials import Source
 from learning.experiments.worlds import WORLDS
 from learning.extras import installed, missing_extra
 from learning.settings import read_settings

@@ -1,4 +1,4 @@
-"""Takes any set of trials, training each encoder once, on all cores."""
+"""Takes any set of measurements, training each encoder once, on all cores."""
 
 import threading
 import time
@@ -14,9 +14,9 @@ from learning.checks import as_count
 from learning.errors import SirlError
 from learning.experiments.fitting import fit_sources
 from learning.experiments.forecast import Forecast, Piece, fitting_piece, measuring_piece
+from learning.experiments.measurements import Measurement, Source
 from learning.experiments.measures import MEASURES, Candidate
 from learning.experiments.plan import Plan
-from learning.experiments.trials import Source, Trial
 from learning.experiments.worlds import WORLDS, load_arena
 from learning.progress import Progress
 
@@ -29,16 +29,17 @@ class Status(NamedTuple):
     doing: str
 
 
-Task = dict[Source, list[Trial]]  # encoders that train as one batch, and what is still to measure of each
+# Encoders that train as one batch, and what is still to measure of each.
+Task = dict[Source, list[Measurement]]
 
 
-def _tasks(trials: Iterable[Trial], known: Container[Trial]) -> list[Task]:
+def _tasks(measurements: Iterable[Measurement], known: Container[Measurement]) -> list[Task]:
     """A batch is kept whole even if partly measured, so that an interruption changes no rounding."""
     tasks: dict[object, Task] = {}
-    for trial in dict.fromkeys(trials):
-        source = trial.source
+    for measurement in dict.fromkeys(measurements):
+        source = measurement.source
         task = tasks.setdefault((source.world, source.method, source.budget, source.left_out is None), {})
-        task.setdefault(source, []).extend([] if trial in known else [trial])
+        task.setdefault(source, []).extend([] if measurement in known else [measurement])
     pending = [task for task in tasks.values() if any(task.values())]
     # World by world, so that an interrupted run has whole figures to show.
     return sorted(pending, key=lambda task: list(WORLDS).index(next(iter(task)).world))
@@ -49,15 +50,15 @@ def _await(started: list[Future[None]]) -> None:
         finished.result()
 
 
-def run_trials(
+def measure_all(
     plan: Plan,
-    trials: Iterable[Trial],
-    keep: Callable[[Trial, list[float]], None],
-    known: Container[Trial] = (),
+    measurements: Iterable[Measurement],
+    keep: Callable[[Measurement, list[float]], None],
+    known: Container[Measurement] = (),
     watch: Callable[[Status], None] = lambda status: None,
     workers: int | None = None,
 ) -> None:
-    """Hands `keep` each trial that is not `known` as soon as it is measured, one call at a time.
+    """Hands `keep` each measurement that is not `known` as soon as it is measured, one call at a time.
 
     Workers are threads, since batches spend their time outside Python, and so an encoder registered in a
     script or notebook needs no pickling. Each computes on one core, which keeps results the same.
@@ -66,13 +67,16 @@ def run_trials(
     count = as_count(
         (cores if best_device() == "cpu" else GPU_WORKERS) if workers is None else workers, "workers"
     )
-    tasks = _tasks(trials, known)
+    tasks = _tasks(measurements, known)
     worlds = {source.world for task in tasks for source in task}
     arenas = {world: load_arena(world, plan.scales[world].pool_size) for world in worlds}
     inputs = {world: arena.trajectories[0].size for world, arena in arenas.items()}
     fits = [fitting_piece(plan, list(task), inputs[next(iter(task)).world]) for task in tasks]
-    pending = [trial for task in tasks for each in task.values() for trial in each]
-    pieces = {trial: measuring_piece(plan, trial, inputs[trial.source.world]) for trial in pending}
+    pending = [measurement for task in tasks for each in task.values() for measurement in each]
+    pieces = {
+        measurement: measuring_piece(plan, measurement, inputs[measurement.source.world])
+        for measurement in pending
+    }
     forecast = Forecast([*fits, *pieces.values()], min(count, len(pending)), time.monotonic)
     lock, stopped = threading.Lock(), threading.Event()
 
@@ -95,10 +99,12 @@ def run_trials(
         progress(1)
         return [Candidate(arenas[world], plan.scales[world], encoder) for encoder in encoders]
 
-    def measure(candidate: Candidate, trial: Trial, doing: str) -> None:
-        values = MEASURES[trial.measure].take(candidate, trial, progress := watched(pieces[trial], doing))
+    def measure(candidate: Candidate, measurement: Measurement, doing: str) -> None:
+        values = MEASURES[measurement.measure].take(
+            candidate, measurement, progress := watched(pieces[measurement], doing)
+        )
         with lock:
-            keep(trial, values)
+            keep(measurement, values)
         progress(1)
 
     def see_through(task: Task, fit: Piece) -> None:
@@ -107,13 +113,15 @@ def run_trials(
         try:
             trained = zip(computing.submit(train, task, fit, doing).result(), task.values(), strict=True)
             started = [
-                computing.submit(measure, each, trial, doing) for each, own in trained for trial in own
+                computing.submit(measure, each, measurement, doing)
+                for each, own in trained
+                for measurement in own
             ]
             _await(started)
         except SirlError as error:
             raise SirlError(f"{doing}: {error}") from error
 
-    # Only so many tasks are under way, which bounds memory, and their trials share all the cores.
+    # Only so many tasks are under way, which bounds memory, and their measurements share all the cores.
     computing, waiting = ThreadPoolExecutor(count), ThreadPoolExecutor(count)
     torch.set_num_threads(1)
     try:

@@ -11,9 +11,9 @@ from learning.arrays import Floats
 from learning.encoders import ENCODERS
 from learning.experiments.catalogue import point
 from learning.experiments.claims import CLAIMS, Claim, Side
+from learning.experiments.measurements import Results, by_seed
 from learning.experiments.plan import Plan
 from learning.experiments.scales import PRESETS, Scale
-from learning.experiments.trials import Results, by_seed
 
 ALIKE_TPA, ALIKE_ERROR = 0.03, 0.2  # a difference in accuracy; a share of the larger error
 _SIZE = {"budgets", "tpa_budgets", "preferences", "pool_size", "rewards", "hidden_units", "step_share"}
@@ -74,18 +74,22 @@ def _read(plan: Plan, world: str, side: Side | float, results: Results) -> _Read
     amounts = sorted({"tpa": preferences, "arr": scale.demonstrations}.get(side.measure, [0]))
     amounts = amounts if side.amount is None else [amounts[side.amount]]
     for method in [side.methods] if isinstance(side.methods, str) else side.methods:
-        trials = [
-            trial
+        measurements = [
+            measurement
             for amount in amounts
-            for trial in point(plan, world, method, budget, side.measure, amount, side.frozen)
+            for measurement in point(plan, world, method, budget, side.measure, amount, side.frozen)
         ]
-        if not all(results.get(trial) for trial in trials):
+        if not all(results.get(measurement) for measurement in measurements):
             return None
         label = ENCODERS[method].label + {None: "", True: " frozen", False: " unfrozen"}[side.frozen]
-        label += f" (N = {budget})" * (trials[0].source.budget > 0 and budget < max(scale.tpa_budgets))
+        label += f" (N = {budget})" * (measurements[0].source.budget > 0 and budget < max(scale.tpa_budgets))
         label += f" (M = {amounts[0]})" * (side.amount is not None)
-        values = {trial: [float(np.std(results[trial]))] for trial in trials} if side.spread else results
-        readings.append(_Reading(label, by_seed(trials, values)))
+        values = (
+            {measurement: [float(np.std(results[measurement]))] for measurement in measurements}
+            if side.spread
+            else results
+        )
+        readings.append(_Reading(label, by_seed(measurements, values)))
     return (max if side.rising else min)(readings, key=lambda reading: reading.values.mean())
 
 

@@ -9,7 +9,7 @@ import typer
 
 if TYPE_CHECKING:
     from sirl_desktop.jobs.job import Job
-    from sirl_desktop.results.tables import Table
+    from sirl_desktop.results.views.tables import Table
 
 StudyArgument = Annotated[
     Path, typer.Argument(metavar="STUDY", help="The study's folder.", show_default=False)

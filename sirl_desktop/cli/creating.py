@@ -99,9 +99,9 @@ def import_answers(
 def check(study: StudyArgument) -> None:
     """Check that the script, the pool and the store are sound."""
     from sirl_desktop.results.overview import projected_seconds
-    from sirl_desktop.results.tables import duration, plural
-    from sirl_desktop.study.changes import effects_of_edit
+    from sirl_desktop.results.views.tables import duration, plural
     from sirl_desktop.study.folder import Study
+    from sirl_desktop.study.script.changes import effects_of_edit
 
     with Study(study) as opened:
         opened.check()
@@ -120,6 +120,6 @@ def words() -> None:
     """Print the participant window's fixed words, to paste into a script and translate."""
     import tomlkit
 
-    from sirl_desktop.study.words import Words
+    from sirl_desktop.study.script.words import Words
 
     typer.echo(tomlkit.dumps({"words": Words().model_dump()}), nl=False)

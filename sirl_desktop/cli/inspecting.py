@@ -58,7 +58,7 @@ def neighbors(
             for name, items in zip(("nearest", "farthest"), space.neighbours(trajectory, count), strict=True)
         }
         if save:
-            from sirl_desktop.workbench.gallery import save_neighbours
+            from sirl_desktop.workbench.inspector.gallery import save_neighbours
 
             save_neighbours(opened, space, trajectory, save)
     if as_json:

@@ -9,7 +9,7 @@ from sirl_desktop.cli.console import Json, Kind, Seed, StudyArgument, print_json
 
 if TYPE_CHECKING:
     from sirl_desktop.results.request import Request
-    from sirl_desktop.study.records import SessionKind
+    from sirl_desktop.study.store.records import SessionKind
 
 commands = typer.Typer()
 Methods = Annotated[
@@ -66,9 +66,9 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train on the answers, and print FPE and TPA."""
+    from sirl_desktop.results.cache import read_derived
     from sirl_desktop.results.curve import Curve, curve_name, outlook
-    from sirl_desktop.results.stored import read_derived
-    from sirl_desktop.results.training_views import curve_charts, results_table
+    from sirl_desktop.results.views.training import curve_charts, results_table
     from sirl_desktop.study.folder import Study
 
     request = request_from(kind, method, reward, seed, condition, settings, splits)
@@ -126,8 +126,8 @@ def analyse(
     as_json: Json = False,
 ) -> None:
     """Run the thesis's chapter 6 analysis. The first method is compared with each of the others."""
-    from sirl_desktop.results.analysis_views import analysis_remarks, analysis_tables
     from sirl_desktop.results.request import THESIS_COMPARISON
+    from sirl_desktop.results.views.analysis import analysis_remarks, analysis_tables
 
     if thesis and (method or reward != "bayes-linear"):
         raise SirlError("--thesis sets the methods and the reward model; leave out --method and --reward.")

@@ -41,13 +41,13 @@ def run(
     from sirl_desktop.participant.launch import open_session, participant_screen
     from sirl_desktop.participant.window import RESEARCHER_SHORTCUT, ParticipantWindow
     from sirl_desktop.results.request import Request, Selection
-    from sirl_desktop.results.training_views import results_table
+    from sirl_desktop.results.views.training import results_table
     from sirl_desktop.scene.application import show_unhandled_errors, start_application
-    from sirl_desktop.study.aftercare import secure_answers
+    from sirl_desktop.study.after_session import secure_answers
     from sirl_desktop.study.answers import has_answers
-    from sirl_desktop.study.enrolment import resumable
     from sirl_desktop.study.folder import Study
-    from sirl_desktop.study.screens import End
+    from sirl_desktop.study.session.screens import End
+    from sirl_desktop.study.session.start import resumable
     from sirl_desktop.study.workstation import change_settings
 
     with Study(study) as opened:
@@ -146,10 +146,10 @@ def ask_model(
     as_json: Json = False,
 ) -> None:
     """Try the script's wording on a language model. Its sessions are simulated and model-labelled."""
-    from sirl_desktop.results.model_trial import trial_table
+    from sirl_desktop.results.language_model import trial_table
 
     options = participants, examples, preferences_only, seed, reply_tokens
-    trial = run_job("sirl_desktop.results.model_trial:ask_model", study, endpoint, model, *options)
+    trial = run_job("sirl_desktop.results.language_model:ask_model", study, endpoint, model, *options)
     if as_json:
         print_json(trial.model_dump(mode="json"))
     else:
@@ -192,7 +192,7 @@ def mark(
 ) -> None:
     """Mark a session as pilot or real, exclude it, or add notes."""
     from sirl_desktop.study.administration import set_excluded, set_kind, set_notes
-    from sirl_desktop.study.aftercare import secure_answers
+    from sirl_desktop.study.after_session import secure_answers
     from sirl_desktop.study.folder import Study
 
     if (include and exclude is not None) or (kind, exclude, notes, include) == (None, None, None, False):

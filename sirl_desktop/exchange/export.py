@@ -12,16 +12,16 @@ import xlsxwriter
 
 from learning.encoders import ENCODERS
 from learning.errors import SirlError
+from sirl_desktop.disk.atomic import filling
 from sirl_desktop.exchange.answers.lossless import LOSSLESS_NAME, lossless_text
 from sirl_desktop.exchange.sheets import Sheet, build_sheets, participant_names
 from sirl_desktop.jobs.job import Progress, Report, ignore
+from sirl_desktop.results.cache import read_embeddings
 from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Selection
-from sirl_desktop.results.stored import read_embeddings
 from sirl_desktop.study.answers import AnswerSet, elsewhere
-from sirl_desktop.study.files import filling
 from sirl_desktop.study.folder import Study, is_vacant
-from sirl_desktop.study.records import SessionKind
+from sirl_desktop.study.store.records import SessionKind
 
 
 def export(

@@ -7,10 +7,10 @@ from learning.rewards import REWARDS
 from sirl_desktop.results.knowledge import needs
 from sirl_desktop.results.overview import Overview
 from sirl_desktop.results.request import Request
-from sirl_desktop.study.own_embedding import FALLBACK, active_phases
-from sirl_desktop.study.phases import PreferencePhase
-from sirl_desktop.study.proxy import MODEL_LABELLED
-from sirl_desktop.study.script import Script
+from sirl_desktop.study.language_model import MODEL_LABELLED
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import PreferencePhase
+from sirl_desktop.study.session.active_embedding import FALLBACK, active_phases
 
 
 def model_labels(overview: Overview) -> list[str]:

@@ -5,7 +5,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Literal
 
-from sirl_desktop.results.tables import Chart
+from sirl_desktop.results.views.tables import Chart
 
 # On import it obeys a matplotlibrc in the working directory, which may be a stranger's study.
 with chdir(Path(__file__).parent):

@@ -8,12 +8,12 @@ from learning.rewards import REWARDS
 from learning.worlds.pool import Pool
 from sirl_desktop.exchange.feedback_text import chosen_queries, model_labels, reward_training
 from sirl_desktop.results.analysis import REAL, SIMULATED, Analysis
-from sirl_desktop.results.bench import SIMULATED_REWARDS
 from sirl_desktop.results.overview import Overview
-from sirl_desktop.results.tables import NOTHING, Table, plural
-from sirl_desktop.study.phases import PreferencePhase, QueryPhase
-from sirl_desktop.study.records import IMPORTED, SessionKind
-from sirl_desktop.study.script import Script
+from sirl_desktop.results.scoring import SIMULATED_REWARDS
+from sirl_desktop.results.views.tables import NOTHING, Table, plural
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import PreferencePhase, QueryPhase
+from sirl_desktop.study.store.records import IMPORTED, SessionKind
 
 _AIDS = {
     "path": "its path",

@@ -16,23 +16,23 @@ from learning.errors import SirlError
 from learning.resources import resource
 from learning.rewards import REWARDS
 from sirl_desktop import __version__
+from sirl_desktop.disk.atomic import filling, write_text
 from sirl_desktop.exchange.figures import render
 from sirl_desktop.exchange.methods_text import departures, design_tables, methods_paragraph
 from sirl_desktop.exchange.sheets import replies
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.analysis import Analysis, analyse_on, analysis_name, is_interim
-from sirl_desktop.results.analysis_views import analysis_charts, analysis_remarks, analysis_tables
+from sirl_desktop.results.cache import Origin, current_basis, read_derived
 from sirl_desktop.results.curve import Curve, curve_name, outlook
 from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Request, Selection
-from sirl_desktop.results.stored import Origin, current_basis, read_derived
-from sirl_desktop.results.tables import Chart, Table
 from sirl_desktop.results.training import open_bench, train_on
-from sirl_desktop.results.training_views import curve_charts, results_table
-from sirl_desktop.study.changes import describe_changes
-from sirl_desktop.study.files import filling, write_text
+from sirl_desktop.results.views.analysis import analysis_charts, analysis_remarks, analysis_tables
+from sirl_desktop.results.views.tables import Chart, Table
+from sirl_desktop.results.views.training import curve_charts, results_table
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import SessionKind
+from sirl_desktop.study.script.changes import describe_changes
+from sirl_desktop.study.store.records import SessionKind
 
 
 def write_report(

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from sirl_desktop.results.overview import Overview, status_of
-from sirl_desktop.study.phases import Question, QuestionnairePhase
-from sirl_desktop.study.records import Event, Response, SessionRecord
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.script.phases import Question, QuestionnairePhase
+from sirl_desktop.study.store.records import Event, Response, SessionRecord
+from sirl_desktop.study.store.store import Store
 
 
 class Column(NamedTuple):

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from sirl_desktop.study.records import Outcome
-from sirl_desktop.study.screens import Trial
-from sirl_desktop.study.words import Words, fill
+from sirl_desktop.study.script.words import Words, fill
+from sirl_desktop.study.session.screens import Trial
+from sirl_desktop.study.store.records import Outcome
 
 
 @dataclass(frozen=True)

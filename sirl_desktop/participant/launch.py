@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from learning.errors import SirlError
 from sirl_desktop.scene.application import require_opengl
-from sirl_desktop.study.enrolment import resumable, resume_session, start_session
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import SessionKind, SessionRecord
-from sirl_desktop.study.session import Session
+from sirl_desktop.study.session.machine import Session
+from sirl_desktop.study.session.start import resumable, resume_session, start_session
+from sirl_desktop.study.store.records import SessionKind, SessionRecord
 from sirl_desktop.study.workstation import load_settings
 
 

@@ -9,10 +9,10 @@ from learning.errors import SirlError
 from learning.worlds.pool import Pool
 from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.scene.application import require_opengl
-from sirl_desktop.study.enrolment import new_record
-from sirl_desktop.study.script import Script
-from sirl_desktop.study.session import Session
-from sirl_desktop.study.store import throwaway_store
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.session.machine import Session
+from sirl_desktop.study.session.start import new_record
+from sirl_desktop.study.store.store import throwaway_store
 
 
 class PreviewWindow(ParticipantWindow):

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPlainTextEdit, QRadioButton, QVBoxLayout, QWidget
 
 from sirl_desktop.scene.widgets import button, label, literal
-from sirl_desktop.study.phases import Question
+from sirl_desktop.study.script.phases import Question
 
 
 class QuestionField(QWidget):

@@ -11,8 +11,8 @@ from sirl_desktop.participant.question_field import QuestionField
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import label
-from sirl_desktop.study.screens import Page
-from sirl_desktop.study.words import Words
+from sirl_desktop.study.script.words import Words
+from sirl_desktop.study.session.screens import Page
 
 _LINE_WIDTH = 860  # logical pixels; longer lines are hard to read
 

@@ -10,8 +10,8 @@ from sirl_desktop.participant.markdown import rich_line
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
-from sirl_desktop.study.screens import Trial
-from sirl_desktop.study.words import Words, fill
+from sirl_desktop.study.script.words import Words, fill
+from sirl_desktop.study.session.screens import Trial
 
 # What the keys marked 1 to 4 send without Shift on a French keyboard.
 _AZERTY = (Qt.Key.Key_Ampersand, Qt.Key.Key_Eacute, Qt.Key.Key_QuoteDbl, Qt.Key.Key_Apostrophe)

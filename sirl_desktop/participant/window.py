@@ -25,8 +25,8 @@ from sirl_desktop.participant.reading_page import ReadingPage
 from sirl_desktop.participant.trial_page import TrialPage
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
-from sirl_desktop.study.screens import End, Page, Screen, Trial
-from sirl_desktop.study.session import Session
+from sirl_desktop.study.session.machine import Session
+from sirl_desktop.study.session.screens import End, Page, Screen, Trial
 
 RESEARCHER_SHORTCUT = "Ctrl+Shift+Q"
 # On a Mac Qt's Ctrl is the Command key, with which this shortcut would log the user out.

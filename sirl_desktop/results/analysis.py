@@ -8,9 +8,11 @@ from pydantic import BaseModel
 
 from learning.encoders import ENCODERS
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.bench import Bench, Fitted
+from sirl_desktop.jobs.progress import ProgressTotal
+from sirl_desktop.results.cache import Derived, Origin, Result, write_derived
 from sirl_desktop.results.fitting import many_fits, side_by_side
 from sirl_desktop.results.request import Request
+from sirl_desktop.results.scoring import Bench, Fitted
 from sirl_desktop.results.statistics import (
     FEWEST_FOR_TESTS,
     PairedTests,
@@ -18,12 +20,10 @@ from sirl_desktop.results.statistics import (
     paired_tests,
     unpaired_t,
 )
-from sirl_desktop.results.stored import Derived, Origin, Result, write_derived
-from sirl_desktop.results.tables import Estimate
-from sirl_desktop.results.tally import Tally
 from sirl_desktop.results.training import open_bench, train_on
+from sirl_desktop.results.views.tables import Estimate
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import SessionKind, SessionRecord
+from sirl_desktop.study.store.records import SessionKind, SessionRecord
 
 MOST_GROUPS = 10  # with more participants than this, they are left out several at a time
 FEWEST_ANSWERS = 10  # someone who gave fewer does not count towards having enough people for tests
@@ -88,7 +88,7 @@ def analyse_on(study: Study, bench: Bench, report: Report) -> Analysis:
         (method, group, None) for group in groups for method in learners
     ]
     tasks += [(method, [], seed) for seed in seeds for method in whole]
-    tally = Tally(
+    total = ProgressTotal(
         len(tasks) + len(whole),
         lambda step: report(Progress(first + (1 - first) * step.fraction, step.doing)),
     )
@@ -96,14 +96,14 @@ def analyse_on(study: Study, bench: Bench, report: Report) -> Analysis:
     def retrain(task: tuple[str, list[int], int | None]) -> tuple[float | None, dict[int, float]]:
         method, group, seed = task
         doing = f"Retraining {request.label(method)}"
-        fitted = bench.fit(method, set(bench.judges) - set(group), tally.part(doing), seed, fit)
+        fitted = bench.fit(method, set(bench.judges) - set(group), total.part(doing), seed, fit)
         tpa = {
-            each: bench.tpa(fitted, each, tally.part(doing, 0)) for each in group if each in bench.choosers
+            each: bench.tpa(fitted, each, total.part(doing, 0)) for each in group if each in bench.choosers
         }
         return bench.fpe(fitted.embeddings), tpa
 
     def simulated(fitted: Fitted) -> list[float]:
-        return bench.simulated_tpa(fitted, tally.part("Fitting simulated rewards"))
+        return bench.simulated_tpa(fitted, total.part("Fitting simulated rewards"))
 
     real = {
         each.method: dict(zip(bench.choosers, each.tpa_by_session.values(), strict=True)) for each in results

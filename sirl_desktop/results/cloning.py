@@ -13,11 +13,11 @@ from learning.policies.teaching import DAGGER_ROUNDS, teach
 from learning.worlds.pool import Pool
 from learning.worlds.task import Rollouts, load_task
 from sirl_desktop.jobs.job import Progress, Report, ignore
+from sirl_desktop.jobs.progress import ProgressTotal
+from sirl_desktop.results.cache import encoder_file
 from sirl_desktop.results.inspection import TRUE_FEATURES, open_space
 from sirl_desktop.results.request import Selection
-from sirl_desktop.results.stored import encoder_file
-from sirl_desktop.results.tables import Table
-from sirl_desktop.results.tally import Tally
+from sirl_desktop.results.views.tables import Table
 from sirl_desktop.study.folder import Study
 
 DEMONSTRATIONS, MOST_DEMONSTRATIONS = 800, 100_000
@@ -86,17 +86,17 @@ def clone_expert(folder: str | PathLike[str], lesson: Lesson, report: Report = i
             raise SirlError("A policy needs a trained encoder: true features are known only for the pool.")
         space = open_space(study, lesson.selection, lesson.method)
         encoder = load_encoder(encoder_file(study, lesson.selection, lesson.method))
-    task, tally, seed = load_task(pool.task), Tally(3, report), lesson.seed
+    task, total, seed = load_task(pool.task), ProgressTotal(3, report), lesson.seed
     # Spawned, since the seed's own stream may be the one that drew the pool.
     starts = task.starts(as_count(lesson.rollouts, "rollouts"), seeded(seed).spawn(1)[0])
     if pool.states.shape != (len(pool), starts.shape[1]) or len(encoder.channel_names) != task.channels:
         raise SirlError(f"This study's pool has been changed, so that it no longer holds {pool.task} states.")
     if lesson.first_state is not None:
         starts[0] = pool.states[lesson.first_state]
-    rounds, teaching = DAGGER_ROUNDS if lesson.dagger else 1, tally.part("Learning from demonstrations")
+    rounds, teaching = DAGGER_ROUNDS if lesson.dagger else 1, total.part("Learning from demonstrations")
     policy = teach(task, encoder, lesson.demonstrations, rounds, seed, progress=teaching)
-    clone = task.roll_out(policy, starts, tally.part("Rolling out the clone"))
-    expert = task.roll_out(task.expert, starts, tally.part("Rolling out the expert"))
+    clone = task.roll_out(policy, starts, total.part("Rolling out the clone"))
+    expert = task.roll_out(task.expert, starts, total.part("Rolling out the expert"))
     probed = seeded(seed).permutation(len(pool))[:_PROBED_STATES]
     actions = task.expert(pool.states[probed, : task.channels])
     ape = action_prediction_error(space.points[probed], actions, task.discrete, seed)

@@ -8,16 +8,16 @@ from pydantic import BaseModel
 
 from learning.encoders import ENCODERS
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.bench import Bench, Fitted
+from sirl_desktop.jobs.progress import ProgressTotal
+from sirl_desktop.results.cache import Derived, Origin, Result, write_derived
 from sirl_desktop.results.fitting import many_fits, side_by_side
 from sirl_desktop.results.request import Request
+from sirl_desktop.results.scoring import Bench, Fitted
 from sirl_desktop.results.statistics import mean_estimate, range_estimate
-from sirl_desktop.results.stored import Derived, Origin, Result, write_derived
-from sirl_desktop.results.tables import Estimate
-from sirl_desktop.results.tally import Tally
 from sirl_desktop.results.training import open_bench, train_on
+from sirl_desktop.results.views.tables import Estimate
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.planning import seeded
+from sirl_desktop.study.session.planning import seeded
 
 DRAWS = 3  # sets of people at each size
 
@@ -64,14 +64,14 @@ def curve_on(study: Study, bench: Bench, whole: dict[str, Fitted], report: Repor
     """`whole` holds each method trained on everyone."""
     request, methods, sets = bench.request, list(whole), draw_people(bench.judges, bench.request.seed)
     tasks = [(method, people) for size in sets for people in sets[size] for method in methods]
-    tally = Tally(sum(ENCODERS[method].uses_answers for method, _ in tasks), report)
+    total = ProgressTotal(sum(ENCODERS[method].uses_answers for method, _ in tasks), report)
     scores_of_whole = {method: _scores(bench, whole[method]) for method in methods}
 
     def run(task: tuple[str, list[int]]) -> tuple[float | None, dict[int, float], dict[int, float]]:
         method, people = task
         fitted, (fpe, tpa) = whole[method], scores_of_whole[method]
         if ENCODERS[method].uses_answers:
-            progress = tally.part("Retraining on fewer participants")
+            progress = total.part("Retraining on fewer participants")
             if len(people) < len(bench.judges):
                 fitted = bench.fit(method, people, progress, using=fit)
                 fpe, tpa = _scores(bench, fitted)

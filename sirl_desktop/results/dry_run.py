@@ -16,23 +16,23 @@ from learning.rewards import DEFAULT_REWARD, REWARDS
 from learning.worlds.kinematics import link_frames
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.bench import Bench
+from sirl_desktop.jobs.progress import ProgressTotal
 from sirl_desktop.results.fitting import many_fits, side_by_side
 from sirl_desktop.results.request import Request
+from sirl_desktop.results.scoring import Bench
 from sirl_desktop.results.statistics import range_estimate
-from sirl_desktop.results.tables import SERIES_COLOURS, Chart, Estimate, Series
-from sirl_desktop.results.tally import Tally
-from sirl_desktop.results.training_views import FPE_AXIS, TPA_AXIS
+from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Estimate, Series
+from sirl_desktop.results.views.training import FPE_AXIS, TPA_AXIS
 from sirl_desktop.study.answers import AnswerSet, Entry, used_answers
-from sirl_desktop.study.enrolment import new_record
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.own_embedding import Embedding, active_phases, offers
-from sirl_desktop.study.planning import seeded
-from sirl_desktop.study.records import SessionRecord
-from sirl_desktop.study.script import Script
-from sirl_desktop.study.session import Session
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.session.active_embedding import Embedding, active_phases, offers
+from sirl_desktop.study.session.machine import Session
+from sirl_desktop.study.session.planning import seeded
+from sirl_desktop.study.session.start import new_record
 from sirl_desktop.study.simulation import play
-from sirl_desktop.study.store import Store, throwaway_store
+from sirl_desktop.study.store.records import SessionRecord
+from sirl_desktop.study.store.store import Store, throwaway_store
 
 REPEATS = 3  # whole studies simulated
 MOST_PARTICIPANTS, MOST_QUERIES, MOST_SIZES = 200, 1000, 6
@@ -90,11 +90,11 @@ def dry_run(
         _answer(script, pool, participants[-1], distracted, [seed, repeat]) for repeat in range(REPEATS)
     ]
     tasks = list(product(participants, queries, studies))
-    tally = Tally(len(tasks), report)
+    total = ProgressTotal(len(tasks), report)
 
     def run(task: tuple[int, int, AnswerSet]) -> tuple[float | None, float | None]:
         bench = Bench(pool, _first(*task), Request(seed=seed))
-        fitted = bench.fit(DEFAULT_ENCODER, progress=tally.part("Training on simulated answers"), using=fit)
+        fitted = bench.fit(DEFAULT_ENCODER, progress=total.part("Training on simulated answers"), using=fit)
         tpa = [bench.tpa(fitted, person) for person in bench.choosers]
         return bench.fpe(fitted.embeddings), float(np.mean(tpa)) if tpa else None
 

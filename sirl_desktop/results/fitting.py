@@ -14,8 +14,8 @@ from learning.arrays import Floats, Ints
 from learning.encoders import ENCODERS, Encoder
 from learning.progress import Progress
 from learning.worlds.pool import Pool
-from sirl_desktop.jobs.crew import Crew
 from sirl_desktop.jobs.job import in_job
+from sirl_desktop.jobs.workers import Workers
 
 _THREADS = min(os.cpu_count() or 1, 4)
 _MOST_VALUES_COPIED = 50_000_000  # to each process: 200 MB
@@ -90,8 +90,8 @@ def many_fits(pool: Pool) -> Iterator[Fit]:
     def fit(order: FitOrder, progress: Progress) -> Encoder:
         if not ENCODERS[order.method].uses_answers:
             return here(order, progress)
-        encoder: Encoder = crew.call(order, progress=progress)
+        encoder: Encoder = workers.call(order, progress=progress)
         return encoder
 
-    with closing(Crew("sirl_desktop.results.fitting:fit_on_one_core", inputs)) as crew:
+    with closing(Workers("sirl_desktop.results.fitting:fit_on_one_core", inputs)) as workers:
         yield fit

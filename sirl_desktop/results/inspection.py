@@ -13,8 +13,8 @@ from learning.checks import look_up
 from learning.encoders import ENCODERS
 from learning.errors import SirlError
 from learning.triplets import opposite_differences
+from sirl_desktop.results.cache import Origin, embeddings_file, read_embeddings
 from sirl_desktop.results.request import Selection
-from sirl_desktop.results.stored import Origin, embeddings_file, read_embeddings
 from sirl_desktop.study.answers import AnswerSet, Entry
 from sirl_desktop.study.folder import Study
 

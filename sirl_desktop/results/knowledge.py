@@ -6,9 +6,9 @@ from itertools import chain
 from learning.errors import SirlError
 from learning.rewards import REWARDS
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.phases import PreferencePhase
-from sirl_desktop.study.records import SessionRecord
-from sirl_desktop.study.script import Script
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import PreferencePhase
+from sirl_desktop.study.store.records import SessionRecord
 
 
 def needs(reward: str) -> str:

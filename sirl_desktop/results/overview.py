@@ -10,12 +10,12 @@ from statistics import median
 from typing import Any
 
 from sirl_desktop.results.quality import Quality, Share, assess
-from sirl_desktop.results.tables import NOTHING, Table, duration, number
+from sirl_desktop.results.views.tables import NOTHING, Table, duration, number
 from sirl_desktop.study.answers import KINDS, AnswerSet, Entry, read_log, response_times
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.phases import QueryPhase
-from sirl_desktop.study.records import Event, SessionKind, SessionRecord
-from sirl_desktop.study.script import Script
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.store.records import Event, SessionKind, SessionRecord
 
 _READING_SECONDS = 40  # allowed for each page of text or questions, in a projected session
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from learning.worlds.pool import Pool
 from sirl_desktop.study.answers import Entry
-from sirl_desktop.study.phases import QueryPhase
-from sirl_desktop.study.records import IMPORTED, Event, SessionRecord
-from sirl_desktop.study.script import Script
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.store.records import IMPORTED, Event, SessionRecord
 
 _LONGEST_GAP_SECONDS = 20 * 60  # a longer silence means that nobody was there
 

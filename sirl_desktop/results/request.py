@@ -12,8 +12,8 @@ from learning.encoders import ENCODERS
 from learning.errors import SirlError
 from learning.rewards import DEFAULT_REWARD, REWARDS
 from sirl_desktop.study.answers import AnswerSet, Entry, elsewhere, read_log
-from sirl_desktop.study.records import SessionKind
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.store.records import SessionKind
+from sirl_desktop.study.store.store import Store
 
 # The default learner, the control that shows what the answers add, and two baselines that use none.
 DEFAULT_METHODS = ("sirl-fast", "sirl-fast-shuffled", "random", "pca")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from sirl_desktop.results.tables import Estimate
+from sirl_desktop.results.views.tables import Estimate
 
 FEWEST_FOR_TESTS = 5  # people; with fewer, no p-value is given
 

@@ -6,12 +6,10 @@ import numpy as np
 
 from learning.encoders import ENCODERS, load_encoder
 from learning.errors import SirlError
+from sirl_desktop.disk.atomic import replacing
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.bench import Bench, Fitted
-from sirl_desktop.results.fitting import side_by_side
-from sirl_desktop.results.knowledge import demonstrations_for, needs
-from sirl_desktop.results.request import Request
-from sirl_desktop.results.stored import (
+from sirl_desktop.jobs.progress import ProgressTotal
+from sirl_desktop.results.cache import (
     Origin,
     Result,
     embeddings_file,
@@ -21,8 +19,10 @@ from sirl_desktop.results.stored import (
     write_derived,
     write_embeddings,
 )
-from sirl_desktop.results.tally import Tally
-from sirl_desktop.study.files import replacing
+from sirl_desktop.results.fitting import side_by_side
+from sirl_desktop.results.knowledge import demonstrations_for, needs
+from sirl_desktop.results.request import Request
+from sirl_desktop.results.scoring import Bench, Fitted
 from sirl_desktop.study.folder import Study
 
 
@@ -49,14 +49,14 @@ def train(
 def train_on(study: Study, bench: Bench, report: Report) -> tuple[list[Result], dict[str, Fitted]]:
     request = bench.request
     methods = [each for each in request.methods if bench.judges or not ENCODERS[each].uses_answers]
-    origin, tally = Origin.of(request, bench.answers, bench.pool), Tally(2 * len(methods), report)
+    origin, total = Origin.of(request, bench.answers, bench.pool), ProgressTotal(2 * len(methods), report)
     kept = {method: _kept(study, origin, method) for method in methods}
 
     def run(method: str) -> tuple[Result, Fitted]:
-        progress = tally.part(f"Training {request.label(method)}")
+        progress = total.part(f"Training {request.label(method)}")
         fitted = kept[method] or bench.fit(method, progress=progress)
         progress(1)
-        return _score(bench, origin, fitted, tally), fitted
+        return _score(bench, origin, fitted, total), fitted
 
     results, whole = [], {}
     for result, fitted in side_by_side(run, methods):
@@ -65,16 +65,16 @@ def train_on(study: Study, bench: Bench, report: Report) -> tuple[list[Result], 
         write_derived(study, f"{result.method}+{result.reward}", result)
         results.append(result)
         whole[result.method] = fitted
-        tally.deliver(result)
+        total.deliver(result)
     return results, whole
 
 
-def _score(bench: Bench, origin: Origin, fitted: Fitted, tally: Tally) -> Result:
+def _score(bench: Bench, origin: Origin, fitted: Fitted, total: ProgressTotal) -> Result:
     encoder, embeddings = fitted
     doing = f"Scoring {bench.request.label(encoder.method)}"
     tpa = {
         bench.answers.sessions[person].uuid: bench.tpa(
-            fitted, person, tally.part(doing, 1 / len(bench.choosers))
+            fitted, person, total.part(doing, 1 / len(bench.choosers))
         )
         for person in bench.choosers
     }

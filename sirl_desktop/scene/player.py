@@ -22,7 +22,7 @@ from shiboken6 import Shiboken
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.view import PANE_GAP, SceneView
 from sirl_desktop.scene.widgets import button, label
-from sirl_desktop.study.words import Words, fill
+from sirl_desktop.study.script.words import Words, fill
 
 _SPEEDS = (1.0, 2.0, 0.5)
 _TICKS = 1000

@@ -8,7 +8,7 @@ from learning.arrays import Floats
 from learning.worlds.meshes import Mesh, cylinder, lathe, merge, sphere, towards, tube
 from learning.worlds.pool import Pool
 from sirl_desktop.scene.stage import Painted, Stage
-from sirl_desktop.study.phases import Aid
+from sirl_desktop.study.script.phases import Aid
 
 # Okabe and Ito's blue, vermilion and bluish green, which stay apart in every kind of colour blindness.
 PANE_COLOURS = ("#0072b2", "#d55e00", "#009e73")

@@ -17,7 +17,7 @@ from sirl_desktop.scene.playback import Playback
 from sirl_desktop.scene.renderer import Posed
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.track import PANE_COLOURS, Track, rgb
-from sirl_desktop.study.phases import Aid
+from sirl_desktop.study.script.phases import Aid
 
 PANE_GAP = 8  # logical pixels, like the sizes below
 _BADGE, _CAPTION, _BORDER, _DRAG_START = 44, 24, 5, 6

@@ -2,7 +2,7 @@
 
 from learning.errors import SirlError
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import SessionKind, SessionRecord
+from sirl_desktop.study.store.records import SessionKind, SessionRecord
 
 
 def find_session(study: Study, participant: str) -> SessionRecord:

@@ -9,8 +9,8 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from learning.arrays import Bools, Ints
-from sirl_desktop.study.records import Answer, Query, QueryKind, SessionKind, SessionRecord
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.store.records import Answer, Query, QueryKind, SessionKind, SessionRecord
+from sirl_desktop.study.store.store import Store
 
 KINDS: tuple[SessionKind, ...] = get_args(SessionKind)
 

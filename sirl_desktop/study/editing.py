@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from learning.errors import SirlError
-from sirl_desktop.study.files import write_text
+from sirl_desktop.disk.atomic import write_text
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.script import Script
-from sirl_desktop.study.script_reader import Place, parse_script, parse_toml, read_script_text
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.reader import Place, parse_script, parse_toml, read_script_text
 
 # A table's heading, with the comment lines directly above it, which are about it and move with it.
 _HEADING = re.compile(r"^(?:[ \t]*#.*\n)*[ \t]*(\[\[?) *([\w.]+) *\]\]?[ \t]*(?:#.*)?$", re.MULTILINE)

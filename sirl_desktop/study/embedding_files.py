@@ -7,7 +7,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from learning.arrays import Floats
-from sirl_desktop.study.files import replacing
+from sirl_desktop.disk.atomic import replacing
 from sirl_desktop.study.folder import RESULTS_NAME, Study
 
 

@@ -10,18 +10,18 @@ from pydantic import ValidationError
 
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
+from sirl_desktop.disk.atomic import move, sync_folder, write_text
+from sirl_desktop.disk.locks import PREFIX
+from sirl_desktop.disk.safe_paths import require_confined
 from sirl_desktop.jobs.errors import os_problem
-from sirl_desktop.study.confinement import require_confined
-from sirl_desktop.study.connection import moved
-from sirl_desktop.study.files import move, sync_folder, write_text
-from sirl_desktop.study.furnishing import Furnished, furnish, stored_pool
-from sirl_desktop.study.furniture import Furniture
-from sirl_desktop.study.locks import PREFIX
-from sirl_desktop.study.pool_files import MEND_POOL, pool_hash, read_pool, write_pool
-from sirl_desktop.study.records import SessionRecord
-from sirl_desktop.study.script import Script
-from sirl_desktop.study.script_reader import SCRIPT_NAME, parse_script, parse_toml, read_script_text
-from sirl_desktop.study.store import WITHDRAWN_NAME, Store
+from sirl_desktop.study.pool.files import MEND_POOL, pool_hash, read_pool, write_pool
+from sirl_desktop.study.pool.objects import ExtendedPool, extend_pool, stored_pool
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.objects import PoolAdditions
+from sirl_desktop.study.script.reader import SCRIPT_NAME, parse_script, parse_toml, read_script_text
+from sirl_desktop.study.store.connection import moved
+from sirl_desktop.study.store.records import SessionRecord
+from sirl_desktop.study.store.store import WITHDRAWN_NAME, Store
 
 STORE_NAME, RESULTS_NAME = "answers.sqlite", "results"
 # All that this program opens in a study, but for the meshes that a script names.
@@ -51,7 +51,7 @@ class Study:
     def __init__(self, folder: str | PathLike[str], pool: Pool | None = None) -> None:
         """`pool` spares reading it again, where the same study is already open in another thread."""
         self._pool = pool
-        self._furnished_from: str | None = None  # the script's text
+        self._extended_from: str | None = None  # the script's text
         self.folder = study_folder(folder)
         self.script_path = self.folder / SCRIPT_NAME
         self.store = Store(self.folder / STORE_NAME)
@@ -73,20 +73,20 @@ class Study:
         """
         self._pool = self._pool or self._read_pool()
         with suppress(SirlError, OSError, ValidationError):
-            if (text := read_script_text(self.script_path)) != self._furnished_from:
-                self._furnished_from, data = text, parse_toml(text)
-                parts = {name: data.get(name, ()) for name in Furniture.model_fields}
-                self._pool = self._with(Furniture.model_validate(parts), self._pool)
+            if (text := read_script_text(self.script_path)) != self._extended_from:
+                self._extended_from, data = text, parse_toml(text)
+                parts = {name: data.get(name, ()) for name in PoolAdditions.model_fields}
+                self._pool = self._with(PoolAdditions.model_validate(parts), self._pool)
         return self._pool
 
     def pool_for(self, script: Script) -> Pool:
         """As someone who is given `script` sees it."""
-        return self._with(script.furniture, self.pool)
+        return self._with(script.additions, self.pool)
 
-    def _with(self, furniture: Furniture, pool: Pool) -> Pool:
-        if isinstance(pool, Furnished) and pool.furniture == furniture:
+    def _with(self, additions: PoolAdditions, pool: Pool) -> Pool:
+        if isinstance(pool, ExtendedPool) and pool.additions == additions:
             return pool
-        return furnish(stored_pool(pool), furniture, self.folder)
+        return extend_pool(stored_pool(pool), additions, self.folder)
 
     def _read_pool(self) -> Pool:
         pool = read_pool(self.folder / "pool")

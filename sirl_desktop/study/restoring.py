@@ -6,12 +6,12 @@ from os import PathLike
 from pathlib import Path
 
 from learning.errors import SirlError
-from sirl_desktop.study.backups import copies
-from sirl_desktop.study.connection import DamagedStore
-from sirl_desktop.study.files import move, replacing
+from sirl_desktop.disk.atomic import move, replacing
 from sirl_desktop.study.folder import STORE_NAME, Study, study_folder
-from sirl_desktop.study.records import new_uuid
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.store.backups import copies
+from sirl_desktop.study.store.connection import DamagedStore
+from sirl_desktop.study.store.records import new_uuid
+from sirl_desktop.study.store.store import Store
 
 SET_ASIDE = "damaged-"  # begins the name, in `backups`, of a store that a backup has replaced
 

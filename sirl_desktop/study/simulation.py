@@ -12,13 +12,13 @@ from learning.errors import SirlError
 from learning.people import SimulatedPerson
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.study.claims import anyone_in_session
-from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.planning import seeded
-from sirl_desktop.study.screens import End, Page, Trial
-from sirl_desktop.study.session import Session
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.session.lock import anyone_in_session
+from sirl_desktop.study.session.machine import Session
+from sirl_desktop.study.session.planning import seeded
+from sirl_desktop.study.session.screens import End, Page, Trial
+from sirl_desktop.study.session.start import start_session
+from sirl_desktop.study.store.store import Store
 
 MAX_SIMULATED = 1000
 _TURN_SECONDS = 0.15  # SQLite keeps no queue: a writer that waits tries again every 0.1 s

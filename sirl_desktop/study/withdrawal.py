@@ -4,15 +4,15 @@ import shutil
 from collections.abc import Set
 from contextlib import closing, suppress
 
+from sirl_desktop.disk.atomic import write_text
+from sirl_desktop.disk.locks import sweep
 from sirl_desktop.study.administration import find_session
-from sirl_desktop.study.backups import copies, home_in, second_places
-from sirl_desktop.study.claims import Claim
-from sirl_desktop.study.connection import DamagedStore, StoreError
-from sirl_desktop.study.files import write_text
 from sirl_desktop.study.folder import RESULTS_NAME, STORE_NAME, Study
-from sirl_desktop.study.locks import sweep
 from sirl_desktop.study.restoring import SET_ASIDE
-from sirl_desktop.study.store import WITHDRAWN_NAME, Store
+from sirl_desktop.study.session.lock import SessionLock
+from sirl_desktop.study.store.backups import copies, home_in, second_places
+from sirl_desktop.study.store.connection import DamagedStore, StoreError
+from sirl_desktop.study.store.store import WITHDRAWN_NAME, Store
 
 OUT_OF_REACH = "Exports, reports and copies that you made yourself are out of reach: delete those by hand."
 
@@ -20,7 +20,7 @@ OUT_OF_REACH = "Exports, reports and copies that you made yourself are out of re
 def withdraw(study: Study, participant: str) -> list[str]:
     """Erases them from the store, its backups and all derived results. Returns what is left to do by hand."""
     study.store.require_writable()
-    with closing(Claim(study, participant)):
+    with closing(SessionLock(study, participant)):
         return [*spread_withdrawals(study, {find_session(study, participant).uuid}), OUT_OF_REACH]
 
 

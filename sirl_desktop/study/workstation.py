@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from learning.errors import SirlError
+from sirl_desktop.disk.atomic import write_text
 from sirl_desktop.jobs.home import home
-from sirl_desktop.study.files import write_text
 
 SETTINGS_VERSION = 1
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Selection
 from sirl_desktop.study.answers import AnswerSet
-from sirl_desktop.study.connection import StoreError
 from sirl_desktop.study.folder import Study
-from sirl_desktop.workbench.background import Reader
+from sirl_desktop.study.store.connection import StoreError
+from sirl_desktop.workbench.widgets.background import Reader
 
 _WATCH_MS = 2000
 

@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 
 from sirl_desktop.scene.application import show_unhandled_errors, start_application
-from sirl_desktop.study.connection import DamagedStore
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.store.connection import DamagedStore
 from sirl_desktop.workbench.window import Workbench
 
 

@@ -11,12 +11,12 @@ from sirl_desktop.jobs.errors import explain
 from sirl_desktop.participant.launch import participant_screen
 from sirl_desktop.participant.window import RESEARCHER_SHORTCUT
 from sirl_desktop.scene.widgets import button, label
-from sirl_desktop.study.enrolment import resumable
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import SessionKind, SessionRecord
+from sirl_desktop.study.session.start import resumable
+from sirl_desktop.study.store.records import SessionKind, SessionRecord
 from sirl_desktop.study.workstation import change_settings, load_settings
-from sirl_desktop.workbench.layouts import STRETCH, column, row
-from sirl_desktop.workbench.page import set_notice
+from sirl_desktop.workbench.pages.page import set_notice
+from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row
 
 
 def next_id(study: Study, kind: SessionKind) -> str:

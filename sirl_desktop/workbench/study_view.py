@@ -14,29 +14,29 @@ from sirl_desktop.participant.launch import open_session
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.widgets import label
-from sirl_desktop.study.aftercare import secure_answers
+from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import KINDS, has_answers
-from sirl_desktop.study.enrolment import resume_session
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import SessionKind
-from sirl_desktop.study.screens import End
-from sirl_desktop.study.session import Session
-from sirl_desktop.workbench.background import JobBar
-from sirl_desktop.workbench.dialogs import confirm, explaining, tell
-from sirl_desktop.workbench.layouts import column, panel, row
+from sirl_desktop.study.session.machine import Session
+from sirl_desktop.study.session.screens import End
+from sirl_desktop.study.session.start import resume_session
+from sirl_desktop.study.store.records import SessionKind
 from sirl_desktop.workbench.open_study import OpenStudy, Reading
-from sirl_desktop.workbench.page import empty_state
-from sirl_desktop.workbench.running import RunningSession
+from sirl_desktop.workbench.pages.page import empty_state
+from sirl_desktop.workbench.running_session import RunningSession
 from sirl_desktop.workbench.start_dialog import StartDialog
+from sirl_desktop.workbench.widgets.background import JobBar
+from sirl_desktop.workbench.widgets.dialogs import confirm, explaining, tell
+from sirl_desktop.workbench.widgets.layouts import column, panel, row
 
 # A page is imported and built when it is first opened, so that the window comes up at once.
 PAGES = {
-    "Sessions": "sirl_desktop.workbench.sessions_page:SessionsPage",
-    "Script": "sirl_desktop.workbench.script_page:ScriptPage",
-    "Trainer": "sirl_desktop.workbench.trainer_page:TrainerPage",
-    "Inspector": "sirl_desktop.workbench.inspector_page:InspectorPage",
-    "Analysis": "sirl_desktop.workbench.analysis_page:AnalysisPage",
-    "Dry run": "sirl_desktop.workbench.dry_run_page:DryRunPage",
+    "Sessions": "sirl_desktop.workbench.pages.sessions:SessionsPage",
+    "Script": "sirl_desktop.workbench.script_editor.page:ScriptPage",
+    "Trainer": "sirl_desktop.workbench.pages.trainer:TrainerPage",
+    "Inspector": "sirl_desktop.workbench.inspector.page:InspectorPage",
+    "Analysis": "sirl_desktop.workbench.pages.analysis:AnalysisPage",
+    "Dry run": "sirl_desktop.workbench.pages.dry_run:DryRunPage",
 }
 
 

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.templates import DEFAULT_TEMPLATE, TEMPLATES
 from sirl_desktop.study.workstation import load_settings
-from sirl_desktop.workbench.background import JobBar
 from sirl_desktop.workbench.importing.destination import Destination
-from sirl_desktop.workbench.layouts import STRETCH, column, panel, row
+from sirl_desktop.workbench.widgets.background import JobBar
+from sirl_desktop.workbench.widgets.layouts import STRETCH, column, panel, row
 
 
 class Welcome(QWidget):

@@ -15,21 +15,21 @@ from sirl_desktop.results.request import Selection
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.widgets import literal
 from sirl_desktop.study.answers import KINDS
-from sirl_desktop.study.connection import DamagedStore
-from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import SessionRecord
 from sirl_desktop.study.restoring import restore
+from sirl_desktop.study.session.start import start_session
+from sirl_desktop.study.store.connection import DamagedStore
+from sirl_desktop.study.store.records import SessionRecord
 from sirl_desktop.study.workstation import change_settings, load_settings
-from sirl_desktop.workbench.background import Reader
-from sirl_desktop.workbench.dialogs import confirm, explaining, tell
 from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
-from sirl_desktop.workbench.layouts import size_window
 from sirl_desktop.workbench.open_study import Reading, read
 from sirl_desktop.workbench.start_dialog import next_id
 from sirl_desktop.workbench.study_view import PAGES, StudyView
 from sirl_desktop.workbench.theme import THEMES, apply_theme
 from sirl_desktop.workbench.welcome import NewStudyDialog, Welcome
+from sirl_desktop.workbench.widgets.background import Reader
+from sirl_desktop.workbench.widgets.dialogs import confirm, explaining, tell
+from sirl_desktop.workbench.widgets.layouts import size_window
 
 _MOST_RECENT = 8
 _Key = QKeySequence.StandardKey
@@ -229,7 +229,11 @@ class Workbench(QMainWindow):
         if name := QFileDialog.getSaveFileName(
             self, f"Report on the {kind} sessions", str(suggested), "HTML (*.html)"
         )[0]:
-            self._write(view, "sirl_desktop.exchange.report:write_report", Path(name if Path(name).suffix else f"{name}.html"))
+            self._write(
+                view,
+                "sirl_desktop.exchange.report:write_report",
+                Path(name if Path(name).suffix else f"{name}.html"),
+            )
 
     def _export(self, view: StudyView, share: bool) -> None:
         folder, kind = view.model.study.folder, view.model.selection.kind

@@ -18,10 +18,10 @@ from learning.encoders.sirl import SirlSettings, similarity_loss
 from learning.evaluation import feature_prediction_error
 from learning.experiments.answers import seed_for, unseen_rewards
 from learning.experiments.fitting import fit_sources, training_set
+from learning.experiments.measurements import Measurement
 from learning.experiments.measures import MEASURES, Candidate
 from learning.experiments.plan import make_plan
 from learning.experiments.scales import fastest_precision
-from learning.experiments.trials import Trial
 from learning.experiments.worlds import load_arena
 from learning.layers import random_layers
 from learning.progress import unreported
@@ -56,18 +56,20 @@ def descend(network, inputs, queries, loss, settings, rng, precision, decay=1.0)
         return network(inputs).numpy()
 
 
-def looped_rewards(candidate, trial):
-    scale, seed = candidate.scale, trial.source.seed
+def looped_rewards(candidate, measurement):
+    scale, seed = candidate.scale, measurement.source.seed
     settings = RewardNetworkSettings(**scale.model_dump(include={"l2_weight"}), epochs=scale.reward_epochs)
-    inputs = torch.tensor(candidate.embeddings, dtype=torch.float32) if trial.frozen else INPUTS
+    inputs = torch.tensor(candidate.embeddings, dtype=torch.float32) if measurement.frozen else INPUTS
     rngs = np.random.default_rng(seed_for("reward", seed)).spawn(scale.rewards)
 
     def loss(rewards):
         return preference_loss(rewards[..., 0], torch.ones(len(rewards)), settings.l2_weight)
 
-    for train, test, rng in zip(*unseen_rewards(ARENA, seed, scale.rewards, trial.amount), rngs, strict=True):
+    for train, test, rng in zip(
+        *unseen_rewards(ARENA, seed, scale.rewards, measurement.amount), rngs, strict=True
+    ):
         network = perceptron(random_layers([6, scale.hidden_units, scale.hidden_units, 1], rng))
-        if not trial.frozen:
+        if not measurement.frozen:
             network = torch.nn.Sequential(perceptron(candidate.encoder.model.layers), network)
         scores = descend(network, inputs, train, loss, settings, rng, scale.precision)
         yield np.mean(np.sign(scores[test[:, 0]] - scores[test[:, 1]]) + 1) / 2
@@ -92,16 +94,20 @@ def kinds_of_work(precision):
         encoder = fit_sources(
             make_plan("thesis", scale={"precision": "float32"}), ARENA, [source], unreported
         )[0]
-        candidate, trials = (
+        candidate, measurements = (
             Candidate(ARENA, scale, encoder),
-            [Trial(source, "tpa", m, frozen) for m in AMOUNTS],
+            [Measurement(source, "tpa", m, frozen) for m in AMOUNTS],
         )
-        for trial in trials:
-            unseen_rewards(ARENA, source.seed, scale.rewards, trial.amount)  # answering is not timed
+        for measurement in measurements:
+            unseen_rewards(ARENA, source.seed, scale.rewards, measurement.amount)  # answering is not timed
         return (
-            lambda: [value for trial in trials for value in looped_rewards(candidate, trial)],
             lambda: [
-                value for trial in trials for value in MEASURES["tpa"].take(candidate, trial, unreported)
+                value for measurement in measurements for value in looped_rewards(candidate, measurement)
+            ],
+            lambda: [
+                value
+                for measurement in measurements
+                for value in MEASURES["tpa"].take(candidate, measurement, unreported)
             ],
         )
 

@@ -21,12 +21,12 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from learning.worlds.jaco import load_pool
-from sirl_desktop.study.aftercare import secure_answers
+from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import read_log
-from sirl_desktop.study.backups import KEPT, copies
-from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study, create_study
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import play
+from sirl_desktop.study.store.backups import KEPT, copies
 from sirl_desktop.study.workstation import change_settings
 
 KILLS = {"session": 100, "train": 20, "new": 15, "answers": 20, "export": 10, "report": 5}
@@ -88,7 +88,7 @@ class Lab:
     """A study with a second backup place. Each method named in `KILLS` is one kill and its checks."""
 
     def __init__(self, root, pool, seed):
-        self.root, self.chance, self.tally = root, random.Random(seed), Counter()
+        self.root, self.chance, self.total = root, random.Random(seed), Counter()
         self.study = create_study(root / "study", SCRIPT, pool)
         (root / "drive").mkdir()
         change_settings(second_backup=root / "drive")
@@ -131,8 +131,8 @@ class Lab:
             time.sleep(0.01)
         output = process.stdout.read()
         assert killed or process.returncode == 0, output
-        self.tally[name] += killed
-        self.tally["kills that left a scratch folder or a journal"] += killed and bool(
+        self.total[name] += killed
+        self.total["kills that left a scratch folder or a journal"] += killed and bool(
             self.writing() - self.earlier
         )
         require_whole(self.root)
@@ -202,7 +202,7 @@ class Lab:
         assert stored in (self.given, before), "an answer was lost or doubled"
         standing = [each.query for each in log if not each.answer.undone_at]
         assert [25 * (each.phase - 1) + each.position for each in standing] == list(range(len(standing)))
-        self.tally["answers and undos in the window"] += sum(step[0] != "seen" for step in steps)
+        self.total["answers and undos in the window"] += sum(step[0] != "seen" for step in steps)
         self.given = stored
         if len(standing) == 50:
             self.participant, self.given = None, []
@@ -280,11 +280,11 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         os.environ["SIRL_HOME"] = f"{temporary}/home"
         lab = Lab(Path(temporary), load_pool("jaco-study"), int(sys.argv[1]) if sys.argv[1:] else 0)
-        while wanted := [name for name, count in KILLS.items() for _ in range(count - lab.tally[name])]:
+        while wanted := [name for name, count in KILLS.items() for _ in range(count - lab.total[name])]:
             getattr(lab, lab.chance.choice(wanted))()  # a command that ends before its kill does not count
             print(".", end="", flush=True)
         lab.tidy()
         assert (Path(temporary) / "home" / "errors.log").read_text() == ""
     print("\nNothing lost, doubled, half-written or left running:")
-    for name, count in lab.tally.items():
+    for name, count in lab.total.items():
         print(f"  {name:<50}{count:>6}")

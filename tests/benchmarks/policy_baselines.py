@@ -10,8 +10,8 @@ import numpy as np
 
 from learning.evaluation import action_prediction_error, feature_prediction_error
 from learning.experiments.fitting import fit_sources
+from learning.experiments.measurements import Source
 from learning.experiments.plan import make_plan
-from learning.experiments.trials import Source
 from learning.experiments.worlds import load_arena
 from learning.progress import unreported
 

@@ -16,7 +16,7 @@ def main():
     from sirl_desktop.cli.main import main as sirl
     from sirl_desktop.participant.window import ParticipantWindow
     from sirl_desktop.scene.application import start_application
-    from sirl_desktop.study.screens import Page, Trial
+    from sirl_desktop.study.session.screens import Page, Trial
 
     def say(*step):
         print(json.dumps(step), flush=True)

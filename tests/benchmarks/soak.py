@@ -17,9 +17,9 @@ from sirl_desktop.jobs.job import Failed, Job
 from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.scene.application import start_application
-from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study, create_study
-from sirl_desktop.study.screens import Page
+from sirl_desktop.study.session.screens import Page
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import simulate
 from sirl_desktop.study.templates import new_study
 from tests.benchmarks.application import now, wait_for

@@ -1,7 +1,7 @@
 import pytest
 
 from sirl_desktop.participant.window import ParticipantWindow
-from sirl_desktop.study.enrolment import start_session
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.workstation import change_settings
 from sirl_desktop.workbench.window import Workbench
 from tests.sirl_desktop.driving import PATIENCE_MS

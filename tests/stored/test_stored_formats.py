@@ -11,17 +11,17 @@ from learning import load_encoder
 from sirl_desktop.exchange.answers.importer import import_answers
 from sirl_desktop.jobs.home import home
 from sirl_desktop.results.analysis import Analysis
+from sirl_desktop.results.cache import current_basis, read_derived, read_embeddings, read_results
 from sirl_desktop.results.curve import Curve
 from sirl_desktop.results.request import Selection
-from sirl_desktop.results.stored import current_basis, read_derived, read_embeddings, read_results
 from sirl_desktop.results.training import train
 from sirl_desktop.study.answers import read_log, used_answers
-from sirl_desktop.study.backups import second_places
-from sirl_desktop.study.enrolment import resume_session
 from sirl_desktop.study.folder import Study, create_study
-from sirl_desktop.study.pool_files import pool_hash, read_pool
-from sirl_desktop.study.records import Response
+from sirl_desktop.study.pool.files import pool_hash, read_pool
 from sirl_desktop.study.restoring import restore
+from sirl_desktop.study.session.start import resume_session
+from sirl_desktop.study.store.backups import second_places
+from sirl_desktop.study.store.records import Response
 from sirl_desktop.study.workstation import load_settings
 
 VERSION_1 = Path(__file__).parent / "version-1"

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from learning.worlds.jaco.layout import GRIP, JOINTS, ROBOT_BASE, TABLE_TOP
-from learning.worlds.jaco.parts import Model, Part, rounded_tube
+from learning.worlds.jaco.parts import ConvexPart, Model, rounded_tube
 from learning.worlds.meshes import Mesh, cylinder, lathe, merge, towards, tube
 from learning.worlds.scene import Link, Pose
 
@@ -41,11 +41,11 @@ def _limb(hinge: ArrayLike, side: ArrayLike, end: ArrayLike, radii: tuple[float,
     return merge([lathe(profile, 14).placed(start, towards(outward)), tube(centres, widths, 14)])
 
 
-def _ring(radius: float) -> Part:
-    return Part("ring", STEEL, cylinder(radius + 0.0015, 0.016, 14))
+def _ring(radius: float) -> ConvexPart:
+    return ConvexPart("ring", STEEL, cylinder(radius + 0.0015, 0.016, 14))
 
 
-def _hand() -> list[Part]:
+def _hand() -> list[ConvexPart]:
     palm = [(0, -0.116), (0.03, -0.114), (0.043, -0.1), (0.045, -0.075), (0.036, -0.035), (_SMALL, 0)]
     # Two fingers on one side of the mug and the thumb on the other; the mug's axis is this link's y.
     curl = np.array([(0.03, -0.095), (0.048, -0.125), (0.051, -0.155), (0.044, -0.18), (0.032, -0.196)])
@@ -53,10 +53,14 @@ def _hand() -> list[Part]:
         rounded_tube(np.insert(curl * (side, 1), 1, height, axis=1), np.linspace(0.0125, 0.008, 5), 6)
         for side, height in ((1, 0.02), (1, -0.02), (-1, 0))
     ]
-    return [Part("shell", CARBON, lathe(palm, 14)), Part("fingers", FINGER, merge(fingers)), _ring(_SMALL)]
+    return [
+        ConvexPart("shell", CARBON, lathe(palm, 14)),
+        ConvexPart("fingers", FINGER, merge(fingers)),
+        _ring(_SMALL),
+    ]
 
 
-def _mug() -> list[Part]:
+def _mug() -> list[ConvexPart]:
     foot, rim, lip = (0.035, -0.05), (0.042, 0.055), (0.037, 0.055)
     wall = lathe([(0, -0.05), foot, foot, rim, rim, lip, lip, (0.036, 0.042)]).placed(rotation=towards(_X))
     arc = np.linspace(-_HALF, _HALF, 7)
@@ -64,7 +68,7 @@ def _mug() -> list[Part]:
         np.outer(0.004 + 0.03 * np.sin(arc), _X) + np.outer(0.036 + 0.03 * np.cos(arc), _Z), 0.006, 6
     )
     coffee = lathe([(0.037, 0.043), (0, 0.043)]).placed(rotation=towards(_X))
-    return [Part("mug", MUG, merge([wall, handle])), Part("coffee", COFFEE, coffee)]
+    return [ConvexPart("mug", MUG, merge([wall, handle])), ConvexPart("coffee", COFFEE, coffee)]
 
 
 def arm_model() -> Model:
@@ -79,13 +83,15 @@ def arm_model() -> Model:
         _limb(origin, _Z, ends[5], (_SMALL, _SMALL)),
     ]
     rings = [_LARGE] * 4 + [_SMALL] * 2
-    parts = [[Part("shell", CARBON, shell), _ring(ring)] for shell, ring in zip(shells, rings, strict=True)]
+    parts = [
+        [ConvexPart("shell", CARBON, shell), _ring(ring)] for shell, ring in zip(shells, rings, strict=True)
+    ]
     plate, neck = (0.075, drop + 0.012), (0.05, drop + 0.012)
     mount = lathe([(0.075, drop), plate, plate, neck, neck, (0.05, 0), (0.05, 0), (0, 0)])
     column = lathe([(0.046, 0), (0.046, 0.05), (0.04, 0.1), (_LARGE, 0.15)], 14)
 
     model = Model("jaco")
-    model.add(Link(name="base"), [Part("mount", FINGER, mount), Part("shell", CARBON, column)])
+    model.add(Link(name="base"), [ConvexPart("mount", FINGER, mount), ConvexPart("shell", CARBON, column)])
     for number, (xyz, rpy, limits) in enumerate(_JOINT_FRAMES):
         link = Link(
             name=f"link_{number + 1}",

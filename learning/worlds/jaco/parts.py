@@ -12,7 +12,7 @@ from learning.worlds.scene import Link, Shape, Vector
 from learning.worlds.urdf import write_urdf
 
 
-class Part(NamedTuple):
+class ConvexPart(NamedTuple):
     """pybullet collides with each part's convex hull, so a part should be roughly convex."""
 
     name: str
@@ -26,7 +26,7 @@ class Model:
     links: list[Link] = field(default_factory=list)
     meshes: dict[str, Mesh] = field(default_factory=dict)
 
-    def add(self, link: Link, parts: list[Part]) -> "Model":
+    def add(self, link: Link, parts: list[ConvexPart]) -> "Model":
         files = {f"{self.name}/{link.name}_{part.name}.obj": part for part in parts}
         self.meshes |= {file: part.mesh for file, part in files.items()}
         shapes = tuple(Shape(kind="mesh", mesh=file, colour=part.colour) for file, part in files.items())

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from learning.worlds.jaco.layout import LAPTOP_SIZE, TABLE_SIZE, TABLE_TOP
-from learning.worlds.jaco.parts import Model, Part, rounded_tube
+from learning.worlds.jaco.parts import ConvexPart, Model, rounded_tube
 from learning.worlds.kinematics import rotation_of
 from learning.worlds.meshes import box, lathe, merge, sphere
 from learning.worlds.scene import Link, Pose
@@ -24,7 +24,9 @@ def table_model() -> Model:
         for x, y in product((-1, 1), repeat=2)
     ]
     top = box((length, width, thickness)).placed((0, 0, height + thickness / 2))
-    return Model("table").add(Link(name="table"), [Part("top", WOOD, top), Part("legs", FRAME, merge(legs))])
+    return Model("table").add(
+        Link(name="table"), [ConvexPart("top", WOOD, top), ConvexPart("legs", FRAME, merge(legs))]
+    )
 
 
 def laptop_model() -> Model:
@@ -39,10 +41,10 @@ def laptop_model() -> Model:
     lid = box((0.007, width, 0.19)).placed((0, 0, 0.095)).placed(hinge, lean)
     display = box((0.002, width - 0.018, 0.168)).placed((-0.0035, 0, 0.098)).placed(hinge, lean)
     parts = [
-        Part("deck", ALUMINIUM, box(LAPTOP_SIZE).placed((0, 0, height / 2))),
-        Part("keys", KEYS, merge([*keys, pad])),
-        Part("lid", ALUMINIUM, lid),
-        Part("display", DISPLAY, display),
+        ConvexPart("deck", ALUMINIUM, box(LAPTOP_SIZE).placed((0, 0, height / 2))),
+        ConvexPart("keys", KEYS, merge([*keys, pad])),
+        ConvexPart("lid", ALUMINIUM, lid),
+        ConvexPart("display", DISPLAY, display),
     ]
     return Model("laptop").add(Link(name="laptop"), parts)
 
@@ -68,21 +70,21 @@ def human_model() -> Model:
     ]
     hair = [lathe(crown).scaled((1, 1.17, 1)).placed((0, 0.006, 1.522), rotation_of(Pose(rpy=(0.75, 0, 0))))]
     legs = [lathe(hips).scaled((1, 0.62, 1))]
-    parts = [Part("torso", SHIRT, lathe(torso, 18).scaled((1, 0.62, 1)))]
+    parts = [ConvexPart("torso", SHIRT, lathe(torso, 18).scaled((1, 0.62, 1)))]
     for name, side in (("right", 1), ("left", -1)):
         mirror = np.array((side, 1, 1))
         arm = mirror * [(0.15, 0, 1.295), (0.195, -0.005, 1.25), (0.22, -0.025, 1.05), (0.225, 0.02, 0.85)]
         hand = mirror * [(0.225, 0.02, 0.85), (0.225, 0.032, 0.79), (0.22, 0.04, 0.735)]
         leg = mirror * [(0.078, 0, 0.78), (0.085, 0.008, 0.46), (0.088, -0.008, 0.3), (0.09, -0.01, 0.08)]
-        parts.append(Part(f"{name}_arm", SHIRT, rounded_tube(arm, (0.045, 0.05, 0.04, 0.031))))
-        parts.append(Part(f"{name}_hand", SKIN, rounded_tube(hand, (0.022, 0.03, 0.019), 8)))
+        parts.append(ConvexPart(f"{name}_arm", SHIRT, rounded_tube(arm, (0.045, 0.05, 0.04, 0.031))))
+        parts.append(ConvexPart(f"{name}_hand", SKIN, rounded_tube(hand, (0.022, 0.03, 0.019), 8)))
         legs.append(rounded_tube(leg, (0.082, 0.057, 0.054, 0.04)))
         legs.append(rounded_tube(mirror * [(0.09, -0.03, 0.04), (0.1, 0.12, 0.03)], (0.04, 0.03), 8))
         face.append(sphere(0.016, 6).scaled((0.5, 0.8, 1.2)).placed(mirror * (0.076, 0.012, 1.495)))
         hair.append(sphere(0.008, 6).placed(mirror * (0.03, 0.088, 1.512)))
     parts += [
-        Part("head", SKIN, merge(face)),
-        Part("hair", HAIR, merge(hair)),
-        Part("legs", TROUSERS, merge(legs)),
+        ConvexPart("head", SKIN, merge(face)),
+        ConvexPart("hair", HAIR, merge(hair)),
+        ConvexPart("legs", TROUSERS, merge(legs)),
     ]
     return Model("human").add(Link(name="human"), parts)

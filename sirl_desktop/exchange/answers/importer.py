@@ -12,10 +12,10 @@ from sirl_desktop.exchange.answers.merging import merge
 from sirl_desktop.exchange.answers.plain_reader import read_answers
 from sirl_desktop.exchange.answers.plain_sessions import add_answers
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.study.aftercare import secure_answers
+from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import SessionKind, SessionRecord
-from sirl_desktop.study.script import Script
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.store.records import SessionKind, SessionRecord
 from sirl_desktop.study.withdrawal import withdraw
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from typing import Any
 
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.store.store import Store
 
 Row = dict[str, Any]
 Rows = dict[str, list[Row]]  # by table

@@ -10,9 +10,9 @@ from learning.errors import SirlError
 from sirl_desktop import __version__
 from sirl_desktop.exchange.answers.layout import Rows, layouts, without
 from sirl_desktop.exchange.limits import MAX_ANSWER_BYTES, require_within
-from sirl_desktop.study.records import SessionKind
-from sirl_desktop.study.schema import STORE_VERSION
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.store.records import SessionKind
+from sirl_desktop.study.store.schema import STORE_VERSION
+from sirl_desktop.study.store.store import Store
 
 LOSSLESS_NAME, FORMAT, VERSION = "answers.json", "sirl-answers", 1
 

@@ -6,9 +6,9 @@ from collections import Counter
 from learning.errors import SirlError
 from sirl_desktop.exchange.answers.layout import Row, Rows, TableLayout, layouts, owners, without
 from sirl_desktop.exchange.answers.people import new_id
-from sirl_desktop.study.connection import StoreError
-from sirl_desktop.study.records import participant_key
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.store.connection import StoreError
+from sirl_desktop.study.store.records import participant_key
+from sirl_desktop.study.store.store import Store
 
 # What a researcher decides about a session afterwards. Neither copy can know which decision is the later.
 _DECISIONS = {"kind": "kind", "excluded": "exclusion", "notes": "notes"}

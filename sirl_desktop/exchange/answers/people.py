@@ -1,9 +1,9 @@
 """The IDs under which imported participants join a study."""
 
 from learning.errors import SirlError
-from sirl_desktop.study.enrolment import MAX_ID_LENGTH
-from sirl_desktop.study.records import participant_key
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.session.start import MAX_ID_LENGTH
+from sirl_desktop.study.store.records import participant_key
+from sirl_desktop.study.store.store import Store
 
 
 def new_id(store: Store, participant: str, prefix: str) -> str:

@@ -12,8 +12,8 @@ from sirl_desktop.exchange.limits import MAX_ANSWERS, require_within
 from sirl_desktop.exchange.tables.files import read_tables
 from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.tables.numbers import number
-from sirl_desktop.exchange.tables.table import Table
-from sirl_desktop.study.records import DRAWN_AT_RANDOM, QueryKind, Role, SessionKind
+from sirl_desktop.exchange.tables.table import InputTable
+from sirl_desktop.study.store.records import DRAWN_AT_RANDOM, QueryKind, Role, SessionKind
 
 _ITEMS: dict[QueryKind, tuple[str, ...]] = {
     "similarity": ("similar_a", "similar_b", "odd"),
@@ -62,7 +62,7 @@ def read_answers(
     return answers
 
 
-def _rows(table: Table) -> Iterator[tuple[int, dict[str, str]]]:
+def _rows(table: InputTable) -> Iterator[tuple[int, dict[str, str]]]:
     for batch in table.batches():
         for row_number, *cells in zip(batch.row_numbers, *batch.cells.values(), strict=True):
             texts = (_GUARDED.sub("", cell.strip()) for cell in cells)

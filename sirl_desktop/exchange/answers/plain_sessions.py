@@ -11,8 +11,9 @@ from sirl_desktop import __version__
 from sirl_desktop.exchange.answers.people import clash, new_id
 from sirl_desktop.exchange.answers.plain_reader import Given
 from sirl_desktop.study.answers import Entry, read_log
-from sirl_desktop.study.phases import MAX_QUERIES
-from sirl_desktop.study.records import (
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import MAX_QUERIES
+from sirl_desktop.study.store.records import (
     IMPORTED,
     Answer,
     Query,
@@ -21,8 +22,7 @@ from sirl_desktop.study.records import (
     participant_key,
     timestamp,
 )
-from sirl_desktop.study.script import Script
-from sirl_desktop.study.store import Store, script_key
+from sirl_desktop.study.store.store import Store, script_key
 
 _KINDS = ("similarity", "preference")
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from itertools import cycle
 from typing import Literal
 
+from learning.experiments.measurements import Measurement, Panel, Results, by_seed
 from learning.experiments.plan import Plan
-from learning.experiments.trials import Panel, Results, Trial, by_seed
 from learning.experiments.verdicts import at_full_scale
 from learning.experiments.worlds import WORLDS
 from sirl_desktop.exchange.figures import render
 from sirl_desktop.exchange.reproduction.neighbours import draw_neighbours
-from sirl_desktop.results.tables import SERIES_COLOURS, Chart, Estimate, Series
+from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Estimate, Series
 
 Form = Literal["svg", "pdf"]
 _METHODS = (
@@ -35,9 +35,9 @@ def stamp(plan: Plan, panel: Panel) -> str:
     return f"simulated; {plan.preset} preset; {size}"
 
 
-def estimate(trials: Sequence[Trial], results: Results) -> Estimate | None:
+def estimate(measurements: Sequence[Measurement], results: Results) -> Estimate | None:
     """The mean over seeds and their range: a few seeds give no interval worth the name."""
-    values = by_seed(trials, results)
+    values = by_seed(measurements, results)
     return Estimate(value=values.mean(), low=values.min(), high=values.max()) if len(values) else None
 
 
@@ -48,7 +48,7 @@ def draw_chart(panel: Panel, results: Results, stamp: str, form: Form) -> bytes:
         # A star, since the legend has no room for the word.
         label = curve.label.replace(", unfrozen", "*")
         series.append(Series(label, COLOURS.get(curve.method or "") or next(spare), points))
-    seeds = len({trial.source.seed for trial in panel.trials()})
+    seeds = len({measurement.source.seed for measurement in panel.measurements()})
     notes = f"mean and range of {seeds} seeds" if seeds > 1 else "one seed"
     notes += "; * unfrozen" * any(each.label.endswith("*") for each in series)
     title, categories = f"{panel.title}: {WORLDS[panel.world].label}", list(panel.categories)

@@ -11,16 +11,16 @@ from learning.batches import best_device
 from learning.checks import look_up
 from learning.encoders import ENCODERS
 from learning.experiments.catalogue import EXPERIMENTS, panels_of
+from learning.experiments.measurements import Panel
 from learning.experiments.plan import Plan, lacking, make_plan
-from learning.experiments.runner import Status, run_trials
-from learning.experiments.trials import Panel
+from learning.experiments.runner import Status, measure_all
 from sirl_desktop import __version__
+from sirl_desktop.disk.atomic import replacing, write_text
 from sirl_desktop.exchange.reproduction.charts import DRAWINGS, stamp
 from sirl_desktop.exchange.reproduction.journal import Journal
 from sirl_desktop.exchange.reproduction.records import write_tables
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.tables import duration
-from sirl_desktop.study.files import replacing, write_text
+from sirl_desktop.results.views.tables import duration
 
 SECONDS_BETWEEN_REPORTS = 0.2
 
@@ -45,7 +45,7 @@ def reproduce(
     folder.mkdir(parents=True, exist_ok=True)
     for method in redo:
         journal.forget(method)
-    trials, reported = [trial for panel in panels for trial in panel.trials()], 0.0
+    measurements, reported = [measurement for panel in panels for measurement in panel.measurements()], 0.0
 
     def watch(status: Status) -> None:
         nonlocal reported
@@ -55,9 +55,9 @@ def reproduce(
             report(Progress(status.fraction, status.doing + left))
 
     report(Progress(0, "Loading the worlds"))
-    run_trials(plan, trials, journal.keep, journal.read(trials), watch, workers)
+    measure_all(plan, measurements, journal.keep, journal.read(measurements), watch, workers)
     report(Progress(1, "Drawing the figures"))
-    results, written = journal.read(trials), []
+    results, written = journal.read(measurements), []
     for panel in panels:
         for form in ("svg", "pdf"):
             written.append(folder / f"{panel.name}.{form}")
@@ -87,7 +87,7 @@ def reproduce_job(
 
 def _settings(plan: Plan, panels: Sequence[Panel]) -> dict[str, Any]:
     worlds: dict[str, Any] = {}
-    for source in (trial.source for panel in panels for trial in panel.trials()):
+    for source in (measurement.source for panel in panels for measurement in panel.measurements()):
         if source.world not in worlds:
             scale = plan.scales[source.world]
             worlds[source.world] = {

@@ -9,10 +9,10 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from learning.errors import SirlError
+from learning.experiments.measurements import Measurement
 from learning.experiments.plan import Plan
-from learning.experiments.trials import Trial
 from sirl_desktop import __version__
-from sirl_desktop.study.files import write_text
+from sirl_desktop.disk.atomic import write_text
 
 FORMAT_VERSION = 1
 
@@ -22,7 +22,7 @@ class _Page(BaseModel):
 
     version: int = FORMAT_VERSION
     program: str = __version__  # that began it
-    values: dict[str, list[float]] = {}  # by the trial, as JSON
+    values: dict[str, list[float]] = {}  # by the measurement, as JSON
 
 
 class Journal:
@@ -30,14 +30,17 @@ class Journal:
         self._folder, self._fingerprint = out / "measurements", cache(plan.fingerprint)
         self._pages: dict[Path, _Page] = {}
 
-    def read(self, trials: Iterable[Trial]) -> dict[Trial, list[float]]:
-        """Those of `trials` that have been measured."""
-        found = ((trial, self._page(self._path(trial)).values.get(_key(trial))) for trial in trials)
-        return {trial: values for trial, values in found if values is not None}
+    def read(self, measurements: Iterable[Measurement]) -> dict[Measurement, list[float]]:
+        """Those of `measurements` that have been measured."""
+        found = (
+            (measurement, self._page(self._path(measurement)).values.get(_key(measurement)))
+            for measurement in measurements
+        )
+        return {measurement: values for measurement, values in found if values is not None}
 
-    def keep(self, trial: Trial, values: list[float]) -> None:
-        path = self._path(trial)
-        self._page(path).values[_key(trial)] = values
+    def keep(self, measurement: Measurement, values: list[float]) -> None:
+        path = self._path(measurement)
+        self._page(path).values[_key(measurement)] = values
         write_text(path, self._page(path).model_dump_json())
 
     def forget(self, method: str) -> None:
@@ -45,8 +48,8 @@ class Journal:
             path.unlink()
         self._pages.clear()
 
-    def _path(self, trial: Trial) -> Path:
-        world, method = trial.source.world, trial.source.method
+    def _path(self, measurement: Measurement) -> Path:
+        world, method = measurement.source.world, measurement.source.method
         return self._folder / method / f"{world}-{self._fingerprint(world, method)}.json"
 
     def _page(self, path: Path) -> _Page:
@@ -63,7 +66,7 @@ class Journal:
         return self._pages[path]
 
 
-def _key(trial: Trial) -> str:
-    fields = asdict(trial)
+def _key(measurement: Measurement) -> str:
+    fields = asdict(measurement)
     source = fields.pop("source")
     return json.dumps([source["budget"], source["seed"], source["left_out"], *fields.values()])

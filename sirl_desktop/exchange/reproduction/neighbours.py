@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, Rectangle
 
-from learning.experiments.trials import Panel, Results
+from learning.experiments.measurements import Panel, Results
 from learning.experiments.worlds import Arena, load_arena
 from learning.worlds.gridrobot.layout import LAPTOP, SIZE
 from learning.worlds.gridworld import layout as gridworld
 from learning.worlds.gridworld.routes import optimal_direction
-from sirl_desktop.results.tables import SERIES_COLOURS
+from sirl_desktop.results.views.tables import SERIES_COLOURS
 
 _GIVEN, _NEAR, _FAR = "0.3", SERIES_COLOURS[0], SERIES_COLOURS[5]
 _COLUMNS = {"Given": _GIVEN, "Nearest": _NEAR, "2nd nearest": _NEAR, "Farthest": _FAR, "2nd farthest": _FAR}
@@ -67,8 +67,8 @@ def draw_neighbours(panel: Panel, results: Results, stamp: str, form: Literal["s
     with mpl.rc_context({"font.size": 9, "pdf.fonttype": 42, "text.parse_math": False}):
         figure = Figure((8.2, 0.8 + 2.1 * len(rows)), layout="constrained")
         grid = figure.subplots(len(rows), len(_COLUMNS), squeeze=False)
-        for row, (given, trials) in zip(grid, rows.items(), strict=True):
-            shown = [given, *map(int, results[trials[0]])]
+        for row, (given, measurements) in zip(grid, rows.items(), strict=True):
+            shown = [given, *map(int, results[measurements[0]])]
             for axes, index, (title, colour) in zip(row, shown, _COLUMNS.items(), strict=True):
                 draw(axes, arena, index, colour)
                 axes.set_title(title, size=9)

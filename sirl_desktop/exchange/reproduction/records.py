@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from pathlib import Path
 
+from learning.experiments.measurements import Panel, Results, by_seed
 from learning.experiments.plan import Plan
-from learning.experiments.trials import Panel, Results, by_seed
 from learning.experiments.verdicts import verdicts
-from sirl_desktop.study.files import replacing
+from sirl_desktop.disk.atomic import replacing
 
 Row = Sequence[object]
 
 
 def _values(results: Results) -> Iterator[Row]:
     yield "world method budget seed left_out measure amount frozen subject item value".split()  # noqa: SIM905
-    for trial, values in results.items():
-        source, *rest = astuple(trial)
+    for measurement, values in results.items():
+        source, *rest = astuple(measurement)
         yield from ([*source, *rest, item, f"{value:.6g}"] for item, value in enumerate(values))
 
 
@@ -24,10 +24,10 @@ def _points(panels: Sequence[Panel], results: Results) -> Iterator[Row]:
     yield ["figure", "world", "measure", "series", "x", "seeds", "mean", "sd", "lowest", "highest"]
     for panel in (each for each in panels if each.drawing == "chart"):
         for curve in panel.curves:
-            for x, trials in curve.points.items():
-                if len(values := by_seed(trials, results)):
+            for x, measurements in curve.points.items():
+                if len(values := by_seed(measurements, results)):
                     spread = f"{values.std(ddof=1):.4g}" if len(values) > 1 else None
-                    where = [panel.name, panel.world, trials[0].measure, curve.label]
+                    where = [panel.name, panel.world, measurements[0].measure, curve.label]
                     mean, low, high = (f"{each:.4g}" for each in (values.mean(), values.min(), values.max()))
                     place = panel.categories[x] if panel.categories else x
                     yield [*where, place, len(values), mean, spread, low, high]

@@ -14,14 +14,16 @@ from learning.progress import Progress, unreported
 from sirl_desktop.exchange.limits import MAX_BYTES, MAX_WORKBOOK_BYTES, require_small_unpacked, require_within
 from sirl_desktop.exchange.tables.names import folded, listed
 from sirl_desktop.exchange.tables.numbers import NUMBER
-from sirl_desktop.exchange.tables.table import SAMPLE_ROWS, Row, Table
+from sirl_desktop.exchange.tables.table import SAMPLE_ROWS, InputTable, Row
 
 T = TypeVar("T")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 _SAMPLE_CHARACTERS, _ROWS_A_REPORT = 1_000_000, 20_000
 
 
-def read_tables(path: Path, sheet: str = "", progress: Progress = unreported) -> Generator[Table, None, None]:
+def read_tables(
+    path: Path, sheet: str = "", progress: Progress = unreported
+) -> Generator[InputTable, None, None]:
     """A workbook has one for each visible sheet with data. Finish with one before asking for the next."""
     if path.suffix.lower() not in TABLE_SUFFIXES:
         raise SirlError(f"{path.name} is not a table that can be read. Save it as CSV or xlsx.")
@@ -37,7 +39,7 @@ def read_tables(path: Path, sheet: str = "", progress: Progress = unreported) ->
         raise SirlError(f"{path.name} has no rows of data.")
 
 
-def _delimited(path: Path, progress: Progress) -> Iterator[Table]:
+def _delimited(path: Path, progress: Progress) -> Iterator[InputTable]:
     size = path.stat().st_size
     require_within(path.name, size, MAX_BYTES, "bytes")
     with path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig", newline="") as file:
@@ -52,7 +54,7 @@ def _delimited(path: Path, progress: Progress) -> Iterator[Table]:
 
         separator = _decoded(path, lambda: _separator(file.read(_SAMPLE_CHARACTERS)))
         file.seek(0)
-        yield Table(path.name, rows(), "," if separator == ";" else ".")
+        yield InputTable(path.name, rows(), "," if separator == ";" else ".")
 
 
 def _decoded(path: Path, read: Callable[[], T]) -> T:
@@ -79,7 +81,7 @@ def _separator(text: str) -> str:
     return " " if len(words) > 1 and all(map(NUMBER.fullmatch, words)) else ","
 
 
-def _sheets(path: Path, wanted: str, progress: Progress) -> Iterator[Table]:
+def _sheets(path: Path, wanted: str, progress: Progress) -> Iterator[InputTable]:
     import openpyxl  # here, because only workbooks need it and it is slow to import
 
     def rows(sheet: Any) -> Iterator[Row]:
@@ -101,7 +103,7 @@ def _sheets(path: Path, wanted: str, progress: Progress) -> Iterator[Table]:
         if not sheets:
             raise SirlError(f"{path.name} has no sheet {wanted!r}. It has {listed(book.sheetnames)}.")
         for sheet in sheets:
-            yield Table(f"{path.name}, sheet {sheet.title}", rows(sheet), sheet=sheet.title)
+            yield InputTable(f"{path.name}, sheet {sheet.title}", rows(sheet), sheet=sheet.title)
 
 
 def _unpacked(path: Path, read: Callable[[], T]) -> T:

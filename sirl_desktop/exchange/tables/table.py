@@ -21,7 +21,7 @@ class Batch(NamedTuple):
     cells: dict[str, Sequence[str]]  # by column
 
 
-class Table:
+class InputTable:
     """Column names are folded. Without a header they are the numbers from 0, as an array's are."""
 
     def __init__(self, source: str, rows: Iterator[Row], usual_mark: str = ".", sheet: str = "") -> None:

@@ -9,7 +9,7 @@ import tomlkit
 from learning.worlds.kinematics import link_frames
 from learning.worlds.pool import Pool
 from learning.worlds.scene import vector
-from sirl_desktop.study.furniture import SceneObject
+from sirl_desktop.study.script.objects import SceneObject
 from sirl_desktop.study.templates import template_script
 
 

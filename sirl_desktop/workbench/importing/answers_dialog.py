@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QFormL
 
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.answers import KINDS
-from sirl_desktop.workbench.background import JobBar
-from sirl_desktop.workbench.layouts import STRETCH, column, row
+from sirl_desktop.workbench.widgets.background import JobBar
+from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row
 
 
 class AnswersDialog(QDialog):

@@ -9,7 +9,7 @@ from sirl_desktop.exchange.tables.names import natural
 from sirl_desktop.exchange.trajectories.columns import described, numbered
 from sirl_desktop.exchange.trajectories.importer import Survey
 from sirl_desktop.scene.widgets import button, label
-from sirl_desktop.workbench.layouts import STRETCH, column, row
+from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row
 
 _ROLES = {
     "joints": "Joints",

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from sirl_desktop.scene.widgets import button
 from sirl_desktop.study.folder import discard_unfinished
-from sirl_desktop.workbench.background import JobBar
-from sirl_desktop.workbench.layouts import row
+from sirl_desktop.workbench.widgets.background import JobBar
+from sirl_desktop.workbench.widgets.layouts import row
 
 
 class Destination(QFormLayout):

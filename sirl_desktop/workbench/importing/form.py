@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QW
 from learning.worlds.robots import NAMED_ROBOTS
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.scene.widgets import button, label
-from sirl_desktop.workbench.layouts import row
+from sirl_desktop.workbench.widgets.layouts import row
 
 _FOUND, _UNSAID = "From the names, if they tell", "From the files, if they leave no doubt"
 # By heading: the option, its label, and what an empty field means.

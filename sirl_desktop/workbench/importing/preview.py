@@ -15,12 +15,12 @@ from sirl_desktop.exchange.trajectories.starter_script import table_under
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
-from sirl_desktop.study.furnishing import furnish
-from sirl_desktop.study.furniture import Furniture
-from sirl_desktop.workbench.page import empty_state
+from sirl_desktop.study.pool.objects import extend_pool
+from sirl_desktop.study.script.objects import PoolAdditions
+from sirl_desktop.workbench.pages.page import empty_state
 
 
-class Trial(NamedTuple):
+class SampleImport(NamedTuple):
     """How far an import of the sample gets."""
 
     stage: Stage | None = None
@@ -29,14 +29,14 @@ class Trial(NamedTuple):
     problem: Exception | None = None
 
 
-def try_import(sample: Recording, options: ImportOptions) -> Trial:
-    trial = Trial(
+def try_import(sample: Recording, options: ImportOptions) -> SampleImport:
+    trial = SampleImport(
         roles=dict.fromkeys(sample.episode, "episode") | ({sample.time: "time"} if sample.time else {})
     )
     try:
         assembled = assemble(sample, options, [])
-        pool = furnish(assembled.pool, Furniture(object=(table_under(assembled.pool),)), Path())
-        trial = Trial(
+        pool = extend_pool(assembled.pool, PoolAdditions(object=(table_under(assembled.pool),)), Path())
+        trial = SampleImport(
             Stage(pool), trial.roles | dict(assembled.roles.by_column()), account(assembled, sample)
         )
         require_usable(pool)

@@ -12,13 +12,13 @@ from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.trajectories.importer import Survey
 from sirl_desktop.exchange.trajectories.options import READING, Doubt, ImportOptions
 from sirl_desktop.scene.widgets import button, label
-from sirl_desktop.workbench.background import JobBar, Reader
 from sirl_desktop.workbench.importing.column_list import ColumnList
 from sirl_desktop.workbench.importing.destination import Destination
 from sirl_desktop.workbench.importing.form import LABELS, OptionsForm
-from sirl_desktop.workbench.importing.preview import Preview, Trial, try_import
-from sirl_desktop.workbench.layouts import STRETCH, column, row, scrolling, size_window
-from sirl_desktop.workbench.page import set_notice
+from sirl_desktop.workbench.importing.preview import Preview, SampleImport, try_import
+from sirl_desktop.workbench.pages.page import set_notice
+from sirl_desktop.workbench.widgets.background import JobBar, Reader
+from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row, scrolling, size_window
 
 _JOBS = "sirl_desktop.exchange.trajectories.importer"
 
@@ -105,7 +105,7 @@ class ImportWizard(QDialog):
         try:
             self._options = options = self.form.options(self._paths)
         except SirlError as error:
-            self._show(self._options, Trial(problem=error))
+            self._show(self._options, SampleImport(problem=error))
             return
         if self._paths and self._read_with != (needed := options.model_dump(include=set(READING))):
             self._read_with, self._survey = needed, None
@@ -114,18 +114,18 @@ class ImportWizard(QDialog):
         if self._survey:
             self._thread.run(partial(try_import, self._survey.sample, options), partial(self._show, options))
         else:
-            self._show(options, Trial())
+            self._show(options, SampleImport())
 
     def _surveyed(self, survey: Survey | Doubt) -> None:
         if isinstance(survey, Doubt):
             self._read_with = None
-            self._show(self._options, Trial(problem=survey))
+            self._show(self._options, SampleImport(problem=survey))
         else:
             self._survey = survey
             self.columns.show_survey(survey)
             self._refresh()
 
-    def _show(self, options: ImportOptions, trial: Trial) -> None:
+    def _show(self, options: ImportOptions, trial: SampleImport) -> None:
         if options is not self._options or self._typing.isActive():  # a newer answer is on its way
             return
         problem = trial.problem

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from learning.people import SimulatedPerson
-from sirl_desktop.study.enrolment import start_session
-from sirl_desktop.study.screens import Trial
+from sirl_desktop.study.session.screens import Trial
+from sirl_desktop.study.session.start import start_session
 from tests.benchmarks.application import now, show, timed, wait_for, wait_until
 from tests.benchmarks.application.studies import count_as
 from tests.benchmarks.application.workbench import shown_workbench

@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 
 from learning.worlds.jaco import load_pool
 from sirl_desktop.participant.window import ParticipantWindow
-from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study, create_study
+from sirl_desktop.study.session.start import start_session
 from tests.benchmarks.application import now, show, wait_for
 
 QUERIES = 'aids = { tilt = false }\n[[phase]]\nkind = "similarity"\nqueries = 1000\nplayback_seconds = 3\n'

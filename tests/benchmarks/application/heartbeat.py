@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from sirl_desktop.workbench.background import Reader
+from sirl_desktop.workbench.widgets.background import Reader
 from tests.benchmarks.application import now, show, wait_until
 
 SETTLING_SECONDS = 0.15  # for the redrawing that follows an action

@@ -16,8 +16,8 @@ from learning.queries.similarity import choose_triplet
 from learning.worlds.jaco import load_pool
 from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.scene.application import start_application
-from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study, create_study
+from sirl_desktop.study.session.start import start_session
 from tests.benchmarks.application import wait_for
 from tests.benchmarks.feedback.setting import ask_actively, embeddings
 from tests.benchmarks.learner.tables import table

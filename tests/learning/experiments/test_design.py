@@ -12,8 +12,8 @@ from learning.experiments.catalogue import GIVEN_TRAJECTORIES, panels_of, point
 from learning.experiments.claims import CLAIMS, Side
 from learning.experiments.fitting import training_set
 from learning.experiments.forecast import Forecast, Piece
+from learning.experiments.measurements import Source
 from learning.experiments.plan import make_plan, recipe_of
-from learning.experiments.trials import Source
 from learning.experiments.verdicts import at_full_scale, slack, verdicts
 from learning.experiments.worlds import WORLDS, load_arena
 
@@ -101,8 +101,8 @@ def test_the_given_trajectories_are_those_that_the_thesis_describes():
 
 def test_figure_5_3_freezes_sirl_and_unfreezes_the_baselines():
     (panel, *_) = panels_of(make_plan("thesis", worlds=["jaco"]), ["fig-5.3"])
-    assert {t.source.method for t in panel.trials() if t.frozen} == {"sirl", "sirl-vae", "sirl-fast"}
-    assert {t.source.method for t in panel.trials() if t.source.budget == 0} == {"vae", "random", "pca"}
+    assert {t.source.method for t in panel.measurements() if t.frozen} == {"sirl", "sirl-vae", "sirl-fast"}
+    assert {t.source.method for t in panel.measurements() if t.source.budget == 0} == {"vae", "random", "pca"}
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_a_verdict_follows_the_measurements_of_the_strongest_baseline(world, ran
     errors = {"sirl": [0.1] * 3, "sirl-vae": [0.2] * 3, "random": random}
     results = {
         t: [errors.get(t.source.method, [0.9] * 3)[t.source.seed]]
-        for t in panels_of(plan, ["fig-5.2"])[0].trials()
+        for t in panels_of(plan, ["fig-5.2"])[0].measurements()
     }
     verdict, *others = verdicts(plan, results)
     assert (verdict.claim.text, verdict.text, verdict.seeds_for) == (
@@ -154,7 +154,7 @@ def test_a_verdict_follows_the_measurements_of_the_strongest_baseline(world, ran
 
 def test_the_figures_hold_all_that_the_claims_need():
     plan = make_plan()
-    results = {trial: [0.5] for panel in panels_of(plan) for trial in panel.trials()}
+    results = {measurement: [0.5] for panel in panels_of(plan) for measurement in panel.measurements()}
     assert len(list(verdicts(plan, results))) == sum(len(claim.worlds) for claim in CLAIMS)
 
 

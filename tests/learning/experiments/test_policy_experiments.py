@@ -8,8 +8,8 @@ from learning import SirlError
 from learning.experiments.answers import seed_for
 from learning.experiments.catalogue import GIVEN_STATES, panels_of
 from learning.experiments.fitting import training_set
+from learning.experiments.measurements import Source
 from learning.experiments.plan import make_plan
-from learning.experiments.trials import Source
 from learning.experiments.verdicts import verdicts
 from learning.experiments.worlds import load_arena
 from learning.policies.teaching import demonstrated_states
@@ -70,7 +70,9 @@ def test_every_gridworld_figure_is_drawn_from_real_rollouts(tiny, tmp_path):
 def test_consistency_is_judged_by_the_spread_over_rollouts_and_not_by_their_mean():
     plan = make_plan(worlds=["robosuite"])
     rewards = {"sirl": [-9, -9], "bc": [-1, -3], "vae": [-1, -5]}
-    results = {t: rewards.get(t.source.method, [-20, -20]) for t in panels_of(plan, ["fig-5.5"])[0].trials()}
+    results = {
+        t: rewards.get(t.source.method, [-20, -20]) for t in panels_of(plan, ["fig-5.5"])[0].measurements()
+    }
     best, steadiest = verdicts(plan, results)
     assert (best.holds, best.evidence) == (False, "SIRL (thesis) -9.00 against BC -2.00")
     assert (steadiest.holds, steadiest.evidence) == (True, "SIRL (thesis) 0.00 against BC 1.00")

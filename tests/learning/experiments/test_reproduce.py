@@ -14,7 +14,7 @@ import learning
 from learning import SirlError
 from learning.encoders.registry import FunctionModel, register_encoder
 from learning.experiments.catalogue import panels_of, point
-from learning.experiments.runner import run_trials
+from learning.experiments.runner import measure_all
 from learning.experiments.worlds import load_arena
 from sirl_desktop.exchange.reproduction import make_plan, reproduce
 from sirl_desktop.exchange.reproduction.journal import Journal
@@ -43,9 +43,9 @@ def table(path):
         return list(csv.DictReader(file))
 
 
-def measured(plan, trials, **options):
+def measured(plan, measurements, **options):
     results = {}
-    run_trials(plan, trials, results.__setitem__, **options)
+    measure_all(plan, measurements, results.__setitem__, **options)
     return results
 
 
@@ -54,12 +54,12 @@ def test_every_trial_is_measured_and_workers_change_nothing(tiny):
         make_plan(worlds=["gridrobot"], only=["sirl", "vae", "multi-pref-10-vae", "random"], scale=tiny),
         [],
     )
-    trials = [trial for panel in panels_of(plan) for trial in panel.trials()]
-    alone = measured(plan, trials, workers=1, watch=seen.append)
-    assert {trial: len(values) for trial, values in alone.items()} == {
-        t: 2 if t.amount else 1 for t in trials
+    measurements = [measurement for panel in panels_of(plan) for measurement in panel.measurements()]
+    alone = measured(plan, measurements, workers=1, watch=seen.append)
+    assert {measurement: len(values) for measurement, values in alone.items()} == {
+        t: 2 if t.amount else 1 for t in measurements
     }
-    assert measured(plan, trials, workers=3) == alone
+    assert measured(plan, measurements, workers=3) == alone
     fractions = [status.fraction for status in seen]
     assert fractions == sorted(fractions)
     assert fractions[-1] == pytest.approx(1)
@@ -67,21 +67,23 @@ def test_every_trial_is_measured_and_workers_change_nothing(tiny):
 
 def test_an_interrupted_run_continues_to_the_same_results(tiny, tmp_path):
     plan = make_plan(worlds=["gridrobot"], only=["sirl", "random"], scale=tiny)
-    trials = list(dict.fromkeys(trial for panel in panels_of(plan) for trial in panel.trials()))
+    measurements = list(
+        dict.fromkeys(measurement for panel in panels_of(plan) for measurement in panel.measurements())
+    )
     journal = Journal(tmp_path, plan)
 
     def interrupt(status):
-        if len(journal.read(trials)) == 3:
+        if len(journal.read(measurements)) == 3:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_trials(plan, trials, journal.keep, watch=interrupt, workers=1)
-    known = Journal(tmp_path, plan).read(trials)
-    rest = measured(plan, trials, known=known)
-    assert (len(known), len(rest)) == (3, len(trials) - 3)
-    assert known | rest == measured(plan, trials)
-    assert Journal(tmp_path, make_plan(scale=tiny | {"hidden_units": 9})).read(trials) == {}
-    assert Journal(tmp_path, make_plan(scale=tiny | {"seeds": 5})).read(trials) == known
+        measure_all(plan, measurements, journal.keep, watch=interrupt, workers=1)
+    known = Journal(tmp_path, plan).read(measurements)
+    rest = measured(plan, measurements, known=known)
+    assert (len(known), len(rest)) == (3, len(measurements) - 3)
+    assert known | rest == measured(plan, measurements)
+    assert Journal(tmp_path, make_plan(scale=tiny | {"hidden_units": 9})).read(measurements) == {}
+    assert Journal(tmp_path, make_plan(scale=tiny | {"seeds": 5})).read(measurements) == known
 
 
 def test_a_researchers_encoder_runs_through_the_experiments(tiny, tmp_path):
@@ -132,18 +134,18 @@ def test_registering_refuses_what_would_mislead(tiny, tmp_path):
 @pytest.mark.parametrize(("text", "message"), [("{", "damaged"), ('{"version": 2}', "newer release")])
 def test_measurements_that_cannot_be_trusted_are_refused(tiny, tmp_path, text, message):
     plan = make_plan(only=["pca"], scale=tiny)
-    trial = next(panels_of(plan)[0].trials())
-    Journal(tmp_path, plan).keep(trial, [1.0])
+    measurement = next(panels_of(plan)[0].measurements())
+    Journal(tmp_path, plan).keep(measurement, [1.0])
     next(tmp_path.glob("measurements/pca/*.json")).write_text(text)
     with pytest.raises(SirlError, match=message):
-        Journal(tmp_path, plan).read([trial])
+        Journal(tmp_path, plan).read([measurement])
 
 
 def test_a_run_of_release_0_1_continues_but_for_the_learner_that_has_changed(tmp_path):
     plan = make_plan(worlds=["jaco"], scale={"precision": "bfloat16"})
-    trials = [point(plan, "jaco", method, 1000, "fpe")[0] for method in ("sirl", "sirl-fast")]
+    measurements = [point(plan, "jaco", method, 1000, "fpe")[0] for method in ("sirl", "sirl-fast")]
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    assert Journal(tmp_path, plan).read(trials) == {trials[0]: [pytest.approx(0.0072, abs=0.001)]}
+    assert Journal(tmp_path, plan).read(measurements) == {measurements[0]: [pytest.approx(0.0072, abs=0.001)]}
 
 
 def test_the_command_draws_the_simulated_study_and_says_that_it_was_quick(sirl, tmp_path):

@@ -125,7 +125,7 @@ def test_bad_input_is_named(call, message):
 
 def test_a_session_chooses_without_torch_scipy_or_openai():
     code = """
-import sys, sirl_desktop.study.enrolment
+import sys, sirl_desktop.study.session.start
 from learning.queries.preference import choose_pair
 from learning.queries.similarity import choose_triplet
 choose_pair([[0], [1], [3]], [[0, 1]], belief="gaussian-process"), choose_triplet([[0], [1], [3]])

@@ -9,19 +9,19 @@ from learning.queries.preference import choose_pair
 from learning.resources import resource
 from sirl_desktop.exchange.answers.lossless import lossless_text, read_lossless
 from sirl_desktop.exchange.answers.merging import merge
+from sirl_desktop.results.cache import read_embeddings
 from sirl_desktop.results.request import Request, Selection
-from sirl_desktop.results.stored import read_embeddings
 from sirl_desktop.results.training import train
-from sirl_desktop.study import asking
 from sirl_desktop.study.answers import read_log
-from sirl_desktop.study.backups import back_up
-from sirl_desktop.study.enrolment import resume_session, start_session
-from sirl_desktop.study.own_embedding import own_copy
-from sirl_desktop.study.planning import plan_queries
-from sirl_desktop.study.records import Event, Query
-from sirl_desktop.study.screens import End
-from sirl_desktop.study.script_reader import parse_script
+from sirl_desktop.study.script.reader import parse_script
+from sirl_desktop.study.session import queries as asking
+from sirl_desktop.study.session.active_embedding import own_copy
+from sirl_desktop.study.session.planning import plan_queries
+from sirl_desktop.study.session.screens import End
+from sirl_desktop.study.session.start import resume_session, start_session
 from sirl_desktop.study.simulation import play, simulate, trials
+from sirl_desktop.study.store.backups import back_up
+from sirl_desktop.study.store.records import Event, Query
 from sirl_desktop.study.templates import template_script
 from sirl_desktop.study.withdrawal import withdraw
 

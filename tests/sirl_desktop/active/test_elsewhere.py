@@ -7,7 +7,7 @@ from sirl_desktop.exchange.answers.importer import import_answers
 from sirl_desktop.exchange.export import export
 from sirl_desktop.results.overview import read_overview
 from sirl_desktop.study.answers import used_answers
-from sirl_desktop.study.script_reader import parse_script
+from sirl_desktop.study.script.reader import parse_script
 from sirl_desktop.study.simulation import simulate
 
 SCENARIO = '[[scenario]]\nname = "high"\ntext = "High."\nweights = { table_height = 1 }\n'

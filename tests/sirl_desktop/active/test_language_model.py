@@ -10,10 +10,10 @@ import pytest
 
 from learning.errors import SirlError
 from sirl_desktop.exchange.feedback_text import model_labels
-from sirl_desktop.results.model_trial import ask_model, trial_table
+from sirl_desktop.results.language_model import ask_model, trial_table
 from sirl_desktop.results.overview import read_overview
 from sirl_desktop.study.answers import read_log
-from sirl_desktop.study.records import SessionRecord
+from sirl_desktop.study.store.records import SessionRecord
 
 SCRIPT = """
 [[scenario]]

@@ -4,7 +4,7 @@ import pytest
 import learning
 from learning.errors import SirlError
 from sirl_desktop.exchange.methods_text import departures, methods_paragraph
-from sirl_desktop.results import bench as bench_module
+from sirl_desktop.results import scoring as bench_module
 from sirl_desktop.results.analysis import analyse
 from sirl_desktop.results.dry_run import _answer
 from sirl_desktop.results.overview import read_overview

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from sirl_desktop.study.answers import read_log
-from sirl_desktop.study.script_reader import parse_script
-from sirl_desktop.study.words import Words
+from sirl_desktop.study.script.reader import parse_script
+from sirl_desktop.study.script.words import Words
 
 # Answers the real `sirl run` from inside its process.
 PARTICIPANT = """

@@ -12,8 +12,8 @@ from sirl_desktop.results.request import Request
 from sirl_desktop.results.training import train
 from sirl_desktop.study.administration import set_excluded, set_notes
 from sirl_desktop.study.answers import used_answers
-from sirl_desktop.study.enrolment import start_session
-from sirl_desktop.study.screens import Trial
+from sirl_desktop.study.session.screens import Trial
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import simulate
 
 TYPED = '=1+1, "größer"\n<script>alert(1)</script>'

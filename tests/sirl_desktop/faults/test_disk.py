@@ -11,6 +11,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from learning.errors import SirlError
+from sirl_desktop.disk.atomic import filling, write_text
 from sirl_desktop.exchange.export import export
 from sirl_desktop.jobs.errors import explain
 from sirl_desktop.jobs.home import home
@@ -18,16 +19,15 @@ from sirl_desktop.jobs.job import ignore
 from sirl_desktop.results.overview import read_overview
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.training import open_bench, train, train_on
-from sirl_desktop.study.aftercare import secure_answers
+from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import read_log
-from sirl_desktop.study.backups import KEPT, copies
 from sirl_desktop.study.editing import ScriptDraft
-from sirl_desktop.study.enrolment import resume_session, start_session
-from sirl_desktop.study.files import filling, write_text
 from sirl_desktop.study.folder import Study, create_study
-from sirl_desktop.study.records import Event
 from sirl_desktop.study.restoring import restore
+from sirl_desktop.study.session.start import resume_session, start_session
 from sirl_desktop.study.simulation import play
+from sirl_desktop.study.store.backups import KEPT, copies
+from sirl_desktop.study.store.records import Event
 from sirl_desktop.study.withdrawal import withdraw
 from sirl_desktop.study.workstation import change_settings, load_settings
 
@@ -126,7 +126,7 @@ def test_files_that_belong_together_are_replaced_together(tmp_path):
 
 
 def test_the_scratch_of_a_killed_writer_is_swept_and_that_of_a_living_one_is_not(tmp_path):
-    code = "import sys, pathlib, sirl_desktop.study.files as f\n"
+    code = "import sys, pathlib, sirl_desktop.disk.atomic as f\n"
     code += "with f.scratch_folder(pathlib.Path(sys.argv[1])): print(flush=True); input()"
     command = [sys.executable, "-c", code, tmp_path]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
@@ -261,7 +261,7 @@ def test_a_clock_that_jumps_upsets_no_order_duration_or_backup(make_study, drive
         session.stopwatch.start()
         now[0] += 10
         session.answer("choice", pane)
-        for module in ("records", "session", "backups"):
+        for module in ("store.records", "session.machine", "store.backups"):
             monkeypatch.setattr(f"sirl_desktop.study.{module}.datetime", Jumped)
     answers = [entry.answer for entry in read_log(study.store)]
     assert [(each.pane, each.response_seconds) for each in answers] == [(0, 10), (1, 10), (2, 10)]

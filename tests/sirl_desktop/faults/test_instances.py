@@ -9,10 +9,10 @@ import pytest
 from learning.errors import SirlError
 from sirl_desktop.jobs.job import Job
 from sirl_desktop.study.answers import read_log
-from sirl_desktop.study.enrolment import resume_session, start_session
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import SessionRecord
-from sirl_desktop.study.store import Store
+from sirl_desktop.study.session.start import resume_session, start_session
+from sirl_desktop.study.store.records import SessionRecord
+from sirl_desktop.study.store.store import Store
 from sirl_desktop.study.withdrawal import withdraw
 from tests.benchmarks.kills import Lab, hidden
 
@@ -20,7 +20,7 @@ CONSENT = '[[phase]]\nkind = "consent"\ntext = "May we?"\n'
 THREE = '[[phase]]\nkind = "similarity"\nqueries = 3\n'
 SITTING = """
 import sys
-from sirl_desktop.study.enrolment import start_session
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.folder import Study
 session = start_session(Study(sys.argv[1]), "Quokka-41")
 while True:
@@ -87,5 +87,5 @@ def test_killing_the_real_commands_loses_nothing(tmp_path, small_pool, qapp):
     lab = Lab(tmp_path, small_pool, seed=1)
     for kill in (lab.session, lab.session, lab.answers, lab.export, lab.backup, lab.withdraw):
         kill()
-    assert lab.tally["session"] == 2
+    assert lab.total["session"] == 2
     assert lab.given

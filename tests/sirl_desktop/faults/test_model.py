@@ -11,9 +11,9 @@ from hypothesis.stateful import (
 )
 
 from sirl_desktop.study.answers import read_log
-from sirl_desktop.study.enrolment import resume_session, start_session
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.screens import Page
+from sirl_desktop.study.session.screens import Page
+from sirl_desktop.study.session.start import resume_session, start_session
 from tests.sirl_desktop.faults.conftest import moved
 
 PHASE = '[[phase]]\nkind = "{}"\nqueries = {}\nbreak_every = 3\n'

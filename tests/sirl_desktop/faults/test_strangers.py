@@ -18,14 +18,14 @@ from safetensors.numpy import save_file
 from learning.errors import SirlError
 from sirl_desktop.exchange.report import write_report
 from sirl_desktop.participant.window import ParticipantWindow
+from sirl_desktop.results.cache import read_embeddings, read_results
 from sirl_desktop.results.request import Request, Selection
-from sirl_desktop.results.stored import read_embeddings, read_results
 from sirl_desktop.results.training import train
 from sirl_desktop.study.administration import set_excluded, set_notes
-from sirl_desktop.study.aftercare import secure_answers
-from sirl_desktop.study.enrolment import start_session
+from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.screens import End, Page
+from sirl_desktop.study.session.screens import End, Page
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import play
 from sirl_desktop.workbench.study_view import PAGES
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from sirl_desktop.jobs.home import home
 from sirl_desktop.scene.application import show_unhandled_errors
-from sirl_desktop.study.aftercare import secure_answers
+from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import read_log
-from sirl_desktop.study.enrolment import start_session
-from sirl_desktop.study.records import Response
+from sirl_desktop.study.session.start import start_session
+from sirl_desktop.study.store.records import Response
 from tests.sirl_desktop.driving import (
     DISMISS,
     PATIENCE_MS,

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from sirl_desktop.study.answers import used_answers
-from sirl_desktop.study.pool_files import pool_hash
+from sirl_desktop.study.pool.files import pool_hash
 from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
 from sirl_desktop.workbench.importing.wizard import ImportWizard
 from tests.sirl_desktop.driving import PATIENCE_MS, button_named, click, coloured, in_next_dialog, on_screen

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from learning.errors import SirlError
-from sirl_desktop.jobs.crew import Crew
 from sirl_desktop.jobs.job import Job, Progress
+from sirl_desktop.jobs.workers import Workers
 
 HERE = "tests.sirl_desktop.jobs.test_job"
 
@@ -86,8 +86,8 @@ def scale(factor, number, progress):
 
 
 def share_out(numbers, report):
-    with closing(Crew(f"{HERE}:scale", 10)) as crew, ThreadPoolExecutor(2) as threads:
-        done = list(threads.map(partial(crew.call, progress=lambda done: report(Progress(done))), numbers))
+    with closing(Workers(f"{HERE}:scale", 10)) as workers, ThreadPoolExecutor(2) as threads:
+        done = list(threads.map(partial(workers.call, progress=lambda done: report(Progress(done))), numbers))
         report(Progress(1, item=done))
         time.sleep(600)
 

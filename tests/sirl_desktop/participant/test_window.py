@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 from sirl_desktop.participant.launch import open_session
 from sirl_desktop.scene.camera import project
 from sirl_desktop.study.answers import read_log, used_answers
-from sirl_desktop.study.enrolment import start_session
-from sirl_desktop.study.records import Event, Response
-from sirl_desktop.study.screens import Trial
-from sirl_desktop.study.words import PLACEHOLDER, Words
+from sirl_desktop.study.script.words import PLACEHOLDER, Words
+from sirl_desktop.study.session.screens import Trial
+from sirl_desktop.study.session.start import start_session
+from sirl_desktop.study.store.records import Event, Response
 from tests.sirl_desktop.driving import (
     DISMISS,
     answer_by_keys,

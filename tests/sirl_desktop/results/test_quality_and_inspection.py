@@ -7,10 +7,10 @@ from learning.errors import SirlError
 from sirl_desktop.results.inspection import Space, best_and_worst
 from sirl_desktop.results.overview import projected_seconds, read_overview
 from sirl_desktop.study.answers import used_answers
-from sirl_desktop.study.enrolment import start_session
-from sirl_desktop.study.records import Event, timestamp
-from sirl_desktop.study.screens import Trial
+from sirl_desktop.study.session.screens import Trial
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import simulate
+from sirl_desktop.study.store.records import Event, timestamp
 from tests.conftest import SHORT_SCRIPT
 
 

@@ -7,20 +7,20 @@ from scipy import stats
 import learning
 from learning.errors import SirlError
 from sirl_desktop.results.analysis import HELD_OUT, REAL, SIMULATED, SUBGROUP, analyse
-from sirl_desktop.results.analysis_views import analysis_remarks, analysis_tables
-from sirl_desktop.results.bench import Bench
+from sirl_desktop.results.cache import current_basis, read_embeddings, read_results
 from sirl_desktop.results.curve import Curve, draw_people, outlook, train_with_curve
 from sirl_desktop.results.dry_run import dry_run
 from sirl_desktop.results.request import THESIS_COMPARISON, Request, Selection
+from sirl_desktop.results.scoring import Bench
 from sirl_desktop.results.statistics import jackknife_estimate, mean_estimate, paired_tests
-from sirl_desktop.results.stored import current_basis, read_embeddings, read_results
 from sirl_desktop.results.training import train
-from sirl_desktop.results.training_views import results_table
+from sirl_desktop.results.views.analysis import analysis_remarks, analysis_tables
+from sirl_desktop.results.views.training import results_table
 from sirl_desktop.study.administration import set_excluded
 from sirl_desktop.study.answers import AnswerSet
-from sirl_desktop.study.enrolment import start_session
-from sirl_desktop.study.records import SessionRecord
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import simulate
+from sirl_desktop.study.store.records import SessionRecord
 from tests.conftest import SHORT_SCRIPT
 
 SIMULATED_ONES = Selection(kind="simulated")

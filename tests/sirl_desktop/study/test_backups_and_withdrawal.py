@@ -3,12 +3,12 @@ import shutil
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.training import train
 from sirl_desktop.study.administration import set_excluded, set_notes
-from sirl_desktop.study.aftercare import secure_answers
+from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import used_answers
-from sirl_desktop.study.backups import KEPT, copies
-from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.screens import Trial
+from sirl_desktop.study.session.screens import Trial
+from sirl_desktop.study.session.start import start_session
+from sirl_desktop.study.store.backups import KEPT, copies
 from sirl_desktop.study.withdrawal import withdraw
 from sirl_desktop.study.workstation import change_settings
 

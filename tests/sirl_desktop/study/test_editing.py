@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learning.errors import SirlError
-from sirl_desktop.study.changes import effects_of_edit
 from sirl_desktop.study.editing import ScriptDraft
-from sirl_desktop.study.enrolment import start_session
+from sirl_desktop.study.script.changes import effects_of_edit
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.templates import template_script
 
 SCRIPT = '''# About the study

@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import pytest
 
-from sirl_desktop.study.enrolment import start_session
-from sirl_desktop.study.planning import condition_groups, plan_queries
-from sirl_desktop.study.records import Query
-from sirl_desktop.study.screens import Trial
-from sirl_desktop.study.script_reader import parse_script
+from sirl_desktop.study.script.reader import parse_script
+from sirl_desktop.study.session.planning import condition_groups, plan_queries
+from sirl_desktop.study.session.screens import Trial
+from sirl_desktop.study.session.start import start_session
+from sirl_desktop.study.store.records import Query
 
 PHASE = '[[phase]]\nkind = "similarity"\nqueries = 100\nshared = 5\nrepeats = 10\ncatch = 5\n'
 

@@ -3,7 +3,7 @@ import pytest
 
 from learning.errors import SirlError
 from learning.worlds.jaco import load_pool
-from sirl_desktop.study.script_reader import parse_script, read_script_text
+from sirl_desktop.study.script.reader import parse_script, read_script_text
 from sirl_desktop.study.templates import TEMPLATES, template_script
 
 SIMILARITY = '[[phase]]\nkind = "similarity"\nqueries = 10\n'

@@ -6,10 +6,10 @@ import pytest
 
 from learning.errors import SirlError
 from sirl_desktop.study.answers import read_log, used_answers
-from sirl_desktop.study.enrolment import resume_session, start_session
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.records import Event, Query, Response, SessionRecord
-from sirl_desktop.study.screens import End, Trial
+from sirl_desktop.study.session.screens import End, Trial
+from sirl_desktop.study.session.start import resume_session, start_session
+from sirl_desktop.study.store.records import Event, Query, Response, SessionRecord
 
 CONSENT = '[[phase]]\nkind = "consent"\ntext = "May we?"\n'
 THREE = '[[phase]]\nkind = "similarity"\nqueries = 3\n'

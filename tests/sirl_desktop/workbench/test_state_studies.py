@@ -14,23 +14,23 @@ from learning.worlds.gridworld.routes import cell_numbers, steps_between
 from sirl_desktop.exchange.methods_text import methods_paragraph
 from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.results.analysis import analyse
-from sirl_desktop.results.analysis_views import analysis_charts
 from sirl_desktop.results.cloning import Lesson, clone_expert
 from sirl_desktop.results.overview import read_overview
 from sirl_desktop.results.request import Request, Selection
-from sirl_desktop.results.tables import Chart, Estimate, Series
 from sirl_desktop.results.training import train
-from sirl_desktop.results.training_views import results_table
+from sirl_desktop.results.views.analysis import analysis_charts
+from sirl_desktop.results.views.tables import Chart, Estimate, Series
+from sirl_desktop.results.views.training import results_table
 from sirl_desktop.scene.camera import project
 from sirl_desktop.study.answers import used_answers
-from sirl_desktop.study.enrolment import start_session
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.screens import Trial
+from sirl_desktop.study.session.screens import Trial
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import simulate
 from sirl_desktop.study.templates import new_study
-from sirl_desktop.workbench.chart_view import chart_row
-from sirl_desktop.workbench.inspector_page import InspectorPage
+from sirl_desktop.workbench.inspector.page import InspectorPage
 from sirl_desktop.workbench.open_study import OpenStudy, read
+from sirl_desktop.workbench.widgets.chart_view import chart_row
 from tests.sirl_desktop.driving import PATIENCE_MS, answer_by_keys, click, coloured, on_screen
 
 SIMULATED = Selection(kind="simulated")

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.training import train
 from sirl_desktop.study.answers import read_log, used_answers
-from sirl_desktop.study.backups import copies
-from sirl_desktop.study.enrolment import start_session
-from sirl_desktop.study.records import Response, SessionRecord
-from sirl_desktop.study.screens import End, Trial
+from sirl_desktop.study.session.screens import End, Trial
+from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import simulate
-from sirl_desktop.workbench.answer_viewer import AnswerViewer
+from sirl_desktop.study.store.backups import copies
+from sirl_desktop.study.store.records import Response, SessionRecord
+from sirl_desktop.workbench.pages.answer_viewer import AnswerViewer
 from sirl_desktop.workbench.window import Workbench
 from tests.conftest import SHORT_SCRIPT
 from tests.sirl_desktop.driving import (

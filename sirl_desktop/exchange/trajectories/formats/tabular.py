@@ -12,7 +12,7 @@ from learning.progress import Progress
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, MAX_VALUES, require_within
 from sirl_desktop.exchange.tables.files import read_tables
 from sirl_desktop.exchange.tables.numbers import NUMBER, moment, not_a_number, numbers
-from sirl_desktop.exchange.tables.table import Batch, Table
+from sirl_desktop.exchange.tables.table import Batch, InputTable
 from sirl_desktop.exchange.trajectories.episodes import Labels, by_episode, landmarks
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.recording import Recording
@@ -34,7 +34,7 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
         yield replace(each, ids=each.ids if each.episode or len(kept) == 1 else [sheet], notes=notes)
 
 
-def _recording(table: Table, name: str, options: ImportOptions) -> Recording:
+def _recording(table: InputTable, name: str, options: ImportOptions) -> Recording:
     marks = landmarks(table.columns, options)
     blocks: dict[str, list[Floats]] = {column: [] for column in table.columns if column not in marks.episode}
     bad_cells: dict[str, str] = {}
@@ -69,7 +69,7 @@ def _recording(table: Table, name: str, options: ImportOptions) -> Recording:
     return replace(recording, known={"time_unit": "s"} if dated else {})
 
 
-def _labels(table: Table, batch: Batch, episode: tuple[str, ...]) -> Iterator[str]:
+def _labels(table: InputTable, batch: Batch, episode: tuple[str, ...]) -> Iterator[str]:
     parts = [list(map(str.strip, batch.cells[column])) for column in episode]
     for column, cells in zip(episode, parts, strict=True):
         if "" in cells:

@@ -1,0 +1,1 @@
+"""Results as sentences, tables and charts, in plain data that any interface can show."""

@@ -1,0 +1,125 @@
+"""The stored pool: a JSON description beside safetensors files of trajectories, meshes and true features."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file, save
+
+from learning.errors import SirlError
+from learning.worlds.meshes import Mesh
+from learning.worlds.pool import Pool
+from learning.worlds.scene import Scene
+from sirl_desktop.disk.atomic import replacing, write_text
+
+POOL_VERSION = 2  # version 1 has no task, hidden channels, arrows or plumb lines, which all have defaults
+_BLOCK_BYTES = 2**20
+MEND_POOL = (
+    "Copy that folder from the second backup, from another copy of the study, "
+    "or from a new study of the same template or files."
+)
+
+
+class _Description(BaseModel):
+    version: int = POOL_VERSION
+    channel_names: tuple[str, ...]
+    channel_units: tuple[str, ...]
+    feature_names: tuple[str, ...]
+    scene: Scene
+    source_ids: tuple[str, ...]
+    task: str | None = None
+
+
+def _stimuli(pool: Pool) -> dict[str, dict[str, Any]]:
+    """The arrays that decide what a participant sees, by file, in the types that they are stored in."""
+    trajectories = {"states": np.asarray(pool.states, "<f4"), "starts": np.asarray(pool.starts, "<i8")}
+    if pool.row_times is not None:
+        trajectories["times"] = np.asarray(pool.row_times, "<f8")
+    meshes: dict[str, Any] = {}
+    for name, mesh in pool.meshes.items():
+        meshes[f"{name}:vertices"] = np.asarray(mesh.vertices, "<f4")
+        meshes[f"{name}:faces"] = np.asarray(mesh.faces, "<i4")
+    return {"trajectories": trajectories, "meshes": meshes}
+
+
+def pool_hash(pool: Pool) -> str:
+    """Covers stored stimuli only. Derived arrays differ between processors, and features may come later."""
+    digest = hashlib.sha256()
+    for arrays in _stimuli(pool).values():
+        for name, array in sorted(arrays.items()):
+            digest.update(f"{name}{array.shape}".encode())
+            digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def write_pool(folder: Path, pool: Pool) -> None:
+    files = _stimuli(pool) | ({} if pool.features is None else {"features": {"features": pool.features}})
+    for file, arrays in files.items():
+        with replacing(folder / f"{file}.safetensors") as scratch:
+            scratch.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
+    description = _Description(
+        channel_names=pool.recorded_names,
+        channel_units=pool.recorded_units,
+        feature_names=pool.feature_names,
+        scene=pool.scene,
+        source_ids=pool.source_ids,
+        task=pool.task,
+    )
+    write_text(folder / "pool.json", description.model_dump_json())
+
+
+def read_pool(folder: Path) -> Pool:
+    try:
+        stored = json.loads((folder / "pool.json").read_bytes())
+        if stored["version"] <= POOL_VERSION:
+            return _assemble(folder, _Description.model_validate(stored))
+    except PermissionError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, SafetensorError) as error:
+        raise SirlError(
+            f"The pool in {folder} is missing or damaged. The answers are not affected. {MEND_POOL}"
+        ) from error
+    raise SirlError(f"The pool in {folder} is from a newer release. Upgrade SIRL Desktop to open it.")
+
+
+def _load_rows(path: Path) -> dict[str, Any]:
+    """A block at a time. The library holds Python's global lock while it copies, which stops the windows."""
+    arrays = {}
+    with safe_open(path, "numpy") as file:
+        for name in file.keys():  # noqa: SIM118 (not a dict)
+            stored = file.get_slice(name)
+            arrays[name] = array = np.empty(stored.get_shape(), stored[:1].dtype)
+            rows = max(1, _BLOCK_BYTES // max(1, array[0].nbytes))
+            for start in range(0, len(array), rows):
+                array[start : start + rows] = stored[start : min(start + rows, len(array))]
+    return arrays
+
+
+def _assemble(folder: Path, description: _Description) -> Pool:
+    arrays, meshes = _load_rows(folder / "trajectories.safetensors"), load_file(folder / "meshes.safetensors")
+    names = [key.removesuffix(":faces") for key in meshes if key.endswith(":faces")]
+    pool = Pool(
+        states=arrays["states"],
+        starts=arrays["starts"],
+        row_times=arrays.get("times"),
+        recorded_names=description.channel_names,
+        recorded_units=description.channel_units,
+        source_ids=description.source_ids,
+        scene=description.scene,
+        meshes={name: Mesh(meshes[f"{name}:vertices"], meshes[f"{name}:faces"]) for name in names},
+        features=load_file(folder / "features.safetensors")["features"]
+        if description.feature_names
+        else None,
+        feature_names=description.feature_names,
+        task=description.task,
+    )
+    # The hash covers the arrays that are drawn, but not that the other parts belong to them.
+    if pool.states.shape != (pool.starts[-1], len(pool.recorded_names)) or (
+        pool.features is not None and pool.features.shape != (len(pool), len(pool.feature_names))
+    ):
+        raise ValueError("the pool's parts do not fit together")
+    return pool

@@ -1,0 +1,58 @@
+"""What a script adds to its pool: objects to draw, and true features to measure."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from sirl_desktop.study.script.phases import ScriptSection, Text, require_distinct
+
+_Metres = Annotated[float, Field(ge=-1000, le=1000)]
+_Extent = Annotated[float, Field(gt=0, le=1000)]
+
+
+class SceneObject(ScriptSection):
+    """One that is named after an object of the pool gives that its looks, and follows its columns."""
+
+    name: Text
+    shape: Literal["box", "table", "cylinder", "sphere", "mesh"] = "box"
+    size: tuple[_Extent, _Extent, _Extent] | None = None  # m; for a mesh, its scale
+    position: tuple[_Metres, _Metres, _Metres] = (0, 0, 0)  # its centre; for a table, that of the top
+    rpy_degrees: tuple[float, float, float] = (0, 0, 0)
+    colour: Annotated[str, StringConstraints(pattern="^#[0-9a-fA-F]{6}$")] | None = None
+    file: Text | None = None  # a mesh in the study's folder
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if (self.shape == "mesh") != (self.file is not None):
+            raise ValueError('shape = "mesh" and a file go together; give both or neither')
+        if self.shape == "table" and any(self.rpy_degrees[:2]):
+            raise ValueError("a table is level; turn it about z only, or make it a box")
+        return self
+
+
+class Feature(ScriptSection):
+    """Measured at the hand, summed up over each trajectory, then scaled to [0, 1] over the pool."""
+
+    name: Text
+    kind: Literal["height", "distance", "tilt", "speed"]
+    summary: Literal["mean", "min", "max"] = "mean"
+    object: Text | None = None  # distance
+    from_above: bool = False  # distance, leaving out the difference in height
+    axis: Literal["usual", "x", "y", "z", "-x", "-y", "-z"] = "usual"  # tilt: the hand's upright axis
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if (self.kind == "distance") != (self.object is not None):
+            raise ValueError('kind = "distance" and an object go together; give both or neither')
+        return self
+
+
+class PoolAdditions(ScriptSection):
+    object: Annotated[tuple[SceneObject, ...], Field(max_length=200)] = ()
+    feature: Annotated[tuple[Feature, ...], Field(max_length=100)] = ()
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        require_distinct((each.name for each in self.object), "object name")
+        require_distinct((each.name for each in self.feature), "feature name")
+        return self

@@ -1,0 +1,190 @@
+"""The kinds of step that a script can have."""
+
+from collections.abc import Iterable
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, StringConstraints, model_validator
+
+from learning.encoders import DEFAULT_ENCODER
+from learning.queries import DEFAULT_BELIEF
+from sirl_desktop.study.script.method_names import BeliefName, EncoderName, PairChoice, TripletChoice
+
+MAX_QUERIES = 10_000  # a phase; about a day of answering
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Count = Annotated[int, Field(ge=0, le=MAX_QUERIES)]
+Seconds = Annotated[float, Field(ge=0.1, le=600)]
+
+
+class ScriptSection(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def require_distinct(names: Iterable[str], what: str) -> None:
+    seen = set()
+    for name in names:
+        if name in seen:
+            raise ValueError(f"the {what} {name!r} is used twice; change one of them")
+        seen.add(name)
+
+
+Aid = Literal["path", "direction", "shadow", "height_lines", "tilt"]
+Aids = dict[Aid, bool]  # an aid that is not named keeps its setting from the wider scope
+
+
+class Presentation(ScriptSection):
+    """How a query is put. A condition can override any of these."""
+
+    prompt: Text | None = None
+    playback_seconds: Seconds | None = None  # by default the pool's own durations, or 4 s
+    require_playback: bool = False
+    allow_skip: bool = False
+    allow_tie: bool = False
+    aids: Aids = {}
+
+
+class QueryPhase(Presentation):
+    width: ClassVar[int]
+
+    queries: Annotated[Count, Field(ge=1)]
+    practice: bool = False
+    title: str = ""
+    text: str = ""  # Markdown, shown before the first query and again on resuming
+    preselected: tuple[tuple[NonNegativeInt, ...], ...] = ()  # the first queries, in this order
+    shared: Count = 0  # how many of the queries are the same for everyone
+    repeats: Count = 0
+    catch: Count = 0
+    break_every: Count = 0
+    choose: str = "random"
+    random_share: Annotated[float, Field(gt=0, le=1)] = 0.3  # of an active phase, the shared ones among them
+    encoder: EncoderName = DEFAULT_ENCODER  # whose embedding chooses
+
+    @property
+    def total(self) -> int:
+        return self.queries + self.repeats + self.catch
+
+    @property
+    def active_count(self) -> int:
+        """How many of the queries are chosen live. At least one stays random."""
+        drawn = self.queries - len(self.preselected)
+        at_random = max(round(self.random_share * drawn), self.shared, 1)
+        return 0 if self.choose == "random" else max(0, drawn - at_random)
+
+    @model_validator(mode="after")
+    def _counts_fit(self) -> Self:
+        for query in self.preselected:
+            if len(query) != self.width or len(set(query)) != self.width:
+                raise ValueError(f"preselected has {list(query)}; give {self.width} different trajectories")
+        if len(self.preselected) + self.shared > self.queries:
+            raise ValueError(
+                f"preselected and shared count towards the {self.queries} queries; raise queries"
+            )
+        if self.repeats > self.queries:
+            raise ValueError(f"{self.repeats} repeats need as many queries; lower repeats or raise queries")
+        if self.allow_tie and self.width == 3:
+            raise ValueError("allow_tie is for preference phases; use allow_skip to offer “Can’t tell”")
+        if self.catch and self.width == 2:
+            raise ValueError("catch trials are for similarity phases; remove catch")
+        if self.practice and self.choose != "random":
+            raise ValueError("nothing is learned from practice, so its queries are not chosen; remove choose")
+        return self
+
+
+class SimilarityPhase(QueryPhase):
+    width = 3
+    kind: Literal["similarity"]
+    choose: TripletChoice = "random"
+
+
+class Demonstrations(ScriptSection):
+    trajectories: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)]
+    scenario: str = ""  # in which they are good; by default in all
+
+
+class PreferencePhase(QueryPhase):
+    width = 2
+    kind: Literal["preference"]
+    choose: PairChoice = "random"
+    belief: BeliefName = DEFAULT_BELIEF
+    fallback: Literal["pca", "random"] = "pca"  # until the encoder has been trained
+    stop_below_bits: Annotated[float, Field(ge=0, lt=1)] = 0  # 0 never stops early
+    demonstrations: tuple[Demonstrations, ...] = ()
+
+    def demonstrated(self, scenario: str | None) -> list[int]:
+        marked = (each for each in self.demonstrations if each.scenario in ("", scenario))
+        return [trajectory for each in marked for trajectory in each.trajectories]
+
+    @model_validator(mode="after")
+    def _choice_is_complete(self) -> Self:
+        if self.choose == "random" and (self.stop_below_bits or self.belief != DEFAULT_BELIEF):
+            raise ValueError(
+                'belief and stop_below_bits are for active queries; add choose = "mutual-information"'
+            )
+        if self.belief == "max-entropy-prior" and not self.demonstrations:
+            raise ValueError(
+                "this belief starts from demonstrations; add demonstrations = [{ trajectories = [...] }]"
+            )
+        return self
+
+
+class ConsentPhase(ScriptSection):
+    kind: Literal["consent"]
+    title: str = ""
+    text: Text
+
+
+class Example(ScriptSection):
+    trajectory: NonNegativeInt
+    caption: str = ""
+
+
+class InstructionsPhase(ScriptSection):
+    kind: Literal["instructions"]
+    title: str = ""
+    text: Text
+    examples: Annotated[tuple[Example, ...], Field(max_length=3)] = ()
+    playback_seconds: Seconds | None = None
+    aids: Aids = {}
+
+
+class BreakPhase(ScriptSection):
+    kind: Literal["break"]
+    title: str = ""
+    text: str = ""
+
+
+class Question(ScriptSection):
+    name: Text  # identifies it in exports
+    kind: Literal["likert", "choice", "text"]
+    text: Text
+    required: bool = False
+    options: tuple[Text, ...] = ()  # choice
+    points: Annotated[int, Field(ge=2, le=11)] = 7  # likert, numbered from 1
+    low: str = ""
+    high: str = ""
+
+    @model_validator(mode="after")
+    def _options_fit_the_kind(self) -> Self:
+        if self.kind == "choice" and len(self.options) < 2:
+            raise ValueError('a choice needs two or more options, such as options = ["Yes", "No"]')
+        if self.kind != "choice" and self.options:
+            raise ValueError('only a choice has options; remove them or set kind = "choice"')
+        require_distinct(self.options, "option")
+        return self
+
+
+class QuestionnairePhase(ScriptSection):
+    kind: Literal["questionnaire"]
+    title: str = ""
+    text: str = ""
+    question: Annotated[tuple[Question, ...], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        require_distinct((question.name for question in self.question), "question name")
+        return self
+
+
+Phase = Annotated[
+    ConsentPhase | InstructionsPhase | SimilarityPhase | PreferencePhase | BreakPhase | QuestionnairePhase,
+    Field(discriminator="kind"),
+]

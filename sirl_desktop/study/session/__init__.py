@@ -1,0 +1,1 @@
+"""One participant's run through the script, without a window."""

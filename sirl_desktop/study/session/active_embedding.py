@@ -1,0 +1,111 @@
+"""The embedding that chooses a session's queries. The session keeps a copy, so retraining changes nothing."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass
+from typing import Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+import learning
+from learning.arrays import Floats
+from learning.worlds.pool import Pool
+from sirl_desktop.study.embedding_files import embeddings_path, load_embeddings
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import PreferencePhase, QueryPhase
+from sirl_desktop.study.store.records import SessionKind
+from sirl_desktop.study.store.store import Store
+
+FALLBACK = "fallback-pca"
+_PRECISION = "<f2"  # ample for choosing, and 120 kB a session for 10,000 trajectories
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """A row of the store's table `embeddings`, less its session and phase."""
+
+    name: str  # the method and a hash of the values, as each query that it chose records it
+    trained_on: str  # JSON list of the sessions whose answers are in it
+    dimensions: int
+    content: bytes  # (n, dimensions) row by row
+
+    @classmethod
+    def of(cls, method: str, values: Floats, trained_on: Sequence[str] = ()) -> Self:
+        """Query choice ignores origin and unit, so these are set to suit half precision."""
+        centred = values - values.mean(axis=0)
+        content = (centred / (np.abs(centred).max() or 1)).astype(_PRECISION).tobytes()
+        name = f"{method}:{hashlib.sha256(content).hexdigest()[:8]}"
+        return cls(name, json.dumps(list(trained_on)), values.shape[1], content)
+
+    @property
+    def values(self) -> Floats:
+        return np.frombuffer(self.content, _PRECISION).reshape(-1, self.dimensions).astype(np.float64)
+
+    @property
+    def is_fallback(self) -> bool:
+        return self.name.startswith(FALLBACK)
+
+
+Offers = Mapping[int, Embedding]  # by phase
+_principal: WeakKeyDictionary[Pool, Embedding] = WeakKeyDictionary()
+
+
+def active_phases(script: Script) -> dict[int, QueryPhase]:
+    return {
+        index: phase
+        for index, phase in enumerate(script.phase)
+        if isinstance(phase, QueryPhase) and phase.choose != "random"
+    }
+
+
+def offers(script: Script, pool: Pool, trained: Mapping[str, Embedding | None]) -> Offers:
+    """For each active phase its encoder among `trained`, or its fallback. One with neither asks at random."""
+    found = {}
+    for index, phase in active_phases(script).items():
+        if embedding := trained.get(phase.encoder):
+            found[index] = embedding
+        elif isinstance(phase, PreferencePhase) and phase.fallback == "pca":
+            found[index] = _principal_components(pool)
+    return found
+
+
+def current_offers(study: Study, script: Script, kind: SessionKind) -> Offers:
+    """From the last training on sessions of this kind. Read ahead, so that no participant waits for it."""
+    methods = {phase.encoder for phase in active_phases(script).values()}
+    return offers(script, study.pool, {method: _trained(study, kind, method) for method in methods})
+
+
+def _trained(study: Study, kind: SessionKind, method: str) -> Embedding | None:
+    """Derived results may be missing or damaged, and must never stop a session."""
+    stored = load_embeddings(embeddings_path(study, kind, method), len(study.pool))
+    try:
+        return stored and Embedding.of(method, stored[0], json.loads(stored[1])["sessions"])
+    except (ValueError, LookupError, TypeError):
+        return None
+
+
+def _principal_components(pool: Pool) -> Embedding:
+    if pool not in _principal:
+        encoder = learning.fit_encoder(pool.trajectories, [], times=pool.times, method="pca")
+        _principal[pool] = Embedding.of(FALLBACK, encoder.embed(pool.trajectories, pool.times))
+    return _principal[pool]
+
+
+def own_copy(store: Store, session: str, phase: int, offered: Embedding | None) -> Embedding | None:
+    """The copy that this phase of the session has; failing that `offered`, which becomes it.
+
+    Read each time, because the store drops or refuses one that holds a withdrawn person's answers.
+    """
+    if offered:
+        store.execute(
+            "INSERT OR IGNORE INTO embeddings VALUES (?, ?, ?, ?, ?, ?)", session, phase, *astuple(offered)
+        )
+    rows = store.execute(
+        "SELECT name, trained_on, dimensions, content FROM embeddings WHERE session = ? AND phase = ?",
+        session,
+        phase,
+    )
+    return Embedding(*rows[0]) if rows else None

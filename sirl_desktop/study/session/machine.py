@@ -1,0 +1,305 @@
+"""One participant's run through the script, as a state machine without a window."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from copy import copy
+from datetime import UTC, datetime, timedelta
+from functools import partial, wraps
+from typing import Concatenate, Literal, ParamSpec
+
+from learning.errors import SirlError
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import (
+    InstructionsPhase,
+    PreferencePhase,
+    QuestionnairePhase,
+    SimilarityPhase,
+)
+from sirl_desktop.study.script.words import fill
+from sirl_desktop.study.session.active_embedding import Offers
+from sirl_desktop.study.session.lock import SessionLock
+from sirl_desktop.study.session.queries import PhaseQueries
+from sirl_desktop.study.session.screens import End, Page, Screen, Trial
+from sirl_desktop.study.session.stopwatch import Stopwatch
+from sirl_desktop.study.store.connection import StoreError
+from sirl_desktop.study.store.records import Answer, Event, Outcome, Response, SessionRecord, timestamp
+from sirl_desktop.study.store.store import Store
+
+Use = Literal["replays", "scrubs", "camera_moves", "overlay_switches", "focus_losses"]
+P = ParamSpec("P")
+_Querying = SimilarityPhase | PreferencePhase
+# What a step changes in memory. It is put back if the step fails, as the store's part is.
+_STATE = ("phase_index", "stored", "stopwatch", "_uses", "_queries", "_on_break")
+
+
+def _committed(step: "Callable[Concatenate[Session, P], None]") -> "Callable[Concatenate[Session, P], None]":
+    """Makes a step one transaction. A session that is at an `End` takes no steps."""
+
+    @wraps(step)
+    def run(session: "Session", /, *arguments: P.args, **named: P.kwargs) -> None:
+        if not isinstance(session.screen, End):
+            session._response_seconds = session.stopwatch.seconds  # before any wait for the store
+            session._attempt(partial(step, session, *arguments, **named))
+
+    return run
+
+
+class Session:
+    """`screen` says what to show. Every method that changes it has committed before it returns.
+
+    A write that fails leaves `screen` at a failed `End`, until `retry` succeeds. Get one from `enrolment`.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        record: SessionRecord,
+        script: Script,
+        pool_size: int,
+        clock: Callable[[], float] = time.perf_counter,
+        embeddings: Offers | None = None,
+        lock: SessionLock | None = None,
+    ) -> None:
+        """Without `embeddings` to choose with, an active phase asks at random and records that it did."""
+        self.record, self.script = record, script
+        self.scenario = script.scenario_named(record.scenario)
+        self.stopwatch = Stopwatch(clock)  # started by whoever draws a trial's first frame
+        self.screen: Screen
+        self._store, self._pool_size, self._embeddings = store, pool_size, embeddings or {}
+        self._lock, self._clock, self._began = lock, clock, (datetime.now(UTC), clock())
+        self._unsaved: tuple[Screen, Callable[[], None]] | None = None
+        self._uses = Counter[str]()
+        self._response_seconds: float | None = None
+        self._queries: PhaseQueries | None = None
+        self._on_break = False
+        self.stored = bool(store.select(SessionRecord, "uuid = ?", record.uuid))
+        with store.transaction():
+            done = store.select(Event, "session = ? AND kind = 'completed'", record.uuid)
+            self.phase_index = max((event.phase + 1 for event in done), default=0)
+            resumed = self.stored
+            self._log("resumed")
+            # Until consent is given, nothing about the person is written anywhere.
+            if not self.stored and all(phase.kind != "consent" for phase in script.phase):
+                self._enrol()
+            self._enter_phase(resumed)
+
+    @property
+    def failed(self) -> bool:
+        return isinstance(self.screen, End) and self.screen.reason == "failed"
+
+    def retry(self) -> None:
+        """Saves the step that failed, as it was given, and carries on; or fails again."""
+        if self._unsaved:
+            (self.screen, step), self._unsaved = self._unsaved, None
+            self._attempt(step)
+
+    def close(self) -> None:
+        """Gives up a step that failed, and lets another program resume. A session that ends well does so."""
+        self._unsaved = None
+        if self._lock:
+            self._lock.close()
+
+    def _attempt(self, step: Callable[[], None]) -> None:
+        before = {name: copy(getattr(self, name)) for name in _STATE} | {"screen": self.screen}
+        try:
+            with self._store.transaction():
+                step()
+        except Exception as error:
+            vars(self).update(before)
+            if not isinstance(error, StoreError):
+                raise
+            self.stopwatch.pause()
+            self._unsaved, self.screen = (self.screen, step), End("failed", str(error))
+        else:
+            if isinstance(self.screen, End):
+                self.close()
+
+    def _now(self) -> str:
+        """Counted from the start of this sitting, so that setting the clock meanwhile upsets nothing."""
+        moment, reading = self._began
+        return timestamp(moment + timedelta(seconds=self._clock() - reading))
+
+    @_committed
+    def proceed(self, responses: Mapping[str, str] | None = None) -> None:
+        """Moves on from a page: agrees to a consent form, or hands in a questionnaire's `responses`."""
+        if not isinstance(page := self.screen, Page):
+            raise SirlError("There is no page to move on from.")
+        replies = {
+            question.name: (responses or {}).get(question.name, "").strip() for question in page.questions
+        }
+        if missing := [each.name for each in page.questions if each.required and not replies[each.name]]:
+            raise SirlError(f"These questions need an answer: {', '.join(missing)}.")
+        if page.consent:
+            self._enrol()
+            self._log("consented", f"{page.title}\n\n{page.text}".strip())
+        for name, value in replies.items():
+            if value:
+                self._store.add(
+                    Response(session=self.record.uuid, phase=self.phase_index, question=name, value=value)
+                )
+        self._set_break(False)
+        if self._queries:
+            self._show_trial()
+        else:
+            self._complete_phase()
+
+    @_committed
+    def decline(self) -> None:
+        if not (isinstance(self.screen, Page) and self.screen.consent):
+            raise SirlError("Consent is not being asked for.")
+        if self.record.kind == "real":
+            self._store.execute("UPDATE study SET declined = declined + 1")
+        self.screen = End("declined")
+
+    @_committed
+    def answer(self, outcome: Outcome, pane: int | None = None) -> None:
+        """`pane`, from 0, is the odd one of a similarity query or the preferred one of a preference query."""
+        trial = self._trial()
+        # A language model's unreadable reply is a skip, whatever people are offered.
+        may_skip = trial.presentation.allow_skip or self.record.kind == "simulated"
+        offered = {"choice": True, "tie": trial.presentation.allow_tie, "skip": may_skip}
+        if not offered[outcome] or pane not in (
+            range(len(trial.query.shown)) if outcome == "choice" else [None]
+        ):
+            raise SirlError(f"This query cannot be answered with {outcome!r} and pane {pane}.")
+        phase, answered = self._query_phase(), trial.query.position + 1
+        self._store.add(
+            Answer(
+                query=trial.query.uuid,
+                outcome=outcome,
+                pane=pane,
+                answered_at=self._now(),
+                response_seconds=self._response_seconds,
+                **self._uses,  # type: ignore[arg-type]
+            )
+        )
+        if answered == trial.total:
+            self._complete_phase()
+        elif phase.break_every and answered % phase.break_every == 0:
+            self._set_break(True)
+            self.screen = Page(self.script.words.break_title, self.script.words.break_text)
+        else:
+            self._show_trial()
+
+    @_committed
+    def undo(self) -> None:
+        """Takes back the last answer and shows its query again. The answer stays in the log."""
+        if not self._trial().can_undo:
+            raise SirlError("There is no answer in this phase to undo.")
+        [(last, _, _)] = self._last_answer()
+        self._store.update(Answer, last, undone_at=self._now())
+        self._show_trial()
+
+    def count(self, use: Use) -> None:
+        """Notes one use of the interface, to be stored with the coming answer."""
+        self._uses[use] += 1
+
+    @_committed
+    def set_focus(self, focused: bool) -> None:
+        self._uses["focus_losses"] += not focused
+        self._log("focus_regained" if focused else "focus_lost")
+
+    @_committed
+    def leave(self) -> None:
+        self._log("left")
+        self.screen = End("left")
+
+    def _enrol(self) -> None:
+        self._store.add_script(self.script)
+        self._store.add(self.record)
+        self.stored = True
+
+    def _log(self, kind: str, text: str | None = None) -> None:
+        if self.stored:
+            self._store.add(
+                Event(session=self.record.uuid, phase=self.phase_index, kind=kind, at=self._now(), text=text)
+            )
+
+    def _set_break(self, on: bool) -> None:
+        if on != self._on_break:
+            self._on_break = on
+            self._log("break_started" if on else "break_ended")
+
+    def _trial(self) -> Trial:
+        if not isinstance(self.screen, Trial):
+            raise SirlError("No query is being shown.")
+        return self.screen
+
+    def _query_phase(self) -> _Querying:
+        phase = self.script.phase[self.phase_index]
+        assert isinstance(phase, _Querying)
+        return phase
+
+    def _complete_phase(self) -> None:
+        self._log("completed")
+        self.phase_index += 1
+        self._enter_phase(resumed=False)
+
+    def _enter_phase(self, resumed: bool) -> None:
+        self._queries = None
+        if self.phase_index == len(self.script.phase):
+            self._store.update(SessionRecord, self.record.uuid, finished_at=self._now())
+            self.screen = End("finished")
+            return
+        phase = self.script.phase[self.phase_index]
+        if isinstance(phase, _Querying):
+            index, offered = self.phase_index, self._embeddings.get(self.phase_index)
+            self._queries = PhaseQueries(
+                self._store, self.record, self.script, index, self._pool_size, offered
+            )
+            if not phase.text and not resumed:
+                self._show_trial()
+                return
+        self._set_break(phase.kind == "break")
+        self.screen = self._reminder() if self._queries and not phase.text else self._page(self.phase_index)
+
+    def _page(self, index: int) -> Page:
+        phase, words = self.script.phase[index], self.script.words
+        text = fill(phase.text, scenario=self.scenario.text if self.scenario else "")
+        if phase.kind == "break":
+            return Page(phase.title or words.break_title, text or words.break_text)
+        if isinstance(phase, InstructionsPhase):
+            aids = self.script.aids_on(phase.aids)
+            return Page(
+                phase.title, text, examples=phase.examples, aids=aids, playback_seconds=phase.playback_seconds
+            )
+        questions = phase.question if isinstance(phase, QuestionnairePhase) else ()
+        return Page(phase.title, text, consent=phase.kind == "consent", questions=questions)
+
+    def _reminder(self) -> Page:
+        """For resuming a query phase without text: the instructions that led up to it."""
+        for index in reversed(range(self.phase_index)):
+            earlier = self.script.phase[index]
+            if isinstance(earlier, _Querying) and earlier.kind != self._query_phase().kind:
+                break
+            if isinstance(earlier, InstructionsPhase | _Querying) and earlier.text:
+                return self._page(index)
+        return Page(self.script.words.resume_title, self.script.words.resume_text)
+
+    def _last_answer(self) -> list[tuple[str, int, int]]:
+        """Its UUID, its query's position and whether it stands; or nothing, early in a phase."""
+        return self._store.execute(
+            "SELECT answers.uuid, position, undone_at IS NULL FROM queries "
+            "JOIN answers ON query = queries.uuid WHERE session = ? AND phase = ? "
+            "ORDER BY position DESC, answers.rowid DESC LIMIT 1",
+            self.record.uuid,
+            self.phase_index,
+        )
+
+    def _show_trial(self) -> None:
+        phase = self._query_phase()
+        assert self._queries
+        [(_, position, standing)] = self._last_answer() or [("", 0, 0)]
+        query = self._queries.query_at(position + standing)
+        presentation = self.script.presentation(phase, query.condition)
+        self.stopwatch.reset()
+        self._uses.clear()
+        self.screen = Trial(
+            query=query,
+            presentation=presentation,
+            aids=self.script.aids_on(presentation.aids),
+            scenario=self.scenario.text if self.scenario and phase.kind == "preference" else "",
+            total=self._queries.total,
+            can_undo=bool(standing),
+        )

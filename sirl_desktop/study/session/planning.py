@@ -1,0 +1,110 @@
+"""What a participant is given, drawn from the study's seed: scenario, conditions, queries and positions."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from learning.queries.uniform import draw_queries
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.store.records import Role, SessionRecord
+
+_REPEAT_GAP = 10  # queries between an original and its repeat, where the phase is long enough
+
+
+def seeded(*parts: object) -> np.random.Generator:
+    """A generator that depends on `parts` alone, on every machine."""
+    return np.random.default_rng(list(hashlib.sha256(json.dumps(parts).encode()).digest()))
+
+
+def condition_groups(script: Script) -> list[list[str]]:
+    """Between: each condition alone. Within: a Williams square, in which each follows each other equally."""
+    names = [condition.name for condition in script.condition]
+    if script.design == "between" or not names:
+        return [[name] for name in names] or [[]]
+    first = [(step + 1) // 2 * (1 if step % 2 else -1) for step in range(len(names))]
+    orders = [[names[(index + row) % len(names)] for index in first] for row in range(len(names))]
+    return orders + [order[::-1] for order in orders] if len(names) % 2 else orders
+
+
+def assign(script: Script, key: str, peers: Sequence[SessionRecord]) -> tuple[str | None, str]:
+    """The scenario and conditions (as JSON) that `peers` fill least, with ties broken by a seeded draw."""
+    scenarios: list[str | None] = [scenario.name for scenario in script.scenario]
+    cells = list(product(scenarios or [None], map(json.dumps, condition_groups(script))))
+    filled = Counter((peer.scenario, peer.conditions) for peer in peers)
+    by_scenario, by_group = (
+        Counter(peer.scenario for peer in peers),
+        Counter(peer.conditions for peer in peers),
+    )
+    seeded(script.seed, key, "cell").shuffle(cells)
+    return min(cells, key=lambda cell: (filled[cell], by_scenario[cell[0]] + by_group[cell[1]]))
+
+
+@dataclass(frozen=True)
+class Planned:
+    role: Role
+    chosen_by: str
+    shown: tuple[int, ...] = ()  # empty for a repeat, which is made from the stored original
+    repeat_of: int | None = None  # the original's place in the plan
+    turn: int = 0  # by how many panes a repeat is moved along
+    active: bool = False  # chosen live; `shown` then serves only if there is no embedding to choose with
+
+
+def _with_active(drawn: list[Planned], phase: QueryPhase) -> list[Planned]:
+    """Makes some of a person's own queries active, and spaces the rest evenly among them, ending on one."""
+    own = [place for place, each in enumerate(drawn) if each.chosen_by == "random"][: phase.active_count]
+    active = (replace(drawn[place], chosen_by=phase.choose, active=True) for place in own)
+    rest = (drawn[place] for place in sorted(set(range(len(drawn))) - set(own)))
+    total, kept = len(drawn), len(drawn) - len(own)
+    return [next(rest if (k + 1) * kept // total > k * kept // total else active) for k in range(total)]
+
+
+def plan_queries(script: Script, index: int, phase: QueryPhase, key: str, pool_size: int) -> list[Planned]:
+    """The queries of phase `index` for the participant with this key, in order."""
+    # Counting only like phases means that adding a page of text changes nobody's queries.
+    alike = sum(
+        isinstance(each, type(phase)) and each.practice == phase.practice for each in script.phase[:index]
+    )
+    stream = (script.seed, phase.width, phase.practice, alike)
+    random = seeded(*stream, key)
+
+    def placed(items: Sequence[int]) -> tuple[int, ...]:
+        return tuple(random.permutation(items).tolist())
+
+    shared = draw_queries(pool_size, phase.width, phase.shared, seeded(*stream), phase.preselected)
+    own_count = phase.queries - len(phase.preselected) - phase.shared
+    own = draw_queries(pool_size, phase.width, own_count, random, [*phase.preselected, *shared])
+    role: Role = "practice" if phase.practice else "main"
+    drawn = [Planned(role, "shared", placed(query)) for query in shared]
+    drawn += [Planned(role, "random", placed(query)) for query in own]
+    main = [Planned(role, "preselected", placed(query)) for query in phase.preselected]
+    main += _with_active([drawn[each] for each in random.permutation(len(drawn))], phase)
+
+    # Checks are slotted in by giving every query a place on a line, main query k at k.
+    places = list(map(float, range(len(main))))
+    gap = min(_REPEAT_GAP, len(main) - phase.repeats)
+    originals = random.choice(len(main) - gap, phase.repeats, replace=False).tolist()
+    places += [random.uniform(original + gap, len(main)) for original in originals]
+    places += [(slot + random.uniform(0.1, 1)) * len(main) / phase.catch for slot in range(phase.catch)]
+    order = np.argsort(places, kind="stable").tolist()
+    checks = [
+        Planned(
+            role if phase.practice else "repeat",
+            "repeat",
+            repeat_of=order.index(original),
+            turn=int(random.integers(1, phase.width)),
+        )
+        for original in originals
+    ]
+    # In a catch trial two panes show the very same trajectory.
+    checks += [
+        Planned(role if phase.practice else "catch", "catch", placed((twin, twin, odd)))
+        for twin, odd in draw_queries(pool_size, 2, phase.catch, random)
+    ]
+    everything = main + checks
+    return [everything[each] for each in order]

@@ -1,0 +1,125 @@
+"""The queries of one phase of a session: planned, or chosen live, and stored before they are shown."""
+
+import json
+import pkgutil
+from dataclasses import replace
+from itertools import accumulate
+
+from learning.queries import SIMILARITY_QUERIES
+from learning.queries.preference import Choice, choose_pair
+from sirl_desktop.study.answers import AnswerSet, read_log
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import PreferencePhase, SimilarityPhase
+from sirl_desktop.study.session.active_embedding import Embedding, own_copy
+from sirl_desktop.study.session.planning import Planned, plan_queries, seeded
+from sirl_desktop.study.store.records import Event, Query, SessionRecord
+from sirl_desktop.study.store.store import Store
+
+STOPPED = "stopped_early"  # an event whose text is the position from which no active query was asked
+
+
+class PhaseQueries:
+    def __init__(
+        self,
+        store: Store,
+        record: SessionRecord,
+        script: Script,
+        index: int,
+        pool_size: int,
+        offered: Embedding | None,
+    ) -> None:
+        phase = script.phase[index]
+        assert isinstance(phase, SimilarityPhase | PreferencePhase)
+        self.phase = phase
+        self._store, self._record, self._seed, self._index = store, record, script.seed, index
+        self._offered = offered
+        self._plan = plan_queries(script, index, phase, record.participant_key, pool_size)
+        self._slots = list(range(len(self._plan)))  # by position, the places in the plan that are asked
+        is_main = (each.chosen_by not in ("repeat", "catch") for each in self._plan)
+        self._main_before = list(accumulate(is_main, initial=0))  # by place in the plan
+        for event in store.select(
+            Event, "session = ? AND phase = ? AND kind = ?", record.uuid, index, STOPPED
+        ):
+            self._stop(int(str(event.text)))
+
+    @property
+    def total(self) -> int:
+        return len(self._slots)
+
+    def query_at(self, position: int) -> Query:
+        """The stored query if there is one; otherwise a new one, which is stored first."""
+        place = self._record.uuid, self._index, position
+        if stored := self._store.select(Query, "session = ? AND phase = ? AND position = ?", *place):
+            return stored[0]
+        planned, encoder = self._plan[self._slots[position]], None
+        if planned.active:
+            planned, encoder = self._chosen(planned, position)
+        original = None if planned.repeat_of is None else self.query_at(self._slots.index(planned.repeat_of))
+        shown = original.shown[planned.turn :] + original.shown[: planned.turn] if original else planned.shown
+        # A within design gives each condition a block, with equally many of the phase's main queries.
+        conditions = json.loads(self._record.conditions) or [None]
+        earlier = self._main_before[self._slots[position]]
+        block = min(earlier, self.phase.queries - 1) * len(conditions) // self.phase.queries
+        query = Query(
+            session=self._record.uuid,
+            phase=self._index,
+            position=position,
+            kind=self.phase.kind,
+            role=planned.role,
+            a=shown[0],
+            b=shown[1],
+            c=shown[2] if len(shown) == 3 else None,
+            chosen_by=planned.chosen_by,
+            encoder=encoder,
+            repeat_of=original.uuid if original else None,
+            condition=conditions[block],
+        )
+        self._store.add(query)
+        return query
+
+    def _chosen(self, planned: Planned, position: int) -> tuple[Planned, str | None]:
+        """What to ask in an active slot, and the name of the embedding that chose it."""
+        embedding, phase = own_copy(self._store, self._record.uuid, self._index, self._offered), self.phase
+        if embedding is None:
+            return replace(planned, chosen_by="fallback-random"), None
+        seed = int(seeded(self._seed, self._record.participant_key, self._index, position).integers(2**31))
+        asked = self._store.execute(
+            "SELECT a, b, c FROM queries WHERE session = ? AND kind = ?", self._record.uuid, phase.kind
+        )
+        avoid = [row[: phase.width] for row in asked] + [each.shown for each in self._plan if each.shown]
+        if isinstance(phase, SimilarityPhase):
+            choose = pkgutil.resolve_name(SIMILARITY_QUERIES[phase.choose].function)
+            return replace(planned, shown=choose(embedding.values, seed, avoid=avoid)), embedding.name
+        choice = self._choose_pair(phase, embedding, seed, avoid)
+        # Having learned all that the fallback can express is no reason to stop.
+        if choice.bits < phase.stop_below_bits and not embedding.is_fallback:
+            self._store.add(
+                Event(session=self._record.uuid, phase=self._index, kind=STOPPED, text=str(position))
+            )
+            self._stop(position)
+            return self._plan[self._slots[position]], None
+        return replace(planned, shown=choice.pair), embedding.name
+
+    def _choose_pair(
+        self, phase: PreferencePhase, embedding: Embedding, seed: int, avoid: list[tuple[int, ...]]
+    ) -> Choice:
+        # Answers that may be scored are kept out, or they would shape the queries that are trained on.
+        log = read_log(self._store, "uuid = ?", self._record.uuid)
+        known = AnswerSet([entry for entry in log if entry.counts and not entry.query.drawn_at_random])
+        marked = phase.demonstrated(self._record.scenario) if phase.belief == "max-entropy-prior" else []
+        belief = "bayes-linear" if phase.belief == "max-entropy-prior" and not marked else phase.belief
+        return choose_pair(
+            embedding.values,
+            known.pairs,
+            known.ties,
+            phase.choose,
+            belief,
+            seed,
+            demonstrations=marked or None,
+            avoid=avoid,
+        )
+
+    def _stop(self, position: int) -> None:
+        """Drops the active queries from here on, and their repeats. A random one always remains."""
+        dropped = {slot for slot in self._slots[position:] if self._plan[slot].active}
+        self._slots = [slot for slot in self._slots if dropped.isdisjoint({slot, self._plan[slot].repeat_of})]

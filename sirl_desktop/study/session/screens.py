@@ -1,0 +1,39 @@
+"""What a session asks to have shown. Plain data: a window, a simulated person or a test acts on it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sirl_desktop.study.script.phases import Aid, Example, Presentation, Question
+from sirl_desktop.study.store.records import Query
+
+
+@dataclass(frozen=True)
+class Page:
+    """Something to read. With `consent` it is agreed to or declined; with `questions`, filled in."""
+
+    title: str
+    text: str  # Markdown
+    consent: bool = False
+    questions: tuple[Question, ...] = ()
+    examples: tuple[Example, ...] = ()
+    aids: frozenset[Aid] = frozenset()
+    playback_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    query: Query
+    presentation: Presentation
+    aids: frozenset[Aid]
+    scenario: str  # the text to keep in view, or nothing
+    total: int  # queries in this phase
+    can_undo: bool
+
+
+@dataclass(frozen=True)
+class End:
+    reason: Literal["finished", "left", "declined", "failed"]
+    detail: str = ""  # for the researcher
+
+
+Screen = Page | Trial | End

@@ -1,0 +1,94 @@
+"""Starting a session, or finding the one that an ID already has."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from learning.errors import SirlError
+from sirl_desktop import __version__
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.session.active_embedding import current_offers
+from sirl_desktop.study.session.lock import SessionLock
+from sirl_desktop.study.session.machine import Session
+from sirl_desktop.study.session.planning import assign
+from sirl_desktop.study.store.records import SessionKind, SessionRecord, participant_key
+from sirl_desktop.study.store.store import script_key
+
+MAX_ID_LENGTH = 64
+
+
+def resumable(study: Study, participant: str) -> SessionRecord | None:
+    """The unfinished session of this ID, or None for a new ID. An ID that can do neither is an error."""
+    name = participant.strip()
+    if not name or len(name) > MAX_ID_LENGTH or not participant_key(name).isprintable():
+        raise SirlError(f"A participant ID needs 1 to {MAX_ID_LENGTH} printable characters, such as P01.")
+    SessionLock(study, name).close()
+    record = study.store.session_of(name)
+    if record and record.finished_at:
+        raise SirlError(f"{record.participant} has already finished a {record.kind} session. Use another ID.")
+    return record
+
+
+def start_session(
+    study: Study,
+    participant: str,
+    kind: SessionKind = "real",
+    *,
+    script: Script | None = None,
+    simulator: str | None = None,
+    clock: Callable[[], float] = time.perf_counter,
+) -> Session:
+    """A new session under `script`, by default the study's own. It never replaces an earlier one."""
+    if earlier := resumable(study, participant):
+        raise SirlError(f"{earlier.participant} already has a session. Resume it, or use another ID.")
+    script = script or study.read_script()
+    kind = "pilot" if script.pilot_only and kind == "real" else kind
+    peers = study.store.select(SessionRecord, "kind = ? AND excluded IS NULL", kind)
+    return _open(study, new_record(script, participant, kind, peers, simulator), script, clock)
+
+
+def _open(study: Study, record: SessionRecord, script: Script, clock: Callable[[], float]) -> Session:
+    if record.kind != "simulated":  # found out before anyone sits down, not at their first answer
+        study.store.verify()
+        study.store.require_writable()
+    embeddings = current_offers(study, script, record.kind)
+    return Session(
+        study.store,
+        record,
+        script,
+        len(study.pool),
+        clock,
+        embeddings,
+        SessionLock(study, record.participant),
+    )
+
+
+def new_record(
+    script: Script,
+    participant: str,
+    kind: SessionKind,
+    peers: Sequence[SessionRecord],
+    simulator: str | None = None,
+) -> SessionRecord:
+    key = participant_key(participant)
+    scenario, conditions = assign(script, key, peers)
+    return SessionRecord(
+        participant=participant.strip(),
+        participant_key=key,
+        kind=kind,
+        scenario=scenario,
+        conditions=conditions,
+        script=script_key(script),
+        app_version=__version__,
+        simulator=simulator,
+    )
+
+
+def resume_session(
+    study: Study, participant: str, *, clock: Callable[[], float] = time.perf_counter
+) -> Session:
+    """Carries on at the same query, under the script that the session began with."""
+    record = resumable(study, participant)
+    if record is None:
+        raise SirlError(f"{participant.strip()} has no session to resume.")
+    return _open(study, record, study.store.script(record.script), clock)

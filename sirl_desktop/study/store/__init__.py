@@ -1,0 +1,1 @@
+"""The SQLite file of sessions and answers, and its backups."""

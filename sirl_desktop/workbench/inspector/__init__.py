@@ -1,0 +1,1 @@
+"""The Inspector page, which shows what an encoder has learned."""

@@ -1,0 +1,1 @@
+"""The workbench's simpler pages, and what all pages have in common."""

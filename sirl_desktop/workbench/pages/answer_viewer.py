@@ -1,0 +1,96 @@
+"""Steps through one participant's answers in 3D."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QSlider, QWidget
+
+from sirl_desktop.results.views.tables import plural
+from sirl_desktop.scene.player import Player
+from sirl_desktop.scene.stage import Stage
+from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.study.answers import Entry
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.workbench.widgets.layouts import column, row
+
+
+def describe(entry: Entry) -> tuple[str, list[int]]:
+    """What was answered, and the panes that were lit."""
+    pane = entry.answer.pane
+    if pane is None:
+        return {"tie": "About equal", "skip": "Could not tell"}[entry.answer.outcome], []
+    if entry.query.kind == "preference":
+        return f"Preferred {'AB'[pane]}", [pane]
+    lit = [each for each in range(3) if each != pane]
+    return f"{'ABC'[lit[0]]} and {'ABC'[lit[1]]} are most alike", lit
+
+
+class AnswerViewer(QDialog):
+    def __init__(self, study: Study, entries: Sequence[Entry], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Answers of {entries[0].session.participant}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._entries, self._script = entries, study.store.script(entries[0].session.script)
+        self.player, self.verdict, self._details = (
+            Player(Stage(study.pool_for(self._script))),
+            label(name="title"),
+            label(name="quiet"),
+        )
+        self.place = QSlider(Qt.Orientation.Horizontal)
+        self.place.setMaximum(len(entries) - 1)
+        self.place.valueChanged.connect(self._show)
+        steps = [button(text, partial(self._step, by)) for text, by in (("Previous", -1), ("Next", 1))]
+        self.setLayout(
+            column(
+                self.verdict,
+                self._details,
+                self.player,
+                row(steps[0], self.place, steps[1]),
+                grows=self.player,
+                margin=12,
+            )
+        )
+        self.resize(parent.window().size() * 0.92)
+        self.place.setFocus()
+        # Making the 3D window and drawing in it each hold the interface, so one follows the other.
+        self.player.view.frameSwapped.connect(self._begin, Qt.ConnectionType.QueuedConnection)
+
+    def _begin(self) -> None:
+        if not self.player.view.tracks:
+            self._show(self.place.value())
+
+    def _step(self, by: int) -> None:
+        self.place.setValue(self.place.value() + by)
+
+    def _show(self, number: int) -> None:
+        session, query, answer = entry = self._entries[number]
+        verdict, lit = describe(entry)
+        phase, scenario = self._script.phase[query.phase], self._script.scenario_named(session.scenario)
+        assert isinstance(phase, QueryPhase)
+        shown = self._script.presentation(phase, query.condition)
+        self.player.view.show_trajectories(
+            query.shown, self._script.aids_on(shown.aids), shown.playback_seconds, "ABC"
+        )
+        self.player.view.choose(lit)
+        self.verdict.setText(
+            f"{number + 1} of {len(self._entries)}: {verdict}" + " (undone)" * bool(answer.undone_at)
+        )
+        details = [
+            f"{query.kind.capitalize()}, {query.role}",
+            f"{plural(self.player.view.stage.pool)} {', '.join(map(str, query.shown))}",
+            answer.response_seconds
+            and (
+                f"{answer.response_seconds:.1f} s, {answer.replays} replays, "
+                f"{answer.camera_moves} camera moves"
+            ),
+            query.condition and f"condition {query.condition}",
+            query.kind == "preference" and scenario and f"scenario {scenario.name}",
+        ]
+        self._details.setText("  ·  ".join(str(each) for each in details if each))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.player.handle_key(event.key())
+        super().keyPressEvent(event)

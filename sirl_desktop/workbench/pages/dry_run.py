@@ -1,0 +1,84 @@
+"""What to expect from the script, before anyone is recruited."""
+
+import re
+
+from PySide6.QtWidgets import QLineEdit, QSpinBox
+
+from learning.errors import SirlError
+from sirl_desktop.results.dry_run import DryRun, dry_run_charts
+from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.workbench.open_study import OpenStudy
+from sirl_desktop.workbench.pages.page import Page, empty_state
+from sirl_desktop.workbench.widgets.background import JobBar
+from sirl_desktop.workbench.widgets.chart_view import chart_row
+from sirl_desktop.workbench.widgets.dialogs import explaining
+from sirl_desktop.workbench.widgets.layouts import STRETCH, column, panel, row, scrolling
+
+
+def _numbers(field: QLineEdit) -> list[int]:
+    words = re.findall(r"[^\s,;]+", field.text())
+    if not all(word.isdecimal() for word in words):
+        raise SirlError(f"Give whole numbers, such as 5, 10, 20, not {field.text()!r}.")
+    return list(map(int, words))
+
+
+class DryRunPage(Page):
+    def __init__(self, model: OpenStudy) -> None:
+        super().__init__(model)
+        self.outcome: DryRun | None = None
+        self.participants = QLineEdit(placeholderText="up to the planned number")
+        self.queries = QLineEdit(placeholderText="up to the script’s number")
+        self.distracted = QSpinBox(maximum=100, value=30, suffix="%")
+        self.run_button, self.job, self._body = (
+            button("Simulate", self._run, "primary"),
+            JobBar(),
+            scrolling(),
+        )
+        self.job.finished.connect(self._take)
+        fields = {
+            "Participants": self.participants,
+            "Similarity queries each": self.queries,
+            "Distracted": self.distracted,
+        }
+        top = row(
+            self.run_button,
+            *(widget for name, field in fields.items() for widget in (label(name, wrap=False), field)),
+            STRETCH,
+        )
+        self.setLayout(column(top, self.job, self._body, grows=self._body))
+
+    def _run(self) -> None:
+        with explaining(self):
+            sizes = _numbers(self.participants), _numbers(self.queries)
+            self.job.start(
+                "sirl_desktop.results.dry_run:dry_run",
+                self.model.study.folder,
+                *sizes,
+                self.distracted.value() / 100,
+            )
+
+    def _take(self, outcome: DryRun) -> None:
+        self.outcome = outcome
+        self.invalidate()
+
+    def redraw(self) -> None:
+        self.run_button.setEnabled(self.model.study.pool.features is not None)
+        if self.outcome:
+            charts = chart_row(dry_run_charts(self.outcome))
+            warning = label(
+                "Simulated: no person gave these answers, and real people may do worse.", "notice"
+            )
+            self._body.setWidget(panel(column(warning, charts, grows=charts)))
+        elif self.run_button.isEnabled():
+            self._body.setWidget(
+                empty_state(
+                    "How many participants and queries will be enough?\n\nType a few "
+                    "numbers for each, such as 2, 5, 10, "
+                    "or just press Simulate.\nNoisy simulated people answer the "
+                    "script, and nothing is recorded."
+                )
+            )
+        else:
+            self._body.setWidget(
+                empty_state("Simulated people judge by true features, and this pool has none.")
+            )

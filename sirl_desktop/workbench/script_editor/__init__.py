@@ -1,0 +1,1 @@
+"""The Script page, which edits `study.toml` in forms."""
