@@ -5,21 +5,17 @@ import io
 from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import xlsxwriter
 
-from learning.encoders import ENCODERS
 from learning.errors import SirlError
 from sirl_desktop.disk.atomic import filling
 from sirl_desktop.exchange.answers.lossless import LOSSLESS_NAME, lossless_text
-from sirl_desktop.exchange.sheets import Sheet, build_sheets, participant_names
+from sirl_desktop.exchange.arrays import write_arrays
+from sirl_desktop.exchange.sheets import Sheet, build_sheets
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.cache import read_embeddings
-from sirl_desktop.results.overview import Overview, read_overview
-from sirl_desktop.results.request import Selection
-from sirl_desktop.study.answers import AnswerSet, elsewhere
+from sirl_desktop.results.overview import read_overview
+from sirl_desktop.study.answers import elsewhere
 from sirl_desktop.study.folder import Study, is_vacant
 from sirl_desktop.study.store.records import SessionKind
 
@@ -46,7 +42,7 @@ def export(
             sheets = build_sheets(study.store, overview, share)
             lossless = None if share else lossless_text(study.store, kind)
         with filling(target) as scratch, ThreadPoolExecutor(1) as beside:
-            written, arrays = [], beside.submit(_write_arrays, scratch, study, overview, share)
+            written, arrays = [], beside.submit(write_arrays, scratch, study, overview, share)
             if lossless:
                 written.append(scratch / LOSSLESS_NAME)
                 written[-1].write_text(lossless, encoding="utf-8")
@@ -99,43 +95,3 @@ def _write_workbook(path: Path, sheets: list[Sheet], report: Report) -> None:
             for number, row in enumerate(sheet.rows, 1):
                 page.write_row(number, 0, row)
     path.write_bytes(content.getvalue())
-
-
-def _write_arrays(folder: Path, study: Study, overview: Overview, share: bool) -> list[Path]:
-    files = {folder / f"{name}.npz": arrays for name, arrays in _arrays(study, overview, share).items()}
-    for path, arrays in files.items():
-        np.savez(path, allow_pickle=False, **arrays)
-    return list(files)
-
-
-def _arrays(study: Study, overview: Overview, share: bool) -> dict[str, dict[str, Any]]:
-    pool, names, used = study.pool, participant_names(overview, share), overview.used
-    if share:
-        used = AnswerSet(sorted(used.entries, key=lambda entry: names[entry.session.uuid]))
-    who = np.array([names[session.uuid] for session in used.sessions], str)
-    stimuli: dict[str, Any] = {"channel_names": pool.channel_names, "source_ids": pool.source_ids}
-    if isinstance(pool.trajectories, list):
-        stimuli |= {
-            "states": np.concatenate(pool.trajectories),
-            "starts": pool.starts,
-            "times": pool.row_times,
-        }
-    else:
-        stimuli |= {"trajectories": pool.trajectories, "times": pool.times}
-    if pool.features is not None:
-        stimuli |= {"features": pool.features, "feature_names": pool.feature_names}
-    stored = {method: read_embeddings(study, Selection(kind=overview.kind), method) for method in ENCODERS}
-    return {
-        "answers": {
-            "triplets": used.triplets,
-            "triplet_participants": who[used.people("similarity")],
-            "pairs": used.pairs,
-            "ties": used.ties,
-            "pair_participants": who[used.people("preference")],
-        },
-        "pool": {name: array for name, array in stimuli.items() if array is not None},
-        # Stale ones stay behind: they would not match the answers beside them.
-        "embeddings": {
-            method: each[0] for method, each in stored.items() if each and each[1].answers == used.fingerprint
-        },
-    }

@@ -1,0 +1,54 @@
+"""The export's NumPy files: answers, the pool and embeddings."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from learning.encoders import ENCODERS
+from sirl_desktop.exchange.sheets import participant_names
+from sirl_desktop.results.cache import read_embeddings
+from sirl_desktop.results.overview import Overview
+from sirl_desktop.results.request import Selection
+from sirl_desktop.study.answers import AnswerSet
+from sirl_desktop.study.folder import Study
+
+
+def write_arrays(folder: Path, study: Study, overview: Overview, share: bool) -> list[Path]:
+    files = {folder / f"{name}.npz": arrays for name, arrays in _arrays(study, overview, share).items()}
+    for path, arrays in files.items():
+        np.savez(path, allow_pickle=False, **arrays)
+    return list(files)
+
+
+def _arrays(study: Study, overview: Overview, share: bool) -> dict[str, dict[str, Any]]:
+    pool, names, used = study.pool, participant_names(overview, share), overview.used
+    if share:
+        used = AnswerSet(sorted(used.entries, key=lambda entry: names[entry.session.uuid]))
+    who = np.array([names[session.uuid] for session in used.sessions], str)
+    stimuli: dict[str, Any] = {"channel_names": pool.channel_names, "source_ids": pool.source_ids}
+    if isinstance(pool.trajectories, list):
+        stimuli |= {
+            "states": np.concatenate(pool.trajectories),
+            "starts": pool.starts,
+            "times": pool.row_times,
+        }
+    else:
+        stimuli |= {"trajectories": pool.trajectories, "times": pool.times}
+    if pool.features is not None:
+        stimuli |= {"features": pool.features, "feature_names": pool.feature_names}
+    stored = {method: read_embeddings(study, Selection(kind=overview.kind), method) for method in ENCODERS}
+    return {
+        "answers": {
+            "triplets": used.triplets,
+            "triplet_participants": who[used.people("similarity")],
+            "pairs": used.pairs,
+            "ties": used.ties,
+            "pair_participants": who[used.people("preference")],
+        },
+        "pool": {name: array for name, array in stimuli.items() if array is not None},
+        # Stale ones stay behind: they would not match the answers beside them.
+        "embeddings": {
+            method: each[0] for method, each in stored.items() if each and each[1].answers == used.fingerprint
+        },
+    }
