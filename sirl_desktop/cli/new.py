@@ -1,0 +1,76 @@
+"""`sirl new`: a study from a template, or from a lab's own trajectories."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from learning.errors import SirlError
+from sirl_desktop.cli.console import StudyArgument, run_job
+
+commands = typer.Typer()
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+@commands.command(
+    epilog="COLUMNS is a list with commas of names, patterns (joint_*), ranges (q1..q7) or, "
+    "for arrays, numbers from 0 (7:14 ends before 14)."
+)
+def new(
+    context: typer.Context,
+    study: StudyArgument,
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="PATH")] = None,
+    template: Annotated[
+        str,
+        _option(
+            "NAME", "jaco-study (default), jaco-active, jaco-full, gridrobot, gridworld, robosuite or demo."
+        ),
+    ] = "",
+    trajectories: Annotated[list[Path] | None, _option("PATH...", "Your own files or folders.")] = None,
+    robot: Annotated[str, _option("NAME_OR_URDF", "jaco, panda, kuka or a URDF; else a marker.")] = "",
+    joints: Annotated[str, _option("COLUMNS", "From the base outwards, or JOINT=COLUMN,...")] = "",
+    hand: Annotated[str, _option("COLUMNS", "The hand's position, then any orientation.")] = "",
+    object: Annotated[list[str] | None, _option("NAME=COLUMNS", "An object's pose; repeat for more.")] = None,
+    channels: Annotated[str, _option("COLUMNS", "More for the learner, such as forces.")] = "",
+    episode: Annotated[str, _option("COLUMNS", "What tells trajectories apart, or none.")] = "",
+    time: Annotated[str, _option("COLUMN", "Each step's time, or none.")] = "",
+    rate: Annotated[float | None, _option("HZ", "Steps a second, where there is no time.")] = None,
+    angle_unit: Annotated[str, _option("UNIT", "rad, deg or percent (of a joint's range).")] = "",
+    length_unit: Annotated[str, _option("UNIT", "m, cm or mm.")] = "",
+    time_unit: Annotated[str, _option("UNIT", "s, ms, us or ns.")] = "",
+    quaternion_order: Annotated[str, _option("ORDER", "xyzw or wxyz.")] = "",
+    rotation: Annotated[str, _option("KIND", "rpy or rotvec, for an orientation of three columns.")] = "",
+    split_every: Annotated[int | None, _option("STEPS", "Cut long runs into pieces.")] = None,
+    keep_every: Annotated[int | None, _option("N", "Keep every Nth step.")] = None,
+    hand_link: Annotated[str, _option("LINK", "The link whose path is drawn.")] = "",
+    base: Annotated[str, _option("X,Y,Z[,R,P,Y]", "Where the robot stands, in m and degrees.")] = "",
+    features: Annotated[Path | None, _option("TABLE", "True features, one row a trajectory.")] = None,
+    sheet: Annotated[str, _option("NAME", "Read only this sheet of a workbook.")] = "",
+    topic: Annotated[str, _option("NAME", "A bag's topic of joint states.")] = "",
+) -> None:
+    """Make a study folder, from a template or from your own trajectories."""
+    from sirl_desktop.exchange.trajectories.options import ImportOptions, flag
+    from sirl_desktop.study.folder import discard_unfinished
+    from sirl_desktop.study.templates import DEFAULT_TEMPLATE, new_study
+
+    said = {name: context.params[name] for name in ImportOptions.model_fields if context.params[name] != ()}
+    # An option takes one value, so the further paths of `--trajectories a b c` arrive as arguments.
+    options = ImportOptions.of(
+        said | {"trajectories": (*trajectories, *(more or ())) if trajectories else None}
+    )
+    if trajectories and template:
+        raise SirlError("Give --template or --trajectories, not both.")
+    if trajectories:
+        try:
+            lines = run_job("sirl_desktop.exchange.trajectories.importer:import_study", study, options)
+        finally:
+            discard_unfinished(study)
+        typer.echo("\n".join(lines))
+    elif stray := [*map(flag, sorted(options.model_fields_set)), *map(str, more or ())]:
+        raise SirlError(f"{stray[0]} is for a study on your own files. Name them with --trajectories.")
+    else:
+        new_study(study, template or DEFAULT_TEMPLATE)
+    typer.echo(f"Made {study.expanduser().resolve()}. Edit its study.toml, or open it with: sirl {study}")
