@@ -145,7 +145,7 @@ def replies(store: Store, of: Iterable[SessionRecord]) -> list[Reply]:
     sessions = {session.uuid: session for session in of}
     return [
         Reply(session, response, question)
-        for response in store.select(Response)
+        for response in store.responses()
         if (session := sessions.get(response.session))
         and isinstance(phase := store.script(session.script).phase[response.phase], QuestionnairePhase)
         for question in phase.question
@@ -163,9 +163,7 @@ def build_sheets(store: Store, overview: Overview, share: bool) -> list[Sheet]:
     said = [
         each for each in replies(store, sessions.values()) if not (share and each.question.kind == "text")
     ]
-    events = [
-        _Happening(sessions[each.session], each) for each in store.select(Event) if each.session in sessions
-    ]
+    events = [_Happening(sessions[each.session], each) for each in store.events() if each.session in sessions]
     contents: dict[str, tuple[list[Column], Sequence[Any]]] = {
         "similarity": (_SIMILARITY + _CONTEXT, used.of("similarity")),
         "preference": (_PREFERENCE + _CONTEXT, used.of("preference")),

@@ -56,6 +56,16 @@ def read_log(store: Store, where: str = "1", *values: object) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.session.participant_key)
 
 
+def kind_log(store: Store, kind: SessionKind) -> list[Entry]:
+    """Every answer of the sessions of one kind, including practice, undone and excluded ones."""
+    return read_log(store, "kind = ?", kind)
+
+
+def session_log(store: Store, session: str) -> list[Entry]:
+    """Every answer of the session with this UUID, in the order given."""
+    return read_log(store, "uuid = ?", session)
+
+
 @dataclass(frozen=True, eq=False)
 class AnswerSet:
     """Answers as arrays. People are numbered by their place in `sessions`."""
@@ -108,14 +118,20 @@ def response_times(store: Store, where: str) -> list[tuple[QueryKind, float]]:
     )
 
 
+def pilot_response_times(store: Store) -> list[tuple[QueryKind, float]]:
+    """The kind of query and the seconds taken, for each timed answer of the pilots who are not excluded."""
+    return response_times(store, "kind = 'pilot' AND excluded IS NULL")
+
+
 def used_answers(store: Store, kind: SessionKind) -> AnswerSet:
-    return AnswerSet([entry for entry in read_log(store, "kind = ?", kind) if entry.used])
+    """The answers that results use. A damaged store is refused, since it could yield only some of them."""
+    store.verify()
+    return AnswerSet([entry for entry in kind_log(store, kind) if entry.used])
 
 
 def has_answers(store: Store, kind: SessionKind) -> bool:
-    """Reads a session at a time, and so seldom more than one."""
-    sessions = store.select(SessionRecord, "kind = ?", kind)
-    return any(entry.used for session in sessions for entry in read_log(store, "uuid = ?", session.uuid))
+    """Whether results of this kind have any answer to use. It stops at the first session that has one."""
+    return any(entry.used for session in store.sessions(kind) for entry in session_log(store, session.uuid))
 
 
 def elsewhere(store: Store, kind: SessionKind) -> str:

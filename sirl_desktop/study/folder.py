@@ -20,7 +20,6 @@ from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.objects import PoolAdditions
 from sirl_desktop.study.script.reader import SCRIPT_NAME, parse_script, parse_toml, read_script_text
 from sirl_desktop.study.store.connection import moved
-from sirl_desktop.study.store.records import SessionRecord
 from sirl_desktop.study.store.store import WITHDRAWN_NAME, Store
 
 STORE_NAME, RESULTS_NAME = "answers.sqlite", "results"
@@ -104,10 +103,14 @@ class Study:
         self._pool = self.pool_for(script)
         return script
 
+    def require_sound(self) -> None:
+        """Raises `DamagedStore` if the store is damaged, or lacks people or answers that its backups hold."""
+        self.store.verify()
+
     def check(self) -> None:
         """Raises a `SirlError` unless script, pool and store are sound."""
-        self.store.verify()
-        for session in self.store.select(SessionRecord):
+        self.require_sound()
+        for session in self.store.sessions():
             self.store.script(session.script)
         self.read_script()
 

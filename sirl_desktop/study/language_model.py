@@ -8,7 +8,7 @@ from learning.people.descriptions import describe
 from learning.people.language_model import Chat, Example
 from learning.queries.uniform import draw_queries
 from learning.worlds.pool import Pool
-from sirl_desktop.study.answers import read_log
+from sirl_desktop.study.answers import session_log
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.session.machine import Session
@@ -42,7 +42,7 @@ def proxy_script(study: Study, examples: int, preferences_only: bool) -> Script:
 def run_session(study: Study, script: Script, chat: Chat, model: str, examples: int, watch: Watch) -> str:
     """Finishes the session that this model left unfinished, or else a new one. Returns its UUID."""
     name, store = simulator_name(model, examples), study.store
-    left = store.select(SessionRecord, "simulator = ? AND finished_at IS NULL", name)
+    left = [each for each in store.matching(SessionRecord, simulator=name) if not each.finished_at]
     if same := [each for each in left if store.script(each.script) == script]:
         session = resume_session(study, same[0].participant)
     else:
@@ -56,8 +56,8 @@ def run_session(study: Study, script: Script, chat: Chat, model: str, examples: 
             session.answer(*_outcome(trial, reply))
     except SirlError:
         # A mistyped address or model must not leave an empty session that takes up a scenario.
-        if not read_log(store, "uuid = ?", session.record.uuid):
-            store.execute("DELETE FROM sessions WHERE uuid = ?", session.record.uuid)
+        if not session_log(store, session.record.uuid):
+            store.delete_session(session.record.uuid)
         raise
     return session.record.uuid
 

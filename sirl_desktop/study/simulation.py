@@ -30,7 +30,7 @@ def require_crowd(participants: int) -> None:
 
 
 def free_id(store: Store, prefix: str) -> str:
-    taken = {key for (key,) in store.execute("SELECT participant_key FROM sessions")}
+    taken = {session.participant_key for session in store.sessions()}
     return next(name for number in count(1) if (name := f"{prefix}-{number:03}") not in taken)
 
 

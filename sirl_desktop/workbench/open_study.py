@@ -42,7 +42,7 @@ class OpenStudy(QObject):
         super().__init__(parent)
         self.study, self.reading, self.reader = study, reading, Reader(self)
         self.selection = reading.selection  # what was last asked for; `reading` follows
-        self._version: int | None = self._data_version()  # None while the store is out of reach
+        self._version: int | None = self.study.store.change_counter()  # None while the store is out of reach
         self._watch = QTimer(self, interval=_WATCH_MS)
         self._watch.timeout.connect(self._notice_other_programs)
         self._watch.start()
@@ -66,13 +66,10 @@ class OpenStudy(QObject):
         self.reading = reading
         self.changed.emit()
 
-    def _data_version(self) -> int:
-        return int(self.study.store.execute("PRAGMA data_version")[0][0])
-
     def _notice_other_programs(self) -> None:
         """Such as `sirl run` on the other monitor."""
         try:
-            version = self._version if self.reader.busy else self._data_version()
+            version = self._version if self.reader.busy else self.study.store.change_counter()
         except StoreError as error:
             if self._version is not None:
                 self._version = None

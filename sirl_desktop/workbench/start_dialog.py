@@ -13,7 +13,7 @@ from sirl_desktop.participant.window import RESEARCHER_SHORTCUT
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.session.start import resumable
-from sirl_desktop.study.store.records import SessionKind, SessionRecord
+from sirl_desktop.study.store.records import SessionKind
 from sirl_desktop.study.workstation import change_settings, load_settings
 from sirl_desktop.workbench.pages.page import set_notice
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row
@@ -21,7 +21,7 @@ from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row
 
 def next_id(study: Study, kind: SessionKind) -> str:
     """The latest ID of this kind, counted on to the next free one."""
-    earlier = study.store.select(SessionRecord, "kind = ?", kind)
+    earlier = study.store.sessions(kind)
     found = re.fullmatch(r"(.*?)(\d{1,9})", earlier[-1].participant) if earlier else None
     stem, digits = found.groups() if found else ("P" if kind == "real" else "pilot-", "00")
     # A withdrawn person's ID is forgotten, but it may be on paper, so its number is skipped.

@@ -19,7 +19,6 @@ from sirl_desktop.study.folder import Study
 from sirl_desktop.study.restoring import restore
 from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.store.connection import DamagedStore
-from sirl_desktop.study.store.records import SessionRecord
 from sirl_desktop.study.workstation import change_settings, load_settings
 from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
 from sirl_desktop.workbench.open_study import Reading, read
@@ -158,7 +157,7 @@ class Workbench(QMainWindow):
         def load() -> tuple[Study, Reading] | DamagedStore:
             try:
                 with Study(folder) as study:
-                    kinds = {session.kind for session in study.store.select(SessionRecord)}
+                    kinds = {session.kind for session in study.store.sessions()}
                     return study, read(
                         study, Selection(kind=next((kind for kind in KINDS if kind in kinds), "real"))
                     )

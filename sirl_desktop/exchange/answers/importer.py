@@ -6,16 +6,17 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from learning.errors import SirlError
-from sirl_desktop.exchange.answers.layout import Rows
 from sirl_desktop.exchange.answers.lossless import LOSSLESS_NAME, read_lossless
-from sirl_desktop.exchange.answers.merging import merge
+from sirl_desktop.exchange.answers.people import renamed
 from sirl_desktop.exchange.answers.plain_reader import read_answers
 from sirl_desktop.exchange.answers.plain_sessions import add_answers
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.store.records import SessionKind, SessionRecord
+from sirl_desktop.study.store.merging import merge
+from sirl_desktop.study.store.records import SessionKind
+from sirl_desktop.study.store.tables import Rows
 from sirl_desktop.study.withdrawal import withdraw
 
 
@@ -72,11 +73,8 @@ def _counted(items: set[str], noun: str) -> str:
 
 
 def _contents(study: Study) -> list[set[str]]:
-    uuids = [
-        {uuid for (uuid,) in study.store.execute(f"SELECT uuid FROM {name}")}
-        for name in ("sessions", "answers")
-    ]
-    return [*uuids, study.store.withdrawn()]
+    store = study.store
+    return [{each.uuid for each in store.sessions()}, store.answer_uuids(), store.withdrawn()]
 
 
 def _from_copy(study: Study, rows: Rows, kind: SessionKind | None, prefix: str) -> list[str]:
@@ -91,16 +89,16 @@ def _from_copy(study: Study, rows: Rows, kind: SessionKind | None, prefix: str) 
             "These sessions ran under a newer release. Upgrade SIRL Desktop to import them."
         ) from error
     withdrawn = {row["session"] for row in rows["withdrawn"]}
-    leaving = [each for each in store.select(SessionRecord) if each.uuid in withdrawn]
+    leaving = [each for each in store.sessions() if each.uuid in withdrawn]
     notes = []
     if leaving:
         # Erasing cannot be rolled back, so it waits until the rest is known to succeed.
         with suppress(_Rehearsed), store.transaction():
             for each in leaving:
-                store.execute("DELETE FROM sessions WHERE uuid = ?", each.uuid)
-            merge(store, rows, prefix)
+                store.delete_session(each.uuid)
+            merge(store, renamed(store, rows, prefix))
             raise _Rehearsed
         notes = [f"Erased {len(leaving)} who withdrew in the other copy."]
         notes += dict.fromkeys(line for each in leaving for line in withdraw(study, each.participant))
     with store.transaction():
-        return notes + merge(store, rows, prefix)
+        return notes + merge(store, renamed(store, rows, prefix))

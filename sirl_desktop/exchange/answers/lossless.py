@@ -8,11 +8,11 @@ from typing import Any
 
 from learning.errors import SirlError
 from sirl_desktop import __version__
-from sirl_desktop.exchange.answers.layout import Rows, layouts, without
 from sirl_desktop.exchange.limits import MAX_ANSWER_BYTES, require_within
 from sirl_desktop.study.store.records import SessionKind
 from sirl_desktop.study.store.schema import STORE_VERSION
 from sirl_desktop.study.store.store import Store
+from sirl_desktop.study.store.tables import Rows, layouts, without
 
 LOSSLESS_NAME, FORMAT, VERSION = "answers.json", "sirl-answers", 1
 

@@ -4,6 +4,7 @@ from learning.errors import SirlError
 from sirl_desktop.study.session.start import MAX_ID_LENGTH
 from sirl_desktop.study.store.records import participant_key
 from sirl_desktop.study.store.store import Store
+from sirl_desktop.study.store.tables import Rows
 
 
 def new_id(store: Store, participant: str, prefix: str) -> str:
@@ -13,6 +14,20 @@ def new_id(store: Store, participant: str, prefix: str) -> str:
     if other := store.session_of(name):
         raise clash(other.participant, other.kind)
     return name
+
+
+def renamed(store: Store, rows: Rows, prefix: str) -> Rows:
+    """Another copy's rows, with `prefix` before the ID of each session that is new to this store."""
+    known = {each.uuid for each in store.sessions()} | store.withdrawn()
+    sessions = []
+    for row in rows["sessions"]:
+        changes = {}
+        if row["uuid"] not in known:
+            name = new_id(store, row["participant"], prefix)
+            if prefix:
+                changes = {"participant": name, "participant_key": participant_key(name)}
+        sessions.append(row | changes)
+    return rows | {"sessions": sessions}
 
 
 def clash(participant: str, kind: str) -> SirlError:

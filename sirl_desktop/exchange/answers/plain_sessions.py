@@ -10,7 +10,7 @@ from learning.errors import SirlError
 from sirl_desktop import __version__
 from sirl_desktop.exchange.answers.people import clash, new_id
 from sirl_desktop.exchange.answers.plain_reader import Given
-from sirl_desktop.study.answers import Entry, read_log
+from sirl_desktop.study.answers import Entry, session_log
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import MAX_QUERIES
 from sirl_desktop.study.store.records import (
@@ -76,7 +76,7 @@ def _grown(store: Store, key: str, uuid: str, kind: SessionKind, given: list[Giv
     """All of this person's answers if the table adds to them, or none if it does not."""
     if (session := store.session_of(key)) is None:
         return given
-    log = read_log(store, "uuid = ?", session.uuid)
+    log = session_log(store, session.uuid)
     everything = [
         _as_given(each) for each in log if not each.answer.undone_at and each.answer.outcome != "skip"
     ]
@@ -118,8 +118,8 @@ def _write(
         "conditions": json.dumps(list(dict.fromkeys(each.condition for each in given if each.condition))),
         "script": script_key(script),
     }
-    if store.select(SessionRecord, "uuid = ?", uuid):
-        store.execute("DELETE FROM queries WHERE session = ?", uuid)
+    if store.session(uuid):
+        store.delete_queries(uuid)
         store.update(SessionRecord, uuid, **fields)
     else:
         name, now = new_id(store, given[0].participant, prefix), timestamp()

@@ -5,7 +5,6 @@ from difflib import SequenceMatcher
 from pydantic import BaseModel
 
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.store.records import SessionRecord
 from sirl_desktop.study.store.store import Store
 
 _MEANINGS = {
@@ -57,7 +56,7 @@ def describe_changes(old: Script, new: Script) -> list[str]:
 
 def effects_of_edit(store: Store, script: Script) -> list[str]:
     """Nothing, unless `script` differs from that of the latest real session."""
-    sessions = store.select(SessionRecord, "kind = 'real'")
+    sessions = store.sessions("real")
     changes = describe_changes(store.script(sessions[-1].script), script) if sessions else []
     if not changes:
         return []

@@ -73,9 +73,9 @@ class Session:
         self._response_seconds: float | None = None
         self._queries: PhaseQueries | None = None
         self._on_break = False
-        self.stored = bool(store.select(SessionRecord, "uuid = ?", record.uuid))
+        self.stored = store.session(record.uuid) is not None
         with store.transaction():
-            done = store.select(Event, "session = ? AND kind = 'completed'", record.uuid)
+            done = store.events(record.uuid, "completed")
             self.phase_index = max((event.phase + 1 for event in done), default=0)
             resumed = self.stored
             self._log("resumed")

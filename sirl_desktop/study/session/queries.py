@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from learning.queries import SIMILARITY_QUERIES
 from learning.queries.preference import Choice, choose_pair
-from sirl_desktop.study.answers import AnswerSet, read_log
+from sirl_desktop.study.answers import AnswerSet, session_log
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import PreferencePhase, SimilarityPhase
 from sirl_desktop.study.session.active_embedding import Embedding, own_copy
@@ -37,9 +37,7 @@ class PhaseQueries:
         self._slots = list(range(len(self._plan)))  # by position, the places in the plan that are asked
         is_main = (each.chosen_by not in ("repeat", "catch") for each in self._plan)
         self._main_before = list(accumulate(is_main, initial=0))  # by place in the plan
-        for event in store.select(
-            Event, "session = ? AND phase = ? AND kind = ?", record.uuid, index, STOPPED
-        ):
+        for event in store.matching(Event, session=record.uuid, phase=index, kind=STOPPED):
             self._stop(int(str(event.text)))
 
     @property
@@ -48,8 +46,9 @@ class PhaseQueries:
 
     def query_at(self, position: int) -> Query:
         """The stored query if there is one; otherwise a new one, which is stored first."""
-        place = self._record.uuid, self._index, position
-        if stored := self._store.select(Query, "session = ? AND phase = ? AND position = ?", *place):
+        if stored := self._store.matching(
+            Query, session=self._record.uuid, phase=self._index, position=position
+        ):
             return stored[0]
         planned, encoder = self._plan[self._slots[position]], None
         if planned.active:
@@ -104,7 +103,7 @@ class PhaseQueries:
         self, phase: PreferencePhase, embedding: Embedding, seed: int, avoid: list[tuple[int, ...]]
     ) -> Choice:
         # Answers that may be scored are kept out, or they would shape the queries that are trained on.
-        log = read_log(self._store, "uuid = ?", self._record.uuid)
+        log = session_log(self._store, self._record.uuid)
         known = AnswerSet([entry for entry in log if entry.counts and not entry.query.drawn_at_random])
         marked = phase.demonstrated(self._record.scenario) if phase.belief == "max-entropy-prior" else []
         belief = "bayes-linear" if phase.belief == "max-entropy-prior" and not marked else phase.belief

@@ -43,13 +43,13 @@ def start_session(
         raise SirlError(f"{earlier.participant} already has a session. Resume it, or use another ID.")
     script = script or study.read_script()
     kind = "pilot" if script.pilot_only and kind == "real" else kind
-    peers = study.store.select(SessionRecord, "kind = ? AND excluded IS NULL", kind)
+    peers = [each for each in study.store.sessions(kind) if each.excluded is None]
     return _open(study, new_record(script, participant, kind, peers, simulator), script, clock)
 
 
 def _open(study: Study, record: SessionRecord, script: Script, clock: Callable[[], float]) -> Session:
     if record.kind != "simulated":  # found out before anyone sits down, not at their first answer
-        study.store.verify()
+        study.require_sound()
         study.store.require_writable()
     embeddings = current_offers(study, script, record.kind)
     return Session(

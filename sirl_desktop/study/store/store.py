@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import gettempdir
@@ -149,11 +149,51 @@ class Store:
         columns = ", ".join(f"{name} = ?" for name in changes)
         self.execute(f"UPDATE {_TABLES[record]} SET {columns} WHERE uuid = ?", *changes.values(), uuid)
 
+    def matching(self, record: type[Record], **wanted: object) -> list[Record]:
+        """The records whose fields have these values, in the order written. A value of None matches all."""
+        given = {name: value for name, value in wanted.items() if value is not None}
+        return self.select(record, " AND ".join(f"{name} = ?" for name in given) or "1", *given.values())
+
+    def sessions(self, kind: SessionKind | None = None) -> list[SessionRecord]:
+        """The sessions of one kind, or all of them, oldest first. Excluded ones are among them."""
+        return self.matching(SessionRecord, kind=kind)
+
+    def session(self, uuid: str) -> SessionRecord | None:
+        return next(iter(self.matching(SessionRecord, uuid=uuid)), None)
+
     def session_of(self, participant: str) -> SessionRecord | None:
-        found: Sequence[SessionRecord] = self.select(
-            SessionRecord, "participant_key = ?", participant_key(participant)
-        )
-        return found[0] if found else None
+        return next(iter(self.matching(SessionRecord, participant_key=participant_key(participant))), None)
+
+    def events(self, session: str | None = None, kind: str | None = None) -> list[Event]:
+        """The events of one session, given by its UUID, or of all sessions."""
+        return self.matching(Event, session=session, kind=kind)
+
+    def responses(self, session: str | None = None) -> list[Response]:
+        """The questionnaire replies of one session, given by its UUID, or of all sessions."""
+        return self.matching(Response, session=session)
+
+    def conditions(self) -> list[str]:
+        """The names of the conditions under which any query was put."""
+        return [name for (name,) in self.execute("SELECT DISTINCT condition FROM queries") if name]
+
+    def answer_uuids(self) -> set[str]:
+        return {uuid for (uuid,) in self.execute("SELECT uuid FROM answers")}
+
+    def declined(self) -> int:
+        """How many real participants declined consent."""
+        return int(self.execute("SELECT declined FROM study")[0][0])
+
+    def change_counter(self) -> int:
+        """A number that changes whenever another connection has written to the store."""
+        return int(self.execute("PRAGMA data_version")[0][0])
+
+    def delete_session(self, uuid: str) -> None:
+        """Deletes a session with all its rows. Unlike `erase`, this lets it be imported again."""
+        self.execute("DELETE FROM sessions WHERE uuid = ?", uuid)
+
+    def delete_queries(self, session: str) -> None:
+        """Deletes a session's queries, and with them its answers."""
+        self.execute("DELETE FROM queries WHERE session = ?", session)
 
     def add_script(self, script: Script) -> None:
         self.execute(
@@ -181,7 +221,7 @@ class Store:
             with self.transaction():
                 for session in fresh:
                     self.execute("INSERT OR IGNORE INTO withdrawn VALUES (?)", session)
-                    self.execute("DELETE FROM sessions WHERE uuid = ?", session)
+                    self.delete_session(session)
             self.execute("VACUUM")
 
     def verify(self) -> None:

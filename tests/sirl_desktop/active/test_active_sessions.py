@@ -8,7 +8,6 @@ from learning.errors import SirlError
 from learning.queries.preference import choose_pair
 from learning.resources import resource
 from sirl_desktop.exchange.answers.lossless import lossless_text, read_lossless
-from sirl_desktop.exchange.answers.merging import merge
 from sirl_desktop.results.cache import read_embeddings
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.training import train
@@ -21,6 +20,7 @@ from sirl_desktop.study.session.screens import End
 from sirl_desktop.study.session.start import resume_session, start_session
 from sirl_desktop.study.simulation import play, simulate, trials
 from sirl_desktop.study.store.backups import back_up
+from sirl_desktop.study.store.merging import merge
 from sirl_desktop.study.store.records import Event, Query
 from sirl_desktop.study.templates import template_script
 from sirl_desktop.study.withdrawal import withdraw
@@ -198,7 +198,7 @@ def test_withdrawal_erases_copies_trained_on_that_person_for_good(trained, tmp_p
     assert len(holders()) == 2
     withdraw(study, "sim-001")
     with study.store.transaction():
-        merge(study.store, read_lossless(tmp_path / "answers.json", study.store), "")
+        merge(study.store, read_lossless(tmp_path / "answers.json", study.store))
     answer(session, 2)  # it was running, with the embedding in memory
     assert session.screen.query.chosen_by == "fallback-random"
     assert holders() == []

@@ -7,7 +7,6 @@ import pytest
 
 from learning.errors import SirlError
 from sirl_desktop.exchange.answers.importer import import_answers
-from sirl_desktop.exchange.answers.layout import layouts
 from sirl_desktop.exchange.export import export
 from sirl_desktop.results.overview import read_overview
 from sirl_desktop.study.administration import set_excluded
@@ -15,6 +14,7 @@ from sirl_desktop.study.answers import used_answers
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.session.screens import End, Page
 from sirl_desktop.study.session.start import resume_session, start_session
+from sirl_desktop.study.store.tables import layouts
 from sirl_desktop.study.withdrawal import withdraw
 from tests.sirl_desktop.importing.samples import write_csv
 

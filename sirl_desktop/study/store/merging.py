@@ -4,28 +4,22 @@ import sqlite3
 from collections import Counter
 
 from learning.errors import SirlError
-from sirl_desktop.exchange.answers.layout import Row, Rows, TableLayout, layouts, owners, without
-from sirl_desktop.exchange.answers.people import new_id
 from sirl_desktop.study.store.connection import StoreError
-from sirl_desktop.study.store.records import participant_key
 from sirl_desktop.study.store.store import Store
+from sirl_desktop.study.store.tables import Row, Rows, TableLayout, layouts, owners, without
 
 # What a researcher decides about a session afterwards. Neither copy can know which decision is the later.
 _DECISIONS = {"kind": "kind", "excluded": "exclusion", "notes": "notes"}
 _NAMING = ("participant", "participant_key")
 
 
-def merge(store: Store, rows: Rows, prefix: str) -> list[str]:
+def merge(store: Store, rows: Rows) -> list[str]:
     """Within the caller's transaction. Returns what the researcher should know."""
     tables, notes = layouts(store), []
     gone = store.withdrawn() & {row["uuid"] for row in rows["sessions"]}
     if gone:
         notes.append(f"Left out {len(gone)} who withdrew from this study.")
     rows = without(tables, rows, gone)
-    here = {uuid for (uuid,) in store.execute("SELECT uuid FROM sessions")}
-    rows["sessions"] = [
-        row if row["uuid"] in here else _renamed(store, row, prefix) for row in rows["sessions"]
-    ]
     names, belongs = {row["uuid"]: row["participant"] for row in rows["sessions"]}, owners(tables, rows)
     # Copies of a study share their early count of people who declined, so the two cannot be added.
     store.execute("UPDATE study SET declined = max(declined, ?)", rows.pop("study")[0]["declined"])
@@ -46,11 +40,6 @@ def merge(store: Store, rows: Rows, prefix: str) -> list[str]:
                     raise
                 raise _diverged(name) from error
     return notes
-
-
-def _renamed(store: Store, session: Row, prefix: str) -> Row:
-    name = new_id(store, session["participant"], prefix)
-    return session | {"participant": name, "participant_key": participant_key(name)} if prefix else session
 
 
 def _bring_up_to_date(store: Store, table: TableLayout, local: Row, row: Row, name: str) -> list[str]:
