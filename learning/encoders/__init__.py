@@ -11,6 +11,7 @@ from learning.checks import look_up, seeded
 from learning.encoders.encoder import Encoder, load_encoder
 from learning.encoders.training_set import as_training_set
 from learning.errors import SirlError
+from learning.plugins import MethodTable, naming_plugin
 from learning.progress import Progress, unreported
 from learning.trajectories import TrajectoriesLike
 
@@ -24,13 +25,21 @@ class EncoderMethod:
     # "module:function" from (TrainingSet, settings, rng, progress) to a Model and the settings used.
     fit: str
     revision: int = 1  # rises when the same answers give another encoder, so that measurements are not mixed
+    runs_on_studies: bool = True  # false where it learns from feedback that only the experiments simulate
+    is_control: bool = False  # it is given the queries, but never sees which answers were given
+    is_plugin: bool = False  # an installed package offers it
+    registration: str = ""  # differs for each call of `register_encoder`, whose function may have changed
+
+
+def _experiments_only(label: str, fit: str) -> EncoderMethod:
+    return EncoderMethod(label, False, fit, runs_on_studies=False)
 
 
 DEFAULT_ENCODER = "sirl-fast"
-ENCODERS: dict[str, EncoderMethod] = {
+_BUILT_IN = {
     "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit", revision=2),
     "sirl-fast-shuffled": EncoderMethod(
-        "Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled", revision=2
+        "Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled", revision=2, is_control=True
     ),
     "sirl": EncoderMethod("SIRL (thesis)", True, "learning.encoders.sirl:SIRL"),
     "random": EncoderMethod("Random", False, "learning.encoders.untrained:fit"),
@@ -38,18 +47,17 @@ ENCODERS: dict[str, EncoderMethod] = {
     "sirl-vae": EncoderMethod("SIRL + VAE", True, "learning.encoders.sirl:SIRL_VAE"),
     "sirl-lstm": EncoderMethod("SIRL, LSTM", True, "learning.encoders.lstm:fit"),
     "vae": EncoderMethod("VAE", False, "learning.encoders.vae:VAE"),
-    "single-pref": EncoderMethod("SinglePref", False, "learning.encoders.preference:SINGLE"),
-    "single-pref-vae": EncoderMethod("SinglePref + VAE", False, "learning.encoders.preference:SINGLE_VAE"),
-    "multi-pref-10": EncoderMethod("MultiPref 10", False, "learning.encoders.preference:MULTI_10"),
-    "multi-pref-10-vae": EncoderMethod(
-        "MultiPref 10 + VAE", False, "learning.encoders.preference:MULTI_10_VAE"
-    ),
-    "multi-pref-50": EncoderMethod("MultiPref 50", False, "learning.encoders.preference:MULTI_50"),
-    "multi-pref-50-vae": EncoderMethod(
-        "MultiPref 50 + VAE", False, "learning.encoders.preference:MULTI_50_VAE"
-    ),
-    "bc": EncoderMethod("BC", False, "learning.encoders.cloning:BC"),
+    "single-pref": _experiments_only("SinglePref", "learning.encoders.preference:SINGLE"),
+    "single-pref-vae": _experiments_only("SinglePref + VAE", "learning.encoders.preference:SINGLE_VAE"),
+    "multi-pref-10": _experiments_only("MultiPref 10", "learning.encoders.preference:MULTI_10"),
+    "multi-pref-10-vae": _experiments_only("MultiPref 10 + VAE", "learning.encoders.preference:MULTI_10_VAE"),
+    "multi-pref-50": _experiments_only("MultiPref 50", "learning.encoders.preference:MULTI_50"),
+    "multi-pref-50-vae": _experiments_only("MultiPref 50 + VAE", "learning.encoders.preference:MULTI_50_VAE"),
+    "bc": _experiments_only("BC", "learning.encoders.cloning:BC"),
 }
+ENCODERS = MethodTable(
+    "sirl.encoders", _BUILT_IN, lambda name, fit: EncoderMethod(name, True, fit, is_plugin=True)
+)
 
 
 def fit_encoder(
@@ -74,6 +82,8 @@ def fit_encoder(
     if row.uses_answers and len(data.triplets) == 0:
         raise SirlError(f"{method} learns from similarity answers, and there are none.")
     report = progress or unreported
-    model, used = pkgutil.resolve_name(row.fit)(data, settings or {}, rng, report)
+    with naming_plugin(method, row.fit, row.is_plugin):
+        model, used = pkgutil.resolve_name(row.fit)(data, settings or {}, rng, report)
+        used = dict(used)
     report(1.0)
     return Encoder(method, {**used, "seed": int(seed)}, data.channel_names, model)

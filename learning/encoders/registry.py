@@ -1,10 +1,10 @@
 """Adding an encoder to the table from Python, without editing the package."""
 
 import pkgutil
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4
 
 from numpy.typing import ArrayLike
 
@@ -13,6 +13,7 @@ from learning.checks import as_matrix
 from learning.encoders import ENCODERS, EncoderMethod
 from learning.encoders.encoder import MODEL_KINDS
 from learning.errors import SirlError
+from learning.plugins import require_method_name
 from learning.trajectories import Trajectories
 
 
@@ -24,15 +25,15 @@ def register_encoder(
     uses_answers: bool = True,
     kinds: Mapping[str, str] | None = None,
 ) -> None:
-    """Make `name` a method of `fit_encoder` and of the experiments, in this process.
+    """Make `name` a method of `fit_encoder`, of studies and of the experiments, in this process.
 
     `fit(data, settings, rng, progress)` returns a model and the settings that it used. Give the function
     itself or "module:function". `kinds` maps the `kind` of a model that can be saved to its
     "module:restore".
     """
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):  # it goes into file names
-        raise SirlError(f"A method's name is made of small letters, digits, - and _, unlike {name!r}.")
-    row = EncoderMethod(label, uses_answers, fit if isinstance(fit, str) else _address(fit))
+    require_method_name(name)
+    address = fit if isinstance(fit, str) else _address(fit)
+    row = EncoderMethod(label, uses_answers, address, registration=uuid4().hex)
     # Registering the same function again is what running a notebook's cell twice does.
     if name in ENCODERS and ENCODERS[name].fit != row.fit:
         raise SirlError(f"There is already an encoder {name!r}. Choose another name.")

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from learning.arrays import Floats, Ints
 from learning.checks import as_matrix, as_queries
 from learning.errors import SirlError
 from learning.triplets import opposite_differences
@@ -14,6 +15,11 @@ def triplet_accuracy(embeddings: ArrayLike, triplets: ArrayLike) -> float:
     answers = as_queries(triplets, "triplets", 3, len(points))
     if len(answers) == 0:
         raise SirlError("Triplet accuracy needs at least one answer.")
-    distances = np.linalg.norm(opposite_differences(points[answers.T]), axis=-1)
+    return float(np.mean(triplet_hits(points, answers)))
+
+
+def triplet_hits(embeddings: Floats, triplets: Ints) -> Floats:
+    """(m,) 1 where the first two of a triplet are its closest pair, and a share of 1 where pairs tie."""
+    distances = np.linalg.norm(opposite_differences(embeddings[triplets.T]), axis=-1)
     closest = distances == distances.min(axis=0)
-    return float(np.mean(closest[2] / closest.sum(axis=0)))
+    return np.asarray(closest[2] / closest.sum(axis=0))

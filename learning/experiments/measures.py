@@ -21,6 +21,7 @@ from learning.experiments.answers import participant_splits, seed_for, unseen_re
 from learning.experiments.measurements import Measurement
 from learning.experiments.scales import Scale
 from learning.experiments.worlds import Arena
+from learning.neighbours import nearest_and_farthest
 from learning.policies.teaching import teach
 from learning.progress import Progress, part_of
 from learning.rewards import network as reward_network
@@ -45,9 +46,7 @@ class Candidate:
 
     def neighbours(self, index: int) -> Ints:
         """The nearest and then the farthest trajectories in the embedding, the most extreme first."""
-        order = np.linalg.norm(self.embeddings - self.embeddings[index], axis=1).argsort(kind="stable")
-        others = order[order != index]
-        return np.concatenate([others[:NEIGHBOURS], others[::-1][:NEIGHBOURS]])
+        return np.concatenate(nearest_and_farthest(self.embeddings, index, NEIGHBOURS))
 
 
 def _fpe(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:

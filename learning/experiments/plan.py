@@ -15,11 +15,14 @@ from learning.experiments.measurements import Source
 from learning.experiments.scales import PRESETS, Scale
 from learning.experiments.worlds import WORLDS
 from learning.extras import installed, missing_extra
+from learning.plugins import naming_plugin
 from learning.settings import read_settings
 
 
 def recipe_of(method: str) -> Recipe | None:
-    fit = pkgutil.resolve_name(ENCODERS[method].fit)
+    row = ENCODERS[method]
+    with naming_plugin(method, row.fit, row.is_plugin):
+        fit = pkgutil.resolve_name(row.fit)
     return fit if isinstance(fit, Recipe) else None
 
 

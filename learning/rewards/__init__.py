@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from learning.arrays import Bools, Floats, Ints
 from learning.checks import as_matrix, as_numbers, as_queries, look_up, seeded
 from learning.errors import SirlError
+from learning.plugins import MethodTable, naming_plugin
 from learning.progress import Progress, unreported
 
 
@@ -28,10 +29,11 @@ class RewardMethod:
     # to b rewards.
     fit: str
     needs: str = ""  # a setting that a study fills in for each person: "earlier" or "demonstrations"
+    is_plugin: bool = False  # an installed package offers it
 
 
 DEFAULT_REWARD = "bayes-linear"
-REWARDS: dict[str, RewardMethod] = {
+_BUILT_IN = {
     "bayes-linear": RewardMethod("Bayesian linear reward", 50, "learning.rewards.bayes_linear:fit"),
     "network": RewardMethod("Reward network (thesis)", 1, "learning.rewards.network:fit"),
     "gaussian-process": RewardMethod("Gaussian-process reward", 50, "learning.rewards.gaussian_process:fit"),
@@ -46,6 +48,9 @@ REWARDS: dict[str, RewardMethod] = {
         "Demonstrations as prior", 50, "learning.rewards.demonstrations:fit_with_prior", "demonstrations"
     ),
 }
+REWARDS = MethodTable(
+    "sirl.rewards", _BUILT_IN, lambda name, fit: RewardMethod(name, 50, fit, is_plugin=True)
+)
 
 
 def as_preferences(pairs: ArrayLike, ties: ArrayLike | None, pool_size: int) -> tuple[Ints, Bools]:
@@ -84,9 +89,22 @@ def fit_rewards(
     points = as_matrix(embeddings, "embeddings")
     batch, tied = as_preference_batch(pairs, ties, len(points))
     report = progress or unreported
-    rewards: list[Reward] = pkgutil.resolve_name(row.fit)(points, batch, tied, settings or {}, rng, report)
+    with naming_plugin(method, row.fit, row.is_plugin):
+        rewards = list(pkgutil.resolve_name(row.fit)(points, batch, tied, settings or {}, rng, report))
+        if row.is_plugin:
+            _require_scores(rewards, len(batch), points[:2])
     report(1.0)
     return rewards
+
+
+def _require_scores(rewards: list[Reward], count: int, embeddings: Floats) -> None:
+    """Scores of the wrong shape would broadcast, and give a wrong accuracy without any error."""
+    if len(rewards) != count:
+        raise SirlError(f"It returned {len(rewards)} rewards for a batch of {count}.")
+    for reward in rewards:
+        scores = np.asarray(reward.score(embeddings))
+        if scores.shape != (len(embeddings),) or not np.isfinite(scores).all():
+            raise SirlError("A reward's score must be one finite number for each row of the embeddings.")
 
 
 def fit_reward(

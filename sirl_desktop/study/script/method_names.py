@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     PairChoice = str
     TripletChoice = str
 else:
-    EncoderName = Literal[*ENCODERS]
+    EncoderName = Literal[*ENCODERS.built_in]
     BeliefName = Literal[*BELIEFS]
     PairChoice = Literal["random", *PREFERENCE_QUERIES]
     TripletChoice = Literal["random", *SIMILARITY_QUERIES]
