@@ -62,6 +62,28 @@ class Pool:
         """What learners see: joints, row-major link rotations, link positions, then all the rest."""
         return [name for name, _ in self._learned(self.named(self.states[:1]))]
 
+    @property
+    def points(self) -> dict[str, tuple[int, int, int]]:
+        """The places that a participant can see, each as the indices of its x, y and z in `channel_names`.
+
+        They are in metres in the world frame, with z up. The traced point comes first, then any further
+        traced points, then the objects that are drawn. A place without three such channels is left out.
+        """
+        scene, index_of = self.scene, {name: index for index, name in enumerate(self.channel_names)}
+        link, actor = scene.traced_link, scene.actor
+        if actor.position_channels and link == actor.links[0].name:
+            places = {"hand": actor.position_channels}
+        else:
+            places = {"hand": (f"{link}_x", f"{link}_y", f"{link}_z")}
+        for body in scene.bodies:
+            if body is not actor and body.position_channels and any(each.shapes for each in body.links):
+                places.setdefault(body.name, body.position_channels)
+        return {
+            name: (index_of[x], index_of[y], index_of[z])
+            for name, (x, y, z) in places.items()
+            if {x, y, z} <= index_of.keys()
+        }
+
     @cached_property
     def trajectories(self) -> Floats | list[Floats]:
         """(n, steps, channels) in the order of `channel_names`; a list where lengths differ."""
