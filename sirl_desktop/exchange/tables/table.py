@@ -45,6 +45,12 @@ class InputTable:
             )
         self.mark = mark
 
+    def keep_unnamed_first_column(self, name: str) -> None:
+        """Reads a first column without a heading as `name`. pandas and R write their row labels there."""
+        if 0 not in self._places.values():
+            self._places = {name: 0} | self._places
+            self.columns = list(self._places)
+
     def batches(self) -> Iterator[Batch]:
         while chunk := list(islice(self._rows, max(1, _CELLS_AT_ONCE // max(1, self._width)))):
             kept = [
@@ -99,7 +105,8 @@ def _heading(rows: list[Row]) -> tuple[Row, list[str], int]:
         above = rows[: 1 + max(range(len(rows)), key=lambda at: _filled(rows[at]), default=0)]
         first = len(above)
     header = max(reversed(above), key=_filled, default=[])
-    if 2 * _filled(header) <= usual and first < len(rows):
+    row_labels = header[:1] == [""] and _filled(header) == usual - 1  # pandas and R leave that cell empty
+    if 2 * _filled(header) <= usual and not row_labels and first < len(rows):
         counted = _numeric(rows[first])
         if len(counted) < 2 or counted != list(map(str, range(len(counted)))):
             return [], list(map(str, range(max(map(len, rows[first:]))))), first
