@@ -9,8 +9,8 @@ import numpy as np
 
 from learning.arrays import Floats, Ints
 from learning.worlds.kinematics import base_rotation, link_frames
-from learning.worlds.meshes import Mesh
 from learning.worlds.scene import Scene
+from learning.worlds.solids.meshes import Mesh
 
 _ROWS_AT_ONCE = 4096  # keeps the kinematics' intermediate arrays in the processor's cache
 

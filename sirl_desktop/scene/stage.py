@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from learning.arrays import Floats, Ints
 from learning.worlds.kinematics import link_frames
-from learning.worlds.meshes import Mesh, merge, shape_mesh
 from learning.worlds.pool import Pool
+from learning.worlds.solids.meshes import Mesh, merge, shape_mesh
 
 _FRAMED_TRAJECTORIES = 200
 

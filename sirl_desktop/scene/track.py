@@ -5,8 +5,8 @@ from collections.abc import Collection
 import numpy as np
 
 from learning.arrays import Floats
-from learning.worlds.meshes import Mesh, cylinder, lathe, merge, sphere, towards, tube
 from learning.worlds.pool import Pool
+from learning.worlds.solids.meshes import Mesh, cylinder, lathe, merge, sphere, towards, tube
 from sirl_desktop.scene.stage import Painted, Stage
 from sirl_desktop.study.script.phases import Aid
 

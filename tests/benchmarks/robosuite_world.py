@@ -12,11 +12,11 @@ from itertools import product
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from learning.worlds.meshes import unit
 from learning.worlds.robosuite import TASK, load_pool
 from learning.worlds.robosuite.environment import PastTheLaptop, mujoco
 from learning.worlds.robosuite.layout import GOAL, HAND, MAX_DELTA, STEPS, VELOCITY
 from learning.worlds.robosuite.reward import GOAL_TOLERANCE, PROXIMITY, goal_distance, reward, true_features
+from learning.worlds.solids.meshes import unit
 
 SEED = 20_270  # not used while the expert was being adjusted
 VOXEL = 0.05  # m

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from learning.worlds.gridrobot.layout import ANGLES, LAPTOP, OBSTACLES, SIZE
-from learning.worlds.meshes import Mesh, lathe, merge, tube
 from learning.worlds.scene import Body, Link, Pose, Scene, Shape, Surface, Vector
+from learning.worlds.solids.meshes import Mesh, lathe, merge, tube
 
 COLOURS = {"blue": (0.2, 0.42, 0.85), "green": (0.2, 0.62, 0.3)}
 DARK, STEEL, MUG = (0.13, 0.14, 0.17), (0.6, 0.63, 0.68), (0.98, 0.74, 0.1)

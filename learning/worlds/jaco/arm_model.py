@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 
 from learning.worlds.jaco.layout import GRIP, JOINTS, ROBOT_BASE, TABLE_TOP
 from learning.worlds.jaco.parts import ConvexPart, Model, rounded_tube
-from learning.worlds.meshes import Mesh, cylinder, lathe, merge, towards, tube
 from learning.worlds.scene import Link, Pose
+from learning.worlds.solids.meshes import Mesh, cylinder, lathe, merge, towards, tube
 
 CARBON, STEEL, FINGER = (0.15, 0.16, 0.19), (0.78, 0.8, 0.83), (0.55, 0.57, 0.61)
 MUG, COFFEE = (0.98, 0.97, 0.94), (0.33, 0.18, 0.08)

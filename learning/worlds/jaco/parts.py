@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from learning.worlds.meshes import Mesh, tube, unit
+from learning.worlds.robots.urdf import write_urdf
 from learning.worlds.scene import Link, Shape, Vector
-from learning.worlds.urdf import write_urdf
+from learning.worlds.solids.meshes import Mesh, tube, unit
 
 
 class ConvexPart(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 from learning.worlds.jaco.layout import LAPTOP_SIZE, TABLE_SIZE, TABLE_TOP
 from learning.worlds.jaco.parts import ConvexPart, Model, rounded_tube
 from learning.worlds.kinematics import rotation_of
-from learning.worlds.meshes import box, lathe, merge, sphere
 from learning.worlds.scene import Link, Pose
+from learning.worlds.solids.meshes import box, lathe, merge, sphere
 
 # Muted, so that the colours of the paths stand out against all of them.
 WOOD, FRAME = (0.89, 0.82, 0.71), (0.42, 0.44, 0.48)

@@ -11,10 +11,10 @@ from learning.resources import resource
 from learning.worlds.jaco import layout
 from learning.worlds.jaco.features import waypoint_features
 from learning.worlds.kinematics import Frames, link_frames
-from learning.worlds.meshes import Mesh
 from learning.worlds.pool import Pool
+from learning.worlds.robots.urdf import read_urdf
 from learning.worlds.scene import Body, Pose, Scene, Surface
-from learning.worlds.urdf import read_urdf
+from learning.worlds.solids.meshes import Mesh
 
 ANGLE_STEP = 2.0**-12  # rad; shipped angles are whole multiples, so they decode exactly on any processor
 

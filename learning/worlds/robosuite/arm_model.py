@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from learning.worlds.jaco.parts import ConvexPart, Model
-from learning.worlds.meshes import Mesh, lathe, merge, sphere, towards
 from learning.worlds.robosuite import arm
 from learning.worlds.robosuite.layout import JOINTS, TOOL_LENGTH, TOOL_RADIUS
 from learning.worlds.scene import Link, Pose, Vector
+from learning.worlds.solids.meshes import Mesh, lathe, merge, sphere, towards
 
 # Pale, so that hand, goal and velocity stand out against the arm.
 HOUSING, TUBE, CAP, SEAM = (0.6, 0.62, 0.66), (0.86, 0.87, 0.89), (0.6, 0.76, 0.88), (0.3, 0.32, 0.36)

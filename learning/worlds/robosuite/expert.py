@@ -8,9 +8,9 @@ We use ADMM (Boyd et al., 2011), whose two halves are closed forms that run on m
 import numpy as np
 
 from learning.arrays import Floats
-from learning.worlds.meshes import unit
 from learning.worlds.robosuite.layout import GOAL, HAND, MAX_DELTA, within_workspace
 from learning.worlds.robosuite.reward import PENALTY, PROXIMITY
+from learning.worlds.solids.meshes import unit
 
 WAYPOINTS = 10  # between hand and goal
 ITERATIONS = 60  # always the same, so that the action is a continuous function of the state

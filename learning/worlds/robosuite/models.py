@@ -4,12 +4,12 @@ import numpy as np
 
 from learning.resources import resource
 from learning.worlds.jaco.prop_models import DISPLAY, WOOD
-from learning.worlds.meshes import Mesh
-from learning.worlds.props import table
 from learning.worlds.robosuite import laptop, layout
 from learning.worlds.robosuite.arm_model import TRACED, arm_model
+from learning.worlds.robots.urdf import read_urdf
 from learning.worlds.scene import Arrow, Body, Link, Pose, Scene, Shape, Surface
-from learning.worlds.urdf import read_urdf
+from learning.worlds.solids.meshes import Mesh
+from learning.worlds.solids.props import table
 
 GOAL, VELOCITY, LIT_DISPLAY = (0.8, 0.1, 0.45), (0.98, 0.66, 0.0), (0.72, 0.84, 0.98)
 ARROW_SECONDS = 0.15  # it ends where the hand would be by then; a longer one often ends inside the wrist

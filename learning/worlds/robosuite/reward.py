@@ -3,8 +3,8 @@
 import numpy as np
 
 from learning.arrays import Floats
-from learning.worlds.meshes import unit
 from learning.worlds.robosuite.layout import GOAL, HAND
+from learning.worlds.solids.meshes import unit
 
 # The laptop is at the origin, and its farthest corner is 0.25 m from there.
 PROXIMITY = 0.32  # m: that, the tool's radius, and 5 cm to spare

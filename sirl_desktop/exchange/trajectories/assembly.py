@@ -7,15 +7,15 @@ import numpy as np
 
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
-from learning.worlds.robots import load_robot
+from learning.worlds.robots.loading import load_robot
 from sirl_desktop.exchange.tables.names import listed
-from sirl_desktop.exchange.trajectories import steps
-from sirl_desktop.exchange.trajectories.channels import channels
+from sirl_desktop.exchange.trajectories.columns.roles import Roles, assign_roles
 from sirl_desktop.exchange.trajectories.options import ImportOptions
-from sirl_desktop.exchange.trajectories.recording import Recording
-from sirl_desktop.exchange.trajectories.roles import Roles, assign_roles
-from sirl_desktop.exchange.trajectories.staging import build_scene
-from sirl_desktop.exchange.trajectories.units import Units
+from sirl_desktop.exchange.trajectories.reading.recording import Recording
+from sirl_desktop.exchange.trajectories.staging.scene import build_scene
+from sirl_desktop.exchange.trajectories.values import steps
+from sirl_desktop.exchange.trajectories.values.channels import channels
+from sirl_desktop.exchange.trajectories.values.units import Units
 
 _STAGING_ROWS = 30_000
 

@@ -16,8 +16,8 @@ from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, require_within
 from sirl_desktop.exchange.tables.files import read_tables
 from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.tables.numbers import NUMBER, not_a_number, numbers
-from sirl_desktop.exchange.trajectories.episodes import EPISODE_NAMES
-from sirl_desktop.exchange.trajectories.sources import FORMATS
+from sirl_desktop.exchange.trajectories.reading.episodes import EPISODE_NAMES
+from sirl_desktop.exchange.trajectories.reading.sources import FORMATS
 
 MAX_FEATURES = 100
 _UNNAMED = "without a heading"

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from learning.worlds.pool import Pool
-from learning.worlds.robots import load_robot
+from learning.worlds.robots.loading import load_robot
 from sirl_desktop.exchange.limits import MAX_PADDED_VALUES
 from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.trajectories.assembly import Assembled, assemble
-from sirl_desktop.exchange.trajectories.columns import described
+from sirl_desktop.exchange.trajectories.columns.choosing import described
 from sirl_desktop.exchange.trajectories.feature_table import read_features
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
-from sirl_desktop.exchange.trajectories.recording import Recording
-from sirl_desktop.exchange.trajectories.sources import READING_SHARE, read_recording
-from sirl_desktop.exchange.trajectories.starter_script import script_for
+from sirl_desktop.exchange.trajectories.reading.recording import Recording
+from sirl_desktop.exchange.trajectories.reading.sources import READING_SHARE, read_recording
+from sirl_desktop.exchange.trajectories.staging.starter_script import script_for
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.study.folder import create_study, require_vacant
 

@@ -11,9 +11,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from learning.errors import SirlError
-from learning.worlds.meshes import Mesh
 from learning.worlds.pool import Pool
 from learning.worlds.scene import Scene
+from learning.worlds.solids.meshes import Mesh
 from sirl_desktop.disk.atomic import replacing, write_text
 
 POOL_VERSION = 2  # version 1 has no task, hidden channels, arrows or plumb lines, which all have defaults

@@ -10,11 +10,12 @@ import numpy as np
 
 from learning.arrays import Floats
 from learning.errors import SirlError
-from learning.worlds import measures, props
+from learning.worlds import measures
 from learning.worlds.kinematics import Frames
-from learning.worlds.meshes import Mesh, merge
 from learning.worlds.pool import Pool
 from learning.worlds.scene import Body, Link, Pose, Shape, Surface, vector
+from learning.worlds.solids import props
+from learning.worlds.solids.meshes import Mesh, merge
 from sirl_desktop.disk.safe_paths import file_within
 from sirl_desktop.study.script.objects import Feature, PoolAdditions, SceneObject
 
@@ -74,8 +75,8 @@ def extend_pool(pool: Pool, additions: PoolAdditions, folder: Path) -> Pool:
 
 def _mesh(folder: Path, file: str) -> Mesh:
     # Imported here because the mesh libraries would slow the opening of every study.
-    from learning.worlds.mesh_files import read_solids
-    from learning.worlds.mesh_repair import drawable
+    from learning.worlds.solids.mesh_files import read_solids
+    from learning.worlds.solids.mesh_repair import drawable
 
     name = file.replace("\\", "/")
     if Path(name).is_absolute() or not file_within(folder, name):

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from sirl_desktop.exchange.tables.names import natural
-from sirl_desktop.exchange.trajectories.columns import described, numbered
+from sirl_desktop.exchange.trajectories.columns.choosing import described, numbered
 from sirl_desktop.exchange.trajectories.importer import Survey
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
-from learning.worlds.robots import NAMED_ROBOTS
+from learning.worlds.robots.loading import NAMED_ROBOTS
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.workbench.widgets.layouts import row

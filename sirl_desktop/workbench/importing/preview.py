@@ -10,8 +10,8 @@ from learning.errors import SirlError
 from sirl_desktop.exchange.trajectories.assembly import assemble
 from sirl_desktop.exchange.trajectories.importer import account, require_usable
 from sirl_desktop.exchange.trajectories.options import ImportOptions
-from sirl_desktop.exchange.trajectories.recording import Recording
-from sirl_desktop.exchange.trajectories.starter_script import table_under
+from sirl_desktop.exchange.trajectories.reading.recording import Recording
+from sirl_desktop.exchange.trajectories.staging.starter_script import table_under
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage

@@ -11,7 +11,7 @@ from learning.worlds.jaco.generator import PathSampler
 from learning.worlds.jaco.prop_models import human_model, laptop_model, table_model
 from learning.worlds.jaco.simulator import Simulator
 from learning.worlds.kinematics import Frames
-from learning.worlds.meshes import merge, shape_mesh
+from learning.worlds.solids.meshes import merge, shape_mesh
 
 
 @pytest.fixture(scope="module", params=POOLS)

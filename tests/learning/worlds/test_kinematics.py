@@ -6,8 +6,8 @@ from learning.worlds.jaco import layout
 from learning.worlds.jaco.simulator import Simulator
 from learning.worlds.jaco.world import arm_frames, build_scene
 from learning.worlds.kinematics import link_frames
-from learning.worlds.meshes import box, cylinder, sphere, tube
 from learning.worlds.scene import Body, Link, Pose
+from learning.worlds.solids.meshes import box, cylinder, sphere, tube
 
 
 def test_every_jaco_link_is_where_pybullet_puts_it():

@@ -10,11 +10,11 @@ import pytest
 
 from learning.errors import SirlError
 from learning.worlds.kinematics import link_frames, rotation_of
-from learning.worlds.meshes import shape_mesh
 from learning.worlds.robosuite import TASK, expert, laptop, layout, load_pool, simulators
 from learning.worlds.robosuite.layout import ANGLES, GOAL, HAND, VELOCITY
 from learning.worlds.robosuite.reward import PROXIMITY, goal_distance, reward, true_features
 from learning.worlds.robosuite.storage import QUANTA, load_episodes, save_episodes
+from learning.worlds.solids.meshes import shape_mesh
 from learning.worlds.task import load_task
 
 ROOT = Path(__file__).parents[3]

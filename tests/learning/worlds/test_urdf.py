@@ -6,10 +6,10 @@ import trimesh
 
 from learning.errors import SirlError
 from learning.worlds.kinematics import link_frames
-from learning.worlds.mesh_repair import area_vectors, drawable
-from learning.worlds.meshes import Mesh, merge, shape_mesh
-from learning.worlds.robots import TRIANGLES, load_robot
+from learning.worlds.robots.loading import TRIANGLES, load_robot
 from learning.worlds.scene import Body
+from learning.worlds.solids.mesh_repair import area_vectors, drawable
+from learning.worlds.solids.meshes import Mesh, merge, shape_mesh
 
 
 def robot_with(folder, visual, more=""):

@@ -17,10 +17,10 @@ from learning.errors import SirlError
 from learning.progress import Progress
 from sirl_desktop.exchange import limits
 from sirl_desktop.exchange.tables.names import folded, natural
-from sirl_desktop.exchange.trajectories.columns import numbered
-from sirl_desktop.exchange.trajectories.episodes import by_episode, labels_of, landmarks
+from sirl_desktop.exchange.trajectories.columns.choosing import numbered
 from sirl_desktop.exchange.trajectories.options import ImportOptions
-from sirl_desktop.exchange.trajectories.recording import Recording, starts_of
+from sirl_desktop.exchange.trajectories.reading.episodes import by_episode, labels_of, landmarks
+from sirl_desktop.exchange.trajectories.reading.recording import Recording, starts_of
 
 PICKLE_ADVICE = (
     "holds pickled Python objects, which are never loaded because they can run code. "

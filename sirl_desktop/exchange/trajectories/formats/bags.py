@@ -16,7 +16,7 @@ from sirl_desktop.exchange import limits
 from sirl_desktop.exchange.tables.names import folded, listed
 from sirl_desktop.exchange.trajectories.formats.bag_chunks import limited_unpacking
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
-from sirl_desktop.exchange.trajectories.recording import Recording, starts_of
+from sirl_desktop.exchange.trajectories.reading.recording import Recording, starts_of
 
 MAX_MESSAGES = 2_000_000  # half an hour at 1 kHz
 _JOINT_STATE = "sensor_msgs/msg/JointState"

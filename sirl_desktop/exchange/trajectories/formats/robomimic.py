@@ -12,10 +12,10 @@ from learning.errors import SirlError
 from learning.progress import Progress
 from sirl_desktop.exchange.limits import MAX_COLUMNS, MAX_TRAJECTORIES, MAX_VALUES, require_within
 from sirl_desktop.exchange.tables.names import natural
-from sirl_desktop.exchange.trajectories.episodes import by_episode, landmarks
 from sirl_desktop.exchange.trajectories.formats.arrays import named_columns
 from sirl_desktop.exchange.trajectories.options import ImportOptions
-from sirl_desktop.exchange.trajectories.recording import Recording
+from sirl_desktop.exchange.trajectories.reading.episodes import by_episode, landmarks
+from sirl_desktop.exchange.trajectories.reading.recording import Recording
 
 _ROBOSUITE = {"angle_unit": "rad", "length_unit": "m", "quaternion_order": "xyzw"}
 

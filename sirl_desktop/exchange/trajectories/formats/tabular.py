@@ -13,9 +13,9 @@ from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, MAX_VALUES, require_w
 from sirl_desktop.exchange.tables.files import read_tables
 from sirl_desktop.exchange.tables.numbers import NUMBER, moment, not_a_number, numbers
 from sirl_desktop.exchange.tables.table import Batch, InputTable
-from sirl_desktop.exchange.trajectories.episodes import Labels, by_episode, landmarks
 from sirl_desktop.exchange.trajectories.options import ImportOptions
-from sirl_desktop.exchange.trajectories.recording import Recording
+from sirl_desktop.exchange.trajectories.reading.episodes import Labels, by_episode, landmarks
+from sirl_desktop.exchange.trajectories.reading.recording import Recording
 
 
 def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> Iterator[Recording]:

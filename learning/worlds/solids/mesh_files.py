@@ -9,8 +9,8 @@ import numpy as np
 import trimesh
 
 from learning.errors import SirlError
-from learning.worlds.meshes import Mesh, merge
 from learning.worlds.scene import Vector, vector
+from learning.worlds.solids.meshes import Mesh, merge
 
 MESH_SUFFIXES = (".stl", ".obj", ".dae", ".ply", ".glb")
 MAX_MESH_BYTES = 200_000_000

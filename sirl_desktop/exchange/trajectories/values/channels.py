@@ -8,14 +8,14 @@ from scipy.spatial.transform import Rotation
 
 from learning.arrays import Floats, Ints
 from learning.errors import SirlError
-from learning.worlds.anatomy import TURN, endless, into_limits
-from learning.worlds.robots import Robot
+from learning.worlds.robots.anatomy import TURN, endless, into_limits
+from learning.worlds.robots.loading import Robot
 from sirl_desktop.exchange.tables.names import listed, stated_unit
+from sirl_desktop.exchange.trajectories.columns.poses import PoseColumns
+from sirl_desktop.exchange.trajectories.columns.roles import Roles
 from sirl_desktop.exchange.trajectories.options import Doubt
-from sirl_desktop.exchange.trajectories.pose_columns import PoseColumns
-from sirl_desktop.exchange.trajectories.recording import Recording
-from sirl_desktop.exchange.trajectories.roles import Roles
-from sirl_desktop.exchange.trajectories.units import Units
+from sirl_desktop.exchange.trajectories.reading.recording import Recording
+from sirl_desktop.exchange.trajectories.values.units import Units
 
 
 class Channel(NamedTuple):

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from learning.errors import SirlError
-from learning.worlds.robots import Robot
+from learning.worlds.robots.loading import Robot
 from sirl_desktop.exchange.tables.names import bare, folded, listed
-from sirl_desktop.exchange.trajectories.columns import choose, described
-from sirl_desktop.exchange.trajectories.episodes import EPISODE_NAMES, STEP_NAMES, TIME_NAMES
-from sirl_desktop.exchange.trajectories.joint_columns import bind_joints, only_joints
+from sirl_desktop.exchange.trajectories.columns.choosing import choose, described
+from sirl_desktop.exchange.trajectories.columns.joints import bind_joints, only_joints
+from sirl_desktop.exchange.trajectories.columns.poses import PoseColumns, evident_hand, pose_columns
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
-from sirl_desktop.exchange.trajectories.pose_columns import PoseColumns, evident_hand, pose_columns
-from sirl_desktop.exchange.trajectories.recording import Recording
+from sirl_desktop.exchange.trajectories.reading.episodes import EPISODE_NAMES, STEP_NAMES, TIME_NAMES
+from sirl_desktop.exchange.trajectories.reading.recording import Recording
 
 HAND, ROBOT = "hand", "robot"
 _BOOKKEEPING = EPISODE_NAMES | STEP_NAMES | (TIME_NAMES - {"t"})

@@ -7,7 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from learning.arrays import Floats, Ints
-from learning.worlds.meshes import Mesh, unit
+from learning.worlds.solids.meshes import Mesh, unit
 
 _SHARP = np.cos(np.radians(40))
 _FINEST_GRID = 100_000  # cells along the mesh; closer vertices are one

@@ -9,9 +9,9 @@ from learning.arrays import Floats, Ints
 from learning.errors import SirlError
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, require_within
 from sirl_desktop.exchange.tables.names import bare, listed
-from sirl_desktop.exchange.trajectories.columns import choose
+from sirl_desktop.exchange.trajectories.columns.choosing import choose
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
-from sirl_desktop.exchange.trajectories.recording import Recording, starts_of
+from sirl_desktop.exchange.trajectories.reading.recording import Recording, starts_of
 
 EPISODE_NAMES = {
     f"{word}{ending}"

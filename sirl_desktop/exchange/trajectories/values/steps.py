@@ -8,7 +8,7 @@ from learning.arrays import Bools, Ints
 from learning.worlds.pool import Pool
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, require_within
 from sirl_desktop.exchange.trajectories.options import Doubt
-from sirl_desktop.exchange.trajectories.recording import Recording, starts_of
+from sirl_desktop.exchange.trajectories.reading.recording import Recording, starts_of
 
 
 def _steps(pool: Pool) -> tuple[Ints, Ints]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from learning.errors import SirlError
 from sirl_desktop.exchange.tables.names import bare, listed
-from sirl_desktop.exchange.trajectories.columns import any_columns, choose, described
+from sirl_desktop.exchange.trajectories.columns.choosing import any_columns, choose, described
 from sirl_desktop.exchange.trajectories.options import Doubt
 
 _AXES = (

@@ -4,10 +4,17 @@ import re
 from collections.abc import Collection, Sequence
 
 from learning.errors import SirlError
-from learning.worlds.anatomy import arm, moving
+from learning.worlds.robots.anatomy import arm, moving
 from learning.worlds.scene import Link
 from sirl_desktop.exchange.tables.names import folded, listed
-from sirl_desktop.exchange.trajectories.columns import Chosen, any_columns, choose, described, leaf, numbered
+from sirl_desktop.exchange.trajectories.columns.choosing import (
+    Chosen,
+    any_columns,
+    choose,
+    described,
+    leaf,
+    numbered,
+)
 from sirl_desktop.exchange.trajectories.options import Doubt
 
 _POSITION = re.compile(r"[._](pos|position|angle)$|^(pos|position|angle)[._]")

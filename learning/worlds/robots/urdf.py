@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 import trimesh
 
-from learning.worlds.meshes import Mesh
+from learning.worlds.robots.urdf_links import read_links
 from learning.worlds.scene import Link
-from learning.worlds.urdf_links import read_links
+from learning.worlds.solids.meshes import Mesh
 
 
 def read_urdf(path: Path) -> tuple[tuple[Link, ...], dict[str, Mesh]]:

@@ -13,12 +13,12 @@ import numpy as np
 from learning.errors import SirlError
 from learning.extras import missing_extra
 from learning.resources import resource
-from learning.worlds.mesh_files import read_solids
-from learning.worlds.mesh_repair import area_vectors, drawable
-from learning.worlds.meshes import Mesh, cylinder, towards
+from learning.worlds.robots.urdf import read_urdf
+from learning.worlds.robots.urdf_links import read_links
 from learning.worlds.scene import Link, Shape, Vector
-from learning.worlds.urdf import read_urdf
-from learning.worlds.urdf_links import read_links
+from learning.worlds.solids.mesh_files import read_solids
+from learning.worlds.solids.mesh_repair import area_vectors, drawable
+from learning.worlds.solids.meshes import Mesh, cylinder, towards
 
 TRIANGLES = 10_000  # a robot; three panes of it play smoothly without a graphics card
 _FEWEST = 24  # triangles for a solid, however small

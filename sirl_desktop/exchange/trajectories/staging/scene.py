@@ -6,16 +6,17 @@ import numpy as np
 
 from learning.arrays import Floats
 from learning.errors import SirlError
-from learning.worlds import anatomy, props
 from learning.worlds.kinematics import link_frames
 from learning.worlds.measures import most_upright_axis
-from learning.worlds.robots import Robot
+from learning.worlds.robots import anatomy
+from learning.worlds.robots.loading import Robot
 from learning.worlds.scene import Body, Link, Pose, Scene, Shape, vector
+from learning.worlds.solids import props
 from sirl_desktop.exchange.tables.names import listed
-from sirl_desktop.exchange.trajectories.channels import position_names, quaternion_names
-from sirl_desktop.exchange.trajectories.hand_fit import fit_hand
+from sirl_desktop.exchange.trajectories.columns.roles import HAND, ROBOT, Roles
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
-from sirl_desktop.exchange.trajectories.roles import HAND, ROBOT, Roles
+from sirl_desktop.exchange.trajectories.staging.hand_fit import fit_hand
+from sirl_desktop.exchange.trajectories.values.channels import position_names, quaternion_names
 
 _COLOURS = ((0.54, 0.5, 0.72), (0.85, 0.72, 0.3), (0.8, 0.55, 0.68), (0.45, 0.45, 0.48))  # none is a pane's
 _LOOSEST_FIT, _LONGEST_TOOL = 0.02, 0.5  # m; real logs of joints and hand lag each other by millimetres

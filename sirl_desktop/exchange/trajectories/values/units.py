@@ -6,11 +6,11 @@ import numpy as np
 
 from learning.arrays import Floats
 from learning.errors import SirlError
-from learning.worlds.anatomy import TURN, excess, into_limits
+from learning.worlds.robots.anatomy import TURN, excess, into_limits
 from learning.worlds.scene import Link
 from sirl_desktop.exchange.tables.names import listed, stated_unit
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
-from sirl_desktop.exchange.trajectories.recording import Recording
+from sirl_desktop.exchange.trajectories.reading.recording import Recording
 
 _FACTORS = {
     "angle_unit": {"rad": 1.0, "deg": np.pi / 180},

@@ -1,0 +1,1 @@
+"""Robot models: reading them, and finding their arms, hands and base."""
