@@ -10,6 +10,7 @@ from learning.extras import missing_extra
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, require_within
 from sirl_desktop.exchange.tables.files import TABLE_SUFFIXES
 from sirl_desktop.exchange.tables.names import natural
+from sirl_desktop.exchange.trajectories import formats
 from sirl_desktop.exchange.trajectories.formats.arrays import PICKLE_ADVICE
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.reading.recording import Recording, joined
@@ -50,7 +51,7 @@ def read_recording(options: ImportOptions, report: Report = ignore) -> Recording
             progress(0)
             name = "/".join([*path.parent.parts[common:], path.name if path.is_dir() else path.stem])
             try:
-                module = import_module(f"sirl_desktop.exchange.trajectories.formats.{kind}")
+                module = import_module(f"{formats.__name__}.{kind}")
             except ModuleNotFoundError as error:
                 raise missing_extra("formats", f"Reading {path.name}") from error
             yield from module.read(path, name, options, progress)
