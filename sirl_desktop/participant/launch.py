@@ -14,7 +14,7 @@ from sirl_desktop.study.workstation import load_settings
 
 
 def participant_screen(number: int | None = None) -> QScreen:
-    """Monitor `number`, from 1; else the one chosen last time; else the main one."""
+    """Returns monitor `number`, from 1. The default is the one chosen last time, or else the main one."""
     screens = QGuiApplication.screens()
     if number is None:
         remembered = load_settings().screen
@@ -28,7 +28,7 @@ def participant_screen(number: int | None = None) -> QScreen:
 def open_session(
     study: Study, participant: str, kind: SessionKind, parent: QWidget | None = None
 ) -> Session | None:
-    """A new session or, if the researcher agrees, the one that the ID already has. None if they cancel."""
+    """Starts a session, or offers to resume the one that the ID has. Returns None if that is cancelled."""
     require_opengl()
     earlier = resumable(study, participant)
     if earlier is None:

@@ -53,7 +53,7 @@ class ScriptDraft:
         self._saved = self.text
 
     def set(self, place: Place, value: Any) -> None:
-        """None removes the setting, so that its default applies."""
+        """Changes one setting. A `value` of None removes it, so that its default applies."""
         blocks = self._blocks()
         owners = [number for number, block in enumerate(blocks) if place[: len(block.place)] == block.place]
         number = max(owners, key=lambda each: len(blocks[each].place))
@@ -83,7 +83,7 @@ class ScriptDraft:
             at = self._span(blocks, (*parent, int(index) - 1)).stop
         elif len(parent) > 1:  # the first question of a phase
             at = self._span(blocks, tuple(parent[:-1])).start + 1
-        else:  # the first of its kind, and in any case ahead of the phases, which come last
+        else:  # it goes before the others of its kind, or else before the phases, which come last
             firsts = [block.place[:1] in (tuple(parent), ("phase",)) for block in blocks]
             at = [*firsts, True].index(True)
         blocks.insert(at, _Block(place, text))
@@ -108,6 +108,7 @@ class ScriptDraft:
         return slice(inside[0], inside[-1] + 1)
 
     def _blocks(self) -> list[_Block]:
+        """Splits the text at each table's heading."""
         blocks, start, place, counts = list[_Block](), 0, Place(), Counter[Place]()
         for heading in _HEADING.finditer(self.text):
             try:
@@ -118,8 +119,10 @@ class ScriptDraft:
             start, place, keys = heading.start(), (), heading[2].split(".")
             for depth, key in enumerate(keys, 1):
                 place = (*place, key)
-                counts[place] += depth == len(keys) and heading[1] == "[["
-                place = (*place, counts[place] - 1) if counts[place] else place
+                if depth == len(keys) and heading[1] == "[[":
+                    counts[place] += 1
+                if counts[place]:  # this key names a list, and the heading belongs to its latest item
+                    place = (*place, counts[place] - 1)
         return [*blocks, _Block(place, self.text[start:])]
 
     def _join(self, blocks: list[_Block]) -> None:

@@ -13,11 +13,11 @@ from sirl_desktop.workbench.window import Workbench
 
 
 def open_window() -> Workbench:
-    # It makes Qt objects, so no other thread can load it, and later it would hold the window up.
+    # pyqtgraph makes Qt objects, so only this thread can load it. Loaded later, it would freeze the window.
     import_module("pyqtgraph")
-    # The libraries stay for good. Walking their objects would stop every thread at each full collection.
+    # The libraries' objects are never freed. A collector that walked them would pause every thread.
     gc.freeze()
-    # After each call into Qt the window's thread waits this long for one that is reading; 5 ms by default.
+    # After each call into Qt, this thread may wait so long for a background thread. The default is 5 ms.
     sys.setswitchinterval(0.0005)
     window = Workbench()
     window.show()

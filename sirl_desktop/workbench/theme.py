@@ -1,4 +1,4 @@
-"""Light and dark."""
+"""The workbench's light and dark themes."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
@@ -8,7 +8,7 @@ from learning.resources import resource
 
 THEMES = ("system", "light", "dark")
 _Role = QPalette.ColorRole
-# Light, then dark.
+# Each role has its light colour, then its dark one.
 _COLOURS = {
     _Role.Window: ("#f4f6f9", "#1c2128"),
     _Role.Base: ("#ffffff", "#252b34"),

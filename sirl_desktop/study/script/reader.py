@@ -56,7 +56,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        # Quoted with escapes, which shows up a pasted character that cannot be seen.
+        # The line is quoted with escapes, to reveal a pasted character that cannot be seen.
         found = re.search(r"at line (\d+)", str(error))
         line = f" in {text.split(chr(10))[int(found[1]) - 1][:80]!r}" if found else ""
         raise SirlError(
@@ -66,7 +66,7 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def parse_script(text: str, pool: Pool | None = None) -> Script:
-    """The script in `text`. With a pool, also checks what the script says about it."""
+    """Returns the script in `text`. With a pool, it also checks what the script says about that pool."""
     try:
         script = Script.model_validate(parse_toml(text))
     except ValidationError as error:
@@ -142,7 +142,7 @@ def _explain(error: ErrorDetails) -> str:
 
 
 def _describe(place: Place, text: str) -> str:
-    """Such as `study.toml, line 40, phase 3 (similarity), queries`."""
+    """Names a place, such as `study.toml, line 40, phase 3 (similarity), queries`."""
     offset, found_any, names = 0, False, list[str]()
     for part, following in zip(place, (*place[1:], None), strict=False):
         if isinstance(part, int):

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Literal, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -19,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from sirl_desktop.scene.widgets import label
-from sirl_desktop.study.script.phases import Aid
+from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.reader import Place
 
 Change = Callable[[Place, Any], None]
@@ -55,7 +56,7 @@ _LABELS = {
     "low": "Label of the lowest point",
     "high": "Label of the highest point",
 }
-_VECTORS = ("size", "position", "rpy_degrees")
+_SWITCHES = {"aids": "Aid", "controls": "Control"}  # tables of things to turn on or off
 _FIRST = ("name", "title", "kind", "text", "queries", "practice", "shared", "repeats", "catch")
 
 
@@ -112,13 +113,14 @@ def build_form(
 
     names = sorted(model.model_fields, key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST))
     for name in (name for name in names if name not in leave_out):
-        if name == "aids":
-            usual = "On by default" if "seed" in model.model_fields else "As elsewhere"
-            for aid in get_args(Aid):
+        if name in _SWITCHES:
+            usual = "On by default" if model is Script else "As elsewhere"
+            switch_names, _ = get_args(model.model_fields[name].annotation)
+            for switch in get_args(switch_names):
                 add(
-                    f"Aid: {aid.replace('_', ' ')}",
-                    (name, aid),
-                    partial(_three_way, values.get(name, {}).get(aid), usual),
+                    f"{_SWITCHES[name]}: {switch.replace('_', ' ')}",
+                    (name, switch),
+                    partial(_three_way, values.get(name, {}).get(switch), usual),
                 )
         elif name == "weights":
             for feature in features:
@@ -133,9 +135,19 @@ def build_form(
     return form
 
 
+def _value_type(annotation: Any) -> Any:
+    """Returns the type of a setting's value, without its constraints and without `| None`."""
+    if get_origin(annotation) is Annotated:
+        return _value_type(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, UnionType):
+        return _value_type(next(each for each in get_args(annotation) if each is not NoneType))
+    return annotation
+
+
 def _widget(name: str, field: FieldInfo, value: Any, change: Callable[[Any], None]) -> QWidget:
     default = None if field.is_required() else field.default
-    kinds, current = str(field.annotation), default if value is None else value
+    kind, current = _value_type(field.annotation), default if value is None else value
+    optional = NoneType in get_args(field.annotation)
     if name in _LINES:
         write, read = _LINES[name]
         return _text_box(
@@ -143,29 +155,27 @@ def _widget(name: str, field: FieldInfo, value: Any, change: Callable[[Any], Non
             80,
             lambda text: change([read(line.strip()) for line in text.splitlines() if line.strip()] or None),
         )
-    if name in _VECTORS:
+    if get_origin(kind) is tuple:  # of numbers, such as a position
         numbers = QLineEdit(" ".join(map(str, current or ())), placeholderText="x y z")
         numbers.textEdited.connect(
             lambda text: change(list(map(_real, text.replace(", ", " ").split())) or None)
         )
         return numbers
-    if get_origin(field.annotation) is Literal:
+    if get_origin(kind) is Literal:
         box = _Choice()
-        box.addItems(get_args(field.annotation))
+        box.addItems(get_args(kind))
         box.setCurrentText(str(current))
         box.currentTextChanged.connect(change)
         return box
-    if field.annotation is bool:
+    if kind is bool and optional:
+        return _three_way(value, "As the phase has it", change)
+    if kind is bool:
         check = QCheckBox()
         check.setChecked(bool(current))
         check.toggled.connect(change)
         return check
-    if "bool" in kinds:
-        return _three_way(value, "As the phase has it", change)
-    if "int" in kinds.replace("Constraints", "") or "float" in kinds:
-        unset = "Not set" if default is None and not field.is_required() else ""
-        decimals = 2 if name in ("random_share", "stop_below_bits") else int("float" in kinds)
-        return _number(current or 0, 0, decimals, unset, change)
+    if kind in (int, float):
+        return _number(current or 0, 0, 2 if kind is float else 0, "Not set" if optional else "", change)
     if name == "text":
         return _text_box(str(current or ""), 170, lambda text: change(text or None))
     line = QLineEdit(str(value or ""), placeholderText=str(default or ""))
@@ -193,15 +203,19 @@ class _Choice(QComboBox):
 def _number(value: Any, least: float, decimals: int, unset: str, change: Callable[[Any], None]) -> QWidget:
     box = _Number(decimals=decimals, minimum=least, maximum=1e12)
     box.setSpecialValueText(unset)
-    box.setSingleStep(0.05 if decimals == 2 and least == 0 else 1)
+    if decimals:
+        box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
     box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     box.setFixedWidth(150)
     box.setValue(value if isinstance(value, int | float) else 0)
-    box.valueChanged.connect(
-        lambda number: change(
-            None if unset and not number else int(number) if number.is_integer() else number
-        )
-    )
+
+    def changed(number: float) -> None:
+        if unset and not number:
+            change(None)
+        else:
+            change(int(number) if number.is_integer() else number)
+
+    box.valueChanged.connect(changed)
     return box
 
 

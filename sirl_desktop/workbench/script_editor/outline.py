@@ -24,6 +24,19 @@ NEW_PARTS: dict[str, tuple[str, dict[str, Any]]] = {
     "Object": ("object", {"shape": "box", "size": [0.1, 0.1, 0.1], "position": [0.5, 0, 0.05]}),
     "True feature": ("feature", {"kind": "height"}),
 }
+_LISTS: dict[str, type[BaseModel]] = {
+    "condition": Condition,
+    "scenario": Scenario,
+    "object": SceneObject,
+    "feature": Feature,
+}
+# The settings that do not apply, by kind.
+_NOT_FOR_PHASE = {"similarity": ["allow_tie"], "preference": ["catch"]}
+_NOT_FOR_QUESTION = {
+    "likert": ["options"],
+    "choice": ["points", "low", "high"],
+    "text": ["options", "points", "low", "high"],
+}
 
 
 class OutlineEntry(NamedTuple):
@@ -35,23 +48,14 @@ class OutlineEntry(NamedTuple):
     @property
     def leave_out(self) -> list[str]:
         """Settings that have a place of their own in the outline, or do not apply to this part."""
-        kind = self.values.get("kind")
+        kind = str(self.values.get("kind"))
         if self.model is Script:
-            return [
-                name
-                for name in Script.model_fields
-                if name in ("version", "words") or "tuple" in str(Script.model_fields[name].annotation)
-            ]
+            return ["version", "words", "phase", *_LISTS]
         if self.model in (SceneObject, Feature):
             return []
         if self.model is Question:
-            return ["options"] * (kind != "choice") + ["points", "low", "high"] * (kind != "likert")
-        return [
-            "kind",
-            "question",
-            *["allow_tie"] * (kind == "similarity"),
-            *["catch"] * (kind == "preference"),
-        ]
+            return _NOT_FOR_QUESTION.get(kind, [])
+        return ["kind", "question", *_NOT_FOR_PHASE.get(kind, [])]
 
 
 def tables(data: dict[str, Any], key: str) -> list[dict[str, Any]]:
@@ -60,7 +64,7 @@ def tables(data: dict[str, Any], key: str) -> list[dict[str, Any]]:
 
 
 def outline(data: dict[str, Any]) -> list[OutlineEntry]:
-    """From the script's raw data, so that a script with a mistake can still be mended here."""
+    """Lists the parts of the script's unchecked data, so that a script with a mistake can be mended too."""
     parts = [
         OutlineEntry("General and aids", (), Script, data),
         OutlineEntry("Words on buttons and pages", ("words",), Words, data.get("words", {})),
@@ -68,7 +72,7 @@ def outline(data: dict[str, Any]) -> list[OutlineEntry]:
     for index, phase in enumerate(tables(data, "phase")):
         kind = str(phase.get("kind"))
         detail = f"{phase['queries']} queries" if "queries" in phase else phase.get("title", "")
-        name = kind.capitalize() + " practice" * bool(phase.get("practice"))
+        name = f"{kind.capitalize()} practice" if phase.get("practice") else kind.capitalize()
         text = f"{index + 1}. {name}: {detail}".removesuffix(": ")
         parts.append(OutlineEntry(text, ("phase", index), PHASES.get(kind, PHASES["break"]), phase))
         for number, question in enumerate(tables(phase, "question")):
@@ -80,13 +84,7 @@ def outline(data: dict[str, Any]) -> list[OutlineEntry]:
                     question,
                 )
             )
-    models: dict[str, type[BaseModel]] = {
-        "condition": Condition,
-        "scenario": Scenario,
-        "object": SceneObject,
-        "feature": Feature,
-    }
-    for key, model in models.items():
+    for key, model in _LISTS.items():
         parts += [
             OutlineEntry(f"{key.capitalize()}: {each.get('name', '')}", (key, index), model, each)
             for index, each in enumerate(tables(data, key))
