@@ -5,8 +5,10 @@ BIN := $(VENV)/bin
 
 RUN_PACKAGES := python3-venv libgl1 libegl1 libgl1-mesa-dri libglib2.0-0 libdbus-1-3 libfontconfig1 \
 	libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0
+# Tests press real keys on several layouts, and play a desktop's screen saver on a bus of their own.
 # Parts of the simulator extras are built from source.
-TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth build-essential python3-dev
+TEST_PACKAGES := $(RUN_PACKAGES) xvfb xauth xdotool x11-xkb-utils dbus-daemon fonts-dejavu-core \
+	build-essential python3-dev
 XVFB := env -u WAYLAND_DISPLAY QT_QPA_PLATFORM=xcb xvfb-run -a -s "-screen 0 2800x1600x24"
 
 define install_packages

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPlainTextEdit, QRadioButton, QVBoxLayout, QWidget
 
+from sirl_desktop.scene.direction import layout_direction
 from sirl_desktop.scene.widgets import button, label, literal
 from sirl_desktop.study.script.phases import Question
 
@@ -11,6 +12,7 @@ class QuestionField(QWidget):
     def __init__(self, question: Question, note: str = "") -> None:
         super().__init__()
         self.question = question
+        self.setLayoutDirection(layout_direction(question.text))
         self._heading = label(f"{question.text} ({note})" if note else question.text, "question")
         self._options = question.options or tuple(str(point + 1) for point in range(question.points))
         self.choices = QButtonGroup(self)

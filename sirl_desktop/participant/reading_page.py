@@ -8,13 +8,15 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout
 
 from sirl_desktop.participant.markdown import rich_text
 from sirl_desktop.participant.question_field import QuestionField
+from sirl_desktop.scene.direction import layout_direction
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
-from sirl_desktop.scene.widgets import label
+from sirl_desktop.scene.widgets import label, rich_label
 from sirl_desktop.study.script.words import Words
 from sirl_desktop.study.session.screens import Page
 
 _LINE_WIDTH = 860  # logical pixels; longer lines are hard to read
+_WIDTH_ABOVE_EXAMPLES = 1260  # there, height is what is scarce
 
 
 class ReadingPage(QWidget):
@@ -34,24 +36,26 @@ class ReadingPage(QWidget):
         self._problem.hide()
         self._lowest_seen = 0
 
-        self.body = label(rich_text(page.text), "body")
-        self.body.setTextFormat(Qt.TextFormat.RichText)
+        self.body = rich_label(rich_text(page.text), "body")
         self._text = QWidget()
         lines = QVBoxLayout(self._text)
         lines.setContentsMargins(0, 4, 16, 4)
         lines.setSpacing(12)
-        for widget in (
-            *[label(page.title, "title")] * bool(page.title),
-            *[self.body] * bool(page.text),
-            *[label(note, "scenario")] * bool(note),
-            *self.fields,
-        ):
-            lines.addWidget(widget)
+        if page.title:
+            lines.addWidget(label(page.title, "title"))
+        if page.text:
+            lines.addWidget(self.body)
+        if note:
+            lines.addWidget(label(note, "scenario"))
+        for field in self.fields:
+            lines.addWidget(field)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setWidget(self._text)
         self._footer = QWidget()
+        wording = [page.title, page.text, *(question.text for question in page.questions)]
+        self._footer.setLayoutDirection(layout_direction(" ".join(wording)))
         self._row = row = QHBoxLayout(self._footer)
         row.setContentsMargins(0, 6, 0, 0)
         row.addStretch()
@@ -63,6 +67,7 @@ class ReadingPage(QWidget):
         layout.addStretch(0 if self.player else 2)
         layout.addWidget(self._scroll, alignment=Qt.AlignmentFlag.AlignHCenter)
         if self.player:
+            self.player.start_afresh(page.controls)
             self.player.view.show_trajectories(
                 [each.trajectory for each in page.examples], page.aids, page.playback_seconds
             )
@@ -81,7 +86,7 @@ class ReadingPage(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The text gets the height that it needs, up to what the buttons and any examples leave."""
-        width = min(self.width() - 32, _LINE_WIDTH + 400 * bool(self.player))
+        width = min(self.width() - 32, _WIDTH_ABOVE_EXAMPLES if self.player else _LINE_WIDTH)
         room = (
             round(0.45 * self.height())
             if self.player
@@ -100,7 +105,7 @@ class ReadingPage(QWidget):
         return True
 
     def responses(self) -> dict[str, str] | None:
-        """What has been filled in; or None, with the gaps marked, if something required has not."""
+        """Returns the replies by question. If a required one is missing, marks it and returns None."""
         if missing := [field for field in self.fields if field.mark_if_missing()]:
             self._problem.show()
             self._scroll.ensureWidgetVisible(missing[0])
@@ -113,8 +118,7 @@ class ReadingPage(QWidget):
             self.buttons[0].click()
         elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
             bar = self._scroll.verticalScrollBar()
-            bar.setValue(
-                bar.value() + bar.pageStep() // (2 if key in (Qt.Key.Key_Down, Qt.Key.Key_PageDown) else -2)
-            )
+            step = bar.pageStep() // 2
+            bar.setValue(bar.value() + (step if key in (Qt.Key.Key_Down, Qt.Key.Key_PageDown) else -step))
         elif self.player:
             self.player.handle_key(key)

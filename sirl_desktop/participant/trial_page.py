@@ -7,14 +7,12 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayou
 
 from sirl_desktop.participant.choices import Choice, choices_for
 from sirl_desktop.participant.markdown import rich_line
+from sirl_desktop.scene.direction import layout_direction
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
-from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.scene.widgets import button, label, rich_label
 from sirl_desktop.study.script.words import Words, fill
 from sirl_desktop.study.session.screens import Trial
-
-# What the keys marked 1 to 4 send without Shift on a French keyboard.
-_AZERTY = (Qt.Key.Key_Ampersand, Qt.Key.Key_Eacute, Qt.Key.Key_QuoteDbl, Qt.Key.Key_Apostrophe)
 
 
 class TrialPage(QWidget):
@@ -36,8 +34,9 @@ class TrialPage(QWidget):
         self.prompt, self.progress = label(name="prompt"), label(name="quiet", wrap=False)
         self._practice = label(words.practice, "practice", wrap=False)
         self.hint = label(name="quiet", wrap=False)
-        self.scenario = label(name="scenario")
-        self.scenario.setTextFormat(Qt.TextFormat.RichText)
+        self._camera_hint = label(words.camera_hint, "quiet")
+        self.scenario = rich_label(name="scenario")
+        self._header = QWidget()
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(180)
         self.leave_button = button(words.leave, self.leave_requested.emit, "control")
@@ -54,7 +53,9 @@ class TrialPage(QWidget):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        header, answers, hints = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        """Only the header is mirrored for right-to-left text. The answers stay under their panes."""
+        header, answers, hints = QHBoxLayout(self._header), QHBoxLayout(), QHBoxLayout()
+        header.setContentsMargins(0, 0, 0, 0)
         header.setSpacing(14)
         for widget in (self.prompt, self._practice, self.progress, self._bar, self.leave_button):
             header.addWidget(widget, widget is self.prompt, Qt.AlignmentFlag.AlignVCenter)
@@ -66,13 +67,13 @@ class TrialPage(QWidget):
         answers.addWidget(self.confirm_button)
         answers.addStretch()
         answers.addSpacing(self.undo_button.sizeHint().width())
-        hints.addWidget(label(self._words.camera_hint, "quiet"), 1)
+        hints.addWidget(self._camera_hint, 1)
         hints.addWidget(self.hint)
         hints.addStretch(1)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(12, 10, 12, 8)
         layout.setSpacing(8)
-        layout.addLayout(header)
+        layout.addWidget(self._header)
         layout.addWidget(self.scenario)
         layout.addWidget(self.player, 1)
         layout.addLayout(answers)
@@ -81,6 +82,8 @@ class TrialPage(QWidget):
     def show_trial(self, trial: Trial) -> None:
         words, query, presentation = self._words, trial.query, trial.presentation
         self.prompt.setText(presentation.prompt or getattr(words, f"{query.kind}_prompt"))
+        self._header.setLayoutDirection(layout_direction(self.prompt.text()))
+        self._camera_hint.setText(words.camera_hint if "camera" in trial.controls else "")
         self.progress.setText(fill(words.progress, number=query.position + 1, total=trial.total))
         self._bar.setRange(0, trial.total)
         self._bar.setValue(query.position)
@@ -94,6 +97,7 @@ class TrialPage(QWidget):
         for each, choice in zip(self.choice_buttons, self._choices, strict=False):
             each.setText(f"{choice.text}  ({choice.key})")
         self._drawn, self._must_watch = False, presentation.require_playback
+        self.player.start_afresh(trial.controls)
         self.player.view.show_trajectories(
             query.shown, trial.aids, presentation.playback_seconds, words.letters
         )
@@ -104,9 +108,7 @@ class TrialPage(QWidget):
             self.confirm_button.click()
         elif key == Qt.Key.Key_Backspace:
             self.undo_button.click()
-        elif chosen := [
-            choice for choice in self._choices if key in (Qt.Key.Key_0 + choice.key, _AZERTY[choice.key - 1])
-        ]:
+        elif chosen := [choice for choice in self._choices if key == Qt.Key.Key_0 + choice.key]:
             self._choose(chosen[0])
         else:
             self.player.handle_key(key)
@@ -115,7 +117,7 @@ class TrialPage(QWidget):
         self._choose(self._choices[number])
 
     def _click_pane(self, pane: int) -> None:
-        """Clicking a lit pane puts it out; clicking one too many puts out the earliest."""
+        """A click selects a pane or deselects it. One pane too many deselects the earliest."""
         wanted = len(self._choices[0].lit)
         clicked = (
             [each for each in self._clicked if each != pane]
@@ -142,9 +144,10 @@ class TrialPage(QWidget):
         waiting = self._must_watch and not self.player.view.playback.watched
         # Nobody can answer a query that has not been drawn yet, however fast their keys come.
         self.confirm_button.setEnabled(self._choice is not None and self._drawn and not waiting)
-        self.hint.setText(
-            words.choose_hint if not self._choice else words.watch_hint if waiting else words.confirm_hint
-        )
+        if self._choice is None:
+            self.hint.setText(words.choose_hint)
+        else:
+            self.hint.setText(words.watch_hint if waiting else words.confirm_hint)
 
     def _confirm(self) -> None:
         self.confirmed.emit(self._choice)

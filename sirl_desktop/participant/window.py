@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
@@ -11,18 +12,18 @@ from PySide6.QtGui import (
     QCloseEvent,
     QGuiApplication,
     QKeyEvent,
-    QKeySequence,
     QResizeEvent,
     QScreen,
-    QShortcut,
 )
 from PySide6.QtWidgets import QApplication, QPushButton, QStackedLayout, QWidget
+from wakepy import keep
 
 from learning.resources import resource
 from learning.worlds.pool import Pool
 from sirl_desktop.participant.choices import Choice
 from sirl_desktop.participant.reading_page import ReadingPage
 from sirl_desktop.participant.trial_page import TrialPage
+from sirl_desktop.scene.keys import shortcut_key
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.session.machine import Session
@@ -30,7 +31,8 @@ from sirl_desktop.study.session.screens import End, Page, Screen, Trial
 
 RESEARCHER_SHORTCUT = "Ctrl+Shift+Q"
 # On a Mac Qt's Ctrl is the Command key, with which this shortcut would log the user out.
-_SHORTCUT_KEYS = RESEARCHER_SHORTCUT.replace("Ctrl", "Meta" if sys.platform == "darwin" else "Ctrl")
+_CTRL = Qt.KeyboardModifier.MetaModifier if sys.platform == "darwin" else Qt.KeyboardModifier.ControlModifier
+_CTRL_SHIFT = _CTRL | Qt.KeyboardModifier.ShiftModifier
 _ACTIVATION_MS = 1000
 DOUBLE_PRESS_SECONDS = 0.4
 # These are for the researcher, and so not among the script's words.
@@ -60,6 +62,8 @@ class ParticipantWindow(QWidget):
         self._shown: Screen | None = None
         self.leave_page: ReadingPage | None = None  # hides the page or query, which keeps what was entered
         self._monitor: str | None = None  # the participants' one, by name
+        self._awake = ExitStack()
+        self.screen_may_sleep = False  # the desktop was asked to keep it on, and would not
         self._dismissing, self._focused, self._last_enter = False, True, -math.inf
 
         self.trial_page = TrialPage(self._stage, self._words)
@@ -67,6 +71,7 @@ class ParticipantWindow(QWidget):
         self.trial_page.undo_requested.connect(partial(self._act, session.undo))
         self.trial_page.leave_requested.connect(self._ask_to_leave)
         self.trial_page.player.used.connect(session.count)
+        self.trial_page.player.speed_changed.connect(self._change_speed)
         self.trial_page.player.view.frameSwapped.connect(self._frame_drawn)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.trial_page)
@@ -74,15 +79,22 @@ class ParticipantWindow(QWidget):
         self.focus_banner.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.focus_banner.setParent(self)
         self.focus_banner.hide()
-        QShortcut(QKeySequence(_SHORTCUT_KEYS), self, self._dismiss)
+        self.ended.connect(self._let_screen_sleep)
+        self.dismissed.connect(self._let_screen_sleep)
         self.follow_session()
 
     def present(self, screen: QScreen) -> None:
+        """Fills `screen`, and keeps the screen saver away until the session ends."""
+        self.screen_may_sleep = not self._awake.enter_context(keep.presenting(on_fail="pass")).active
         if self._monitor is None and isinstance(application := QApplication.instance(), QApplication):
             application.screenRemoved.connect(self._monitor_removed)
             application.screenAdded.connect(self._monitor_added)
         self._monitor = screen.name()
         self._fill(screen)
+
+    def _let_screen_sleep(self) -> None:
+        with suppress(RuntimeError):  # the screen saver has quit since, and its hold with it
+            self._awake.close()
 
     def interrupt(self, problem: str) -> None:
         """Hides the query and stops the response clock until someone has read `problem`."""
@@ -117,8 +129,12 @@ class ParticipantWindow(QWidget):
         self.advanced.emit()
 
     def _answer(self, choice: Choice) -> None:
-        if self.session.screen is self._shown:  # or an error has left the last query's pictures up
+        if self.session.screen is self._shown:  # after an error, the last query may still be in view
             self._act(partial(self.session.answer, choice.outcome, choice.pane))
+
+    def _change_speed(self, speed: float) -> None:
+        if self.session.screen is self._shown:
+            self._act(partial(self.session.set_speed, speed))
 
     def _proceed(self) -> None:
         page = self.reading_page
@@ -183,7 +199,7 @@ class ParticipantWindow(QWidget):
         ]
 
     def _cover_with(self, page: Page, buttons: list[QPushButton], note: str = "") -> None:
-        """A page rather than a dialog: it hides the query while the response clock is stopped."""
+        """Stops the response clock and hides the query behind `page`. A dialog would leave it in view."""
         self.session.stopwatch.pause()
         if self.leave_page:
             self.leave_page.deleteLater()
@@ -220,18 +236,22 @@ class ParticipantWindow(QWidget):
             self._ask_to_leave()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        page = self._pages.currentWidget()
+        page, key = self._pages.currentWidget(), shortcut_key(event)
         if event.isAutoRepeat():
             return
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            since, self._last_enter = time.monotonic() - self._last_enter, time.monotonic()
-            if isinstance(page, ReadingPage) and since < DOUBLE_PRESS_SECONDS:
-                self._last_enter -= since
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if isinstance(page, ReadingPage) and time.monotonic() - self._last_enter < DOUBLE_PRESS_SECONDS:
                 return  # a double press must not turn a page that nobody has read
-        if event.key() == Qt.Key.Key_Escape:
-            (self._stay if self.leave_page else self._ask_to_leave)()
+            self._last_enter = time.monotonic()
+        # A QShortcut would miss this on a layout without Latin letters.
+        if key == Qt.Key.Key_Q and _CTRL_SHIFT in event.modifiers():
+            self._dismiss()
+        elif key == Qt.Key.Key_Escape and self.leave_page:
+            self._stay()
+        elif key == Qt.Key.Key_Escape:
+            self._ask_to_leave()
         elif isinstance(page, ReadingPage | TrialPage):
-            page.handle_key(event.key())
+            page.handle_key(key)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self._dismissing)

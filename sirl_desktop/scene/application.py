@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
-from PySide6.QtGui import QIcon, QOffscreenSurface, QOpenGLContext
+from PySide6.QtGui import QIcon, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from learning.errors import SirlError
@@ -33,6 +33,10 @@ def start_application() -> QApplication:
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     # Without a driver, Qt on Windows would draw with a library of its own, which PyOpenGL does not call.
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_UseDesktopOpenGL)
+    # Left to choose, Qt takes OpenGL ES on Wayland with NVIDIA's driver, and the shaders do not run on that.
+    surface_format = QSurfaceFormat.defaultFormat()
+    surface_format.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
+    QSurfaceFormat.setDefaultFormat(surface_format)
     application = QApplication(["sirl"])
     application.setApplicationName("SIRL Desktop")
     application.setStyle("Fusion")
@@ -41,6 +45,8 @@ def start_application() -> QApplication:
 
 
 class _Relay(QObject):
+    """Carries a message from any thread to the thread of the windows."""
+
     happened = Signal(str)
 
 
@@ -53,7 +59,7 @@ def show_unhandled_errors(window: QObject, show: Callable[[str], object]) -> Non
 
 
 def _require_display() -> None:
-    """Qt aborts the whole process, with a misleading hint, if it cannot reach a display. So a child tries."""
+    """Tries the display in a child process, since Qt aborts with a misleading hint if it cannot reach one."""
     probe = [sys.executable, "-P", "-c", _PROBE]  # -P: no imports from the working directory
     if subprocess.run(probe, capture_output=True, check=False).returncode == 0:
         return
@@ -76,9 +82,9 @@ def require_opengl() -> None:
     usable = context.create() and context.makeCurrent(surface)
     if usable:
         context.doneCurrent()
-    form = context.format()
+    found = context.format()
     if QApplication.platformName() == "offscreen":
         raise SirlError("Qt's offscreen platform cannot draw in 3D. Unset QT_QPA_PLATFORM and use a display.")
-    if not usable or context.isOpenGLES() or (form.majorVersion(), form.minorVersion()) < (2, 1):
+    if not usable or context.isOpenGLES() or (found.majorVersion(), found.minorVersion()) < (2, 1):
         fix = _DRIVER_FIX.get(sys.platform, "Update the graphics driver.")
         raise SirlError(f"The 3D view needs OpenGL 2.1 or later, which is not available here. {fix}")

@@ -9,11 +9,11 @@ _LONGEST_FRAME = 0.25  # s; after a stall the movement carries on where it was, 
 class Playback:
     def __init__(self, clock: Callable[[], float] = time.perf_counter) -> None:
         self._clock = clock
-        self.speed = 1.0
         self.load(0.0)
 
     def load(self, seconds: float) -> None:
-        self.duration = seconds
+        """Starts other trajectories, always at their true speed."""
+        self.duration, self.speed = seconds, 1.0
         self._seen_until = 0.0
         self.replay()
 

@@ -1,10 +1,11 @@
 """A scene view with its captions and its playback and camera controls."""
 
 import atexit
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from typing import get_args
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -22,6 +23,7 @@ from shiboken6 import Shiboken
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.view import PANE_GAP, SceneView
 from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.study.script.phases import Control
 from sirl_desktop.study.script.words import Words, fill
 
 _SPEEDS = (1.0, 2.0, 0.5)
@@ -47,15 +49,17 @@ class _Scrubber(QSlider):
 
 class Player(QWidget):
     used = Signal(str)  # replays, scrubs, camera_moves or overlay_switches
+    speed_changed = Signal(float)  # by the button
 
     def __init__(self, stage: Stage, words: Words = _ENGLISH) -> None:
         super().__init__()
         self._words = words
+        self._controls: Collection[Control] = get_args(Control)
         self.view = SceneView(stage)
         self.view.installEventFilter(self)
         self.view.camera_moved.connect(lambda: self.used.emit("camera_moves"))
         self.view.frameSwapped.connect(self._follow_clock)
-        self.view.loaded.connect(self._offer_transport)
+        self.view.loaded.connect(self._show_controls)
         container = QWidget.createWindowContainer(self.view)
         container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         container.setMinimumHeight(160)
@@ -65,7 +69,7 @@ class Player(QWidget):
         self.speed_button = self._control(fill(words.speed, factor=0.5), self._next_speed)
         for steady in (self.pause_button, self.speed_button):
             steady.setMinimumWidth(steady.sizeHint().width() + 12)  # so that the row keeps still
-        self.speed_button.setText(fill(words.speed, factor=1))
+        self._show_speed()
         self.scrubber = _Scrubber(Qt.Orientation.Horizontal)
         self.scrubber.setMaximum(_TICKS)
         self.scrubber.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -79,16 +83,12 @@ class Player(QWidget):
         self.overlay_button.setCheckable(True)
 
         controls = QHBoxLayout()
-        self._transport = (self.replay_button, self.pause_button, self.scrubber, self.speed_button)
-        for widget in self._transport:
+        for widget in (self.replay_button, self.pause_button, self.scrubber, self.speed_button):
             controls.addWidget(widget, widget is self.scrubber)
         controls.addSpacing(18)
         controls.addStretch(0)
         for widget in (*self.view_buttons.values(), self.overlay_button):
             controls.addWidget(widget)
-        self._may_overlay = stage.pool.task is None  # in one scene, nobody could tell whose goal is whose
-        if not self._may_overlay:
-            self.overlay_button.hide()
         self._captions = QHBoxLayout()
         self._captions.setSpacing(PANE_GAP)
         layout = QVBoxLayout(self)
@@ -96,6 +96,7 @@ class Player(QWidget):
         layout.addWidget(container, 1)
         layout.addLayout(self._captions)
         layout.addLayout(controls)
+        self._show_controls()
 
     @staticmethod
     def _control(text: str, action: Callable[[], object]) -> QPushButton:
@@ -103,8 +104,18 @@ class Player(QWidget):
         control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return control
 
+    def start_afresh(self, controls: Collection[Control]) -> None:
+        """Offers only `controls`, and ends any overlay. Without the camera, the view is the scene's own."""
+        self._controls = controls
+        self.overlay_button.setChecked(False)
+        self.view.set_overlaid(False)
+        if "camera" not in controls:
+            with QSignalBlocker(self.view):  # the participant did not move it
+                self.view.look("reset")
+        self._show_controls()
+
     def set_captions(self, captions: Sequence[str]) -> None:
-        """Text under each pane. Captioned panes cannot be overlaid, which would leave the captions adrift."""
+        """Puts a text under each pane."""
         for old in self.findChildren(QLabel, "caption"):
             old.setParent(None)
         for text in captions:
@@ -112,7 +123,7 @@ class Player(QWidget):
             caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
             caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             self._captions.addWidget(caption, 1)
-        self.overlay_button.setVisible(self._may_overlay and not captions)
+        self._show_controls()
 
     def replay(self) -> None:
         self.used.emit("replays")
@@ -130,20 +141,23 @@ class Player(QWidget):
         self.view.update()
 
     def handle_key(self, key: int) -> None:
+        """`key` comes from `shortcut_key`. A key works only while its control is offered."""
         playback = self.view.playback
         if key == Qt.Key.Key_Space:
             self.replay()
         elif key == Qt.Key.Key_P:
             self.toggle_pause()
-        elif key == Qt.Key.Key_R:
+        elif key == Qt.Key.Key_R and "camera" in self._controls:
             self.view.look("reset")
         elif key == Qt.Key.Key_O and self.overlay_button.isVisible():
             self.overlay_button.click()
-        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and playback.duration:
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and self.scrubber.isVisible():
             self.used.emit("scrubs")
             self._seek(playback.position / playback.duration + (0.05 if key == Qt.Key.Key_Right else -0.05))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.MouseMove, QEvent.Type.Wheel):
+            return "camera" not in self._controls  # a filtered drag or zoom never reaches the view
         # Some window systems send keys to the child window under the pointer.
         return bool(isinstance(event, QKeyEvent) and self.window().event(event))
 
@@ -154,16 +168,28 @@ class Player(QWidget):
     def _next_speed(self) -> None:
         playback = self.view.playback
         playback.speed = _SPEEDS[(_SPEEDS.index(playback.speed) + 1) % len(_SPEEDS)]
-        self.speed_button.setText(fill(self._words.speed, factor=f"{playback.speed:g}"))
+        self._show_speed()
+        self.speed_changed.emit(playback.speed)
+
+    def _show_speed(self) -> None:
+        self.speed_button.setText(fill(self._words.speed, factor=f"{self.view.playback.speed:g}"))
 
     def _switch_overlay(self) -> None:
         self.used.emit("overlay_switches")
         self.view.set_overlaid(self.overlay_button.isChecked())
 
-    def _offer_transport(self) -> None:
-        """States stand still, so there is nothing to play."""
-        for widget in self._transport:
-            widget.setVisible(self.view.playback.duration > 0)
+    def _show_controls(self) -> None:
+        moving = self.view.playback.duration > 0  # single states stand still, so there is nothing to play
+        self.replay_button.setVisible(moving)
+        self.pause_button.setVisible(moving)
+        self.scrubber.setVisible(moving and "scrub" in self._controls)
+        self.speed_button.setVisible(moving and "speed" in self._controls)
+        self._show_speed()
+        for preset in self.view_buttons.values():
+            preset.setVisible("camera" in self._controls)
+        # In one shared scene, nobody could tell which goal or caption belongs to which trajectory.
+        separable = self.view.stage.pool.task is None and not self._captions.count()
+        self.overlay_button.setVisible(separable and "overlay" in self._controls)
 
     def _follow_clock(self) -> None:
         playback = self.view.playback

@@ -6,17 +6,33 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLabel, QPushButton
 
+from sirl_desktop.scene.direction import with_direction
+
+
+class _Label(QLabel):
+    def setText(self, text: str) -> None:
+        super().setText(with_direction(text) if self.textFormat() == Qt.TextFormat.PlainText else text)
+
 
 def label(text: str = "", name: str = "", wrap: bool = True) -> QLabel:
-    """`name` is what style sheets know it by."""
-    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    """Returns a label of plain text. Style sheets select it by `name`."""
+    widget = _Label(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setText(text)
     widget.setObjectName(name)
     return widget
 
 
+def rich_label(html: str = "", name: str = "") -> QLabel:
+    """Returns a label for markup that the program has made itself."""
+    widget = label(name=name)
+    widget.setTextFormat(Qt.TextFormat.RichText)
+    widget.setText(html)
+    return widget
+
+
 def literal(text: str) -> str:
-    """For buttons and menus, which take `&` for the mark of a shortcut."""
-    return text.replace("&", "&&")
+    """Escapes text for a button or menu, which would take `&` for the mark of a shortcut."""
+    return with_direction(text).replace("&", "&&")
 
 
 class _Button(QPushButton):

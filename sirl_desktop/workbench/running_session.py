@@ -15,27 +15,22 @@ from sirl_desktop.workbench.widgets.layouts import STRETCH, column
 
 
 class RunningSession(QWidget):
-    """Owns the participant's window, and follows it from memory, which costs the session nothing."""
+    """Owns the participant's window and shows its progress, without reading the store."""
 
     ended = Signal()
     dismissed = Signal()
 
     def __init__(self, study: Study, session: Session) -> None:
         super().__init__()
-        self.session, self.participant_window = (
-            session,
-            ParticipantWindow(session, study.pool_for(session.script)),
-        )
+        self.session = session
+        self.participant_window = ParticipantWindow(session, study.pool_for(session.script))
         self.participant_window.advanced.connect(self._follow)
         self.participant_window.ended.connect(self.ended)
         self.participant_window.dismissed.connect(self._restore_workbench)
         self.where, self._notice, self._bar = label(name="title"), label(name="notice"), QProgressBar()
         record = session.record
-        who = label(
-            f"{record.participant}, {record.kind} session"
-            + f", scenario {record.scenario}" * bool(record.scenario),
-            "hero",
-        )
+        scenario = f", scenario {record.scenario}" if record.scenario else ""
+        who = label(f"{record.participant}, {record.kind} session{scenario}", "hero")
         hint = label(
             "This window stays out of the way, and takes no keys or clicks until the session is over.",
             "quiet",
@@ -49,6 +44,7 @@ class RunningSession(QWidget):
         workbench = self.window()
         self._refuse_focus(True)
         self.participant_window.present(screen)
+        self._follow()
         if screen is workbench.screen():
             workbench.hide()  # or switching windows would show it to the participant
 
@@ -81,11 +77,11 @@ class RunningSession(QWidget):
             else screen.title
         )
         self.where.setText(f"Phase {index + 1} of {len(phases)} ({phases[index].kind}): {step}")
-        self._bar.setValue(
-            max(
-                self._bar.value(),
-                sum(sizes[:index]) + (screen.query.position if isinstance(screen, Trial) else 0),
-            )
-        )
-        lost = not self.participant_window.focus_banner.isHidden()
-        set_notice(self._notice, "The participant’s window has lost the keyboard." * lost)
+        done = sum(sizes[:index]) + (screen.query.position if isinstance(screen, Trial) else 0)
+        self._bar.setValue(max(self._bar.value(), done))
+        notice = ""
+        if not self.participant_window.focus_banner.isHidden():
+            notice = "The participant’s window has lost the keyboard."
+        elif self.participant_window.screen_may_sleep:
+            notice = "This desktop would not hold its screen saver back. Turn that off in its settings."
+        set_notice(self._notice, notice)

@@ -12,6 +12,7 @@ _MEANINGS = {
         "later participants get other shared queries, so their agreement with earlier ones is not measured"
     ),
     "aids": "later participants see the trajectories differently",
+    "controls": "later participants have other ways to look at the trajectories",
     "words": "later participants read other words",
     "object": "later participants see another scene",
     "feature": "FPE is measured against other features",
@@ -40,12 +41,14 @@ def describe_changes(old: Script, new: Script) -> list[str]:
     was, now = ([each.model_dump_json() for each in script.phase] for script in (old, new))
     matcher = SequenceMatcher(None, was, now)
     for verb, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        gone = list(range(old_start, old_end)) if verb != "equal" else []
-        for number in range(new_start, new_end) if verb != "equal" else ():
+        if verb == "equal":
+            continue
+        gone = list(range(old_start, old_end))
+        for number in range(new_start, new_end):
             phase = new.phase[number]
-            if twins := [each for each in gone if old.phase[each].kind == phase.kind]:
-                gone.remove(twins[0])
-                before = old.phase[twins[0]]
+            if same_kind := [each for each in gone if old.phase[each].kind == phase.kind]:
+                gone.remove(same_kind[0])
+                before = old.phase[same_kind[0]]
                 changes = ", ".join(_change(name, before, phase) for name in _changed_fields(before, phase))
                 lines.append(f"Changed phase {number + 1} ({phase.kind}): {changes}")
             else:
@@ -55,7 +58,7 @@ def describe_changes(old: Script, new: Script) -> list[str]:
 
 
 def effects_of_edit(store: Store, script: Script) -> list[str]:
-    """Nothing, unless `script` differs from that of the latest real session."""
+    """Returns a warning, in lines, if `script` differs from that of the latest real session."""
     sessions = store.sessions("real")
     changes = describe_changes(store.script(sessions[-1].script), script) if sessions else []
     if not changes:

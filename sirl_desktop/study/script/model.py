@@ -9,12 +9,15 @@ from sirl_desktop.study.script.objects import PoolAdditions
 from sirl_desktop.study.script.phases import (
     Aid,
     Aids,
+    Control,
+    Controls,
     Phase,
     Presentation,
     QueryPhase,
     ScriptSection,
     Seconds,
     Text,
+    added_setting,
     require_distinct,
 )
 from sirl_desktop.study.script.words import Words
@@ -41,6 +44,7 @@ class Condition(ScriptSection):
     allow_skip: bool | None = None
     allow_tie: bool | None = None
     aids: Aids = {}
+    controls: Controls = added_setting({})
 
 
 class Script(PoolAdditions):
@@ -51,6 +55,7 @@ class Script(PoolAdditions):
     planned_participants: PositiveInt | None = None
     design: Literal["between", "within"] = "between"
     aids: Aids = {}
+    controls: Controls = added_setting({})
     words: Words = Words()
     condition: tuple[Condition, ...] = ()
     scenario: tuple[Scenario, ...] = ()
@@ -91,12 +96,17 @@ class Script(PoolAdditions):
         settings = {aid: on for scope in (self.aids, *overrides) for aid, on in scope.items()}
         return frozenset(aid for aid in get_args(Aid) if settings.get(aid, True))
 
+    def controls_on(self, override: Controls) -> frozenset[Control]:
+        """The controls that are offered: all, less those that the script or `override` turns off."""
+        settings = self.controls | override
+        return frozenset(control for control in get_args(Control) if settings.get(control, True))
+
     def presentation(self, phase: QueryPhase, condition: str | None) -> Presentation:
+        """Returns the phase's settings, with those of the condition laid over them."""
         settings = phase.model_dump(include=set(Presentation.model_fields))
         for each in self.condition:
             if each.name == condition:
-                settings |= each.model_dump(exclude={"name"}, exclude_none=True) | {
-                    "aids": phase.aids | each.aids
-                }
+                settings |= each.model_dump(exclude={"name"}, exclude_none=True)
+                settings |= {"aids": phase.aids | each.aids, "controls": phase.controls | each.controls}
         settings["allow_tie"] &= phase.width == 2
         return Presentation(**settings)

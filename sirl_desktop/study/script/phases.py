@@ -1,7 +1,7 @@
 """The kinds of step that a script can have."""
 
 from collections.abc import Iterable
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, StringConstraints, model_validator
 
@@ -19,6 +19,15 @@ class ScriptSection(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+def added_setting(default: Any) -> Any:
+    """Declares a setting that earlier releases lack. While it has its default, it is not stored.
+
+    Sessions know their script by a hash of what is stored, so a new setting would otherwise make every
+    unedited script look changed. For the same reason, such a default must never change.
+    """
+    return Field(default, exclude_if=lambda value: value == default)
+
+
 def require_distinct(names: Iterable[str], what: str) -> None:
     seen = set()
     for name in names:
@@ -29,6 +38,8 @@ def require_distinct(names: Iterable[str], what: str) -> None:
 
 Aid = Literal["path", "direction", "shadow", "height_lines", "tilt"]
 Aids = dict[Aid, bool]  # an aid that is not named keeps its setting from the wider scope
+Control = Literal["speed", "scrub", "overlay", "camera"]
+Controls = dict[Control, bool]  # likewise
 
 
 class Presentation(ScriptSection):
@@ -40,6 +51,7 @@ class Presentation(ScriptSection):
     allow_skip: bool = False
     allow_tie: bool = False
     aids: Aids = {}
+    controls: Controls = added_setting({})
 
 
 class QueryPhase(Presentation):
@@ -55,7 +67,7 @@ class QueryPhase(Presentation):
     catch: Count = 0
     break_every: Count = 0
     choose: str = "random"
-    random_share: Annotated[float, Field(gt=0, le=1)] = 0.3  # of an active phase, the shared ones among them
+    random_share: Annotated[float, Field(gt=0, le=1)] = 0.3  # of active queries; shared ones count too
     encoder: EncoderName = DEFAULT_ENCODER  # whose embedding chooses
 
     @property
@@ -144,6 +156,7 @@ class InstructionsPhase(ScriptSection):
     examples: Annotated[tuple[Example, ...], Field(max_length=3)] = ()
     playback_seconds: Seconds | None = None
     aids: Aids = {}
+    controls: Controls = added_setting({})
 
 
 class BreakPhase(ScriptSection):

@@ -21,6 +21,7 @@ from sirl_desktop.study.session.active_embedding import Offers
 from sirl_desktop.study.session.lock import SessionLock
 from sirl_desktop.study.session.queries import PhaseQueries
 from sirl_desktop.study.session.screens import End, Page, Screen, Trial
+from sirl_desktop.study.session.speeds import ANSWERED_AT_SPEED, SPEED_CHANGED, speed_text
 from sirl_desktop.study.session.stopwatch import Stopwatch
 from sirl_desktop.study.store.connection import StoreError
 from sirl_desktop.study.store.records import Answer, Event, Outcome, Response, SessionRecord, timestamp
@@ -30,7 +31,7 @@ Use = Literal["replays", "scrubs", "camera_moves", "overlay_switches", "focus_lo
 P = ParamSpec("P")
 _Querying = SimilarityPhase | PreferencePhase
 # What a step changes in memory. It is put back if the step fails, as the store's part is.
-_STATE = ("phase_index", "stored", "stopwatch", "_uses", "_queries", "_on_break")
+_STATE = ("phase_index", "stored", "stopwatch", "_uses", "_speed", "_queries", "_on_break")
 
 
 def _committed(step: "Callable[Concatenate[Session, P], None]") -> "Callable[Concatenate[Session, P], None]":
@@ -48,7 +49,7 @@ def _committed(step: "Callable[Concatenate[Session, P], None]") -> "Callable[Con
 class Session:
     """`screen` says what to show. Every method that changes it has committed before it returns.
 
-    A write that fails leaves `screen` at a failed `End`, until `retry` succeeds. Get one from `enrolment`.
+    A write that fails leaves `screen` at a failed `End`, until `retry` succeeds. Get one from `start.py`.
     """
 
     def __init__(
@@ -70,6 +71,7 @@ class Session:
         self._lock, self._clock, self._began = lock, clock, (datetime.now(UTC), clock())
         self._unsaved: tuple[Screen, Callable[[], None]] | None = None
         self._uses = Counter[str]()
+        self._speed = 1.0  # of playback, in the query that is shown
         self._response_seconds: float | None = None
         self._queries: PhaseQueries | None = None
         self._on_break = False
@@ -95,7 +97,7 @@ class Session:
             self._attempt(step)
 
     def close(self) -> None:
-        """Gives up a step that failed, and lets another program resume. A session that ends well does so."""
+        """Drops any step that failed, and frees the lock so that another program can resume the session."""
         self._unsaved = None
         if self._lock:
             self._lock.close()
@@ -116,7 +118,7 @@ class Session:
                 self.close()
 
     def _now(self) -> str:
-        """Counted from the start of this sitting, so that setting the clock meanwhile upsets nothing."""
+        """The time is counted from the start of this sitting so that setting the clock upsets nothing."""
         moment, reading = self._began
         return timestamp(moment + timedelta(seconds=self._clock() - reading))
 
@@ -164,16 +166,19 @@ class Session:
         ):
             raise SirlError(f"This query cannot be answered with {outcome!r} and pane {pane}.")
         phase, answered = self._query_phase(), trial.query.position + 1
+        now = self._now()
         self._store.add(
             Answer(
                 query=trial.query.uuid,
                 outcome=outcome,
                 pane=pane,
-                answered_at=self._now(),
+                answered_at=now,
                 response_seconds=self._response_seconds,
                 **self._uses,  # type: ignore[arg-type]
             )
         )
+        if self._response_seconds is not None:  # somebody watched it
+            self._log(ANSWERED_AT_SPEED, speed_text(trial.query, self._speed), now)
         if answered == trial.total:
             self._complete_phase()
         elif phase.break_every and answered % phase.break_every == 0:
@@ -196,6 +201,12 @@ class Session:
         self._uses[use] += 1
 
     @_committed
+    def set_speed(self, speed: float) -> None:
+        """Records that the participant now plays this query at `speed` times the true speed."""
+        self._speed = speed
+        self._log(SPEED_CHANGED, speed_text(self._trial().query, speed))
+
+    @_committed
     def set_focus(self, focused: bool) -> None:
         self._uses["focus_losses"] += not focused
         self._log("focus_regained" if focused else "focus_lost")
@@ -210,10 +221,11 @@ class Session:
         self._store.add(self.record)
         self.stored = True
 
-    def _log(self, kind: str, text: str | None = None) -> None:
+    def _log(self, kind: str, text: str | None = None, at: str | None = None) -> None:
         if self.stored:
+            at = at or self._now()
             self._store.add(
-                Event(session=self.record.uuid, phase=self.phase_index, kind=kind, at=self._now(), text=text)
+                Event(session=self.record.uuid, phase=self.phase_index, kind=kind, at=at, text=text)
             )
 
     def _set_break(self, on: bool) -> None:
@@ -260,15 +272,19 @@ class Session:
         if phase.kind == "break":
             return Page(phase.title or words.break_title, text or words.break_text)
         if isinstance(phase, InstructionsPhase):
-            aids = self.script.aids_on(phase.aids)
             return Page(
-                phase.title, text, examples=phase.examples, aids=aids, playback_seconds=phase.playback_seconds
+                phase.title,
+                text,
+                examples=phase.examples,
+                aids=self.script.aids_on(phase.aids),
+                controls=self.script.controls_on(phase.controls),
+                playback_seconds=phase.playback_seconds,
             )
         questions = phase.question if isinstance(phase, QuestionnairePhase) else ()
         return Page(phase.title, text, consent=phase.kind == "consent", questions=questions)
 
     def _reminder(self) -> Page:
-        """For resuming a query phase without text: the instructions that led up to it."""
+        """Returns the instructions that led up to a query phase with no text, to show on resuming it."""
         for index in reversed(range(self.phase_index)):
             earlier = self.script.phase[index]
             if isinstance(earlier, _Querying) and earlier.kind != self._query_phase().kind:
@@ -295,10 +311,12 @@ class Session:
         presentation = self.script.presentation(phase, query.condition)
         self.stopwatch.reset()
         self._uses.clear()
+        self._speed = 1.0
         self.screen = Trial(
             query=query,
             presentation=presentation,
             aids=self.script.aids_on(presentation.aids),
+            controls=self.script.controls_on(presentation.controls),
             scenario=self.scenario.text if self.scenario and phase.kind == "preference" else "",
             total=self._queries.total,
             can_undo=bool(standing),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sirl_desktop.study.script.phases import Aid, Example, Presentation, Question
+from sirl_desktop.study.script.phases import Aid, Control, Example, Presentation, Question
 from sirl_desktop.study.store.records import Query
 
 
@@ -17,6 +17,7 @@ class Page:
     questions: tuple[Question, ...] = ()
     examples: tuple[Example, ...] = ()
     aids: frozenset[Aid] = frozenset()
+    controls: frozenset[Control] = frozenset()
     playback_seconds: float | None = None
 
 
@@ -25,6 +26,7 @@ class Trial:
     query: Query
     presentation: Presentation
     aids: frozenset[Aid]
+    controls: frozenset[Control]
     scenario: str  # the text to keep in view, or nothing
     total: int  # queries in this phase
     can_undo: bool

@@ -8,17 +8,20 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QSlider, QWidget
 
 from sirl_desktop.results.views.tables import plural
+from sirl_desktop.scene.keys import shortcut_key
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.answers import Entry
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.session.speeds import AnswerSpeeds
+from sirl_desktop.study.store.records import Event
 from sirl_desktop.workbench.widgets.layouts import column, row
 
 
 def describe(entry: Entry) -> tuple[str, list[int]]:
-    """What was answered, and the panes that were lit."""
+    """Returns what was answered, and the panes that were lit."""
     pane = entry.answer.pane
     if pane is None:
         return {"tie": "About equal", "skip": "Could not tell"}[entry.answer.outcome], []
@@ -34,11 +37,9 @@ class AnswerViewer(QDialog):
         self.setWindowTitle(f"Answers of {entries[0].session.participant}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._entries, self._script = entries, study.store.script(entries[0].session.script)
-        self.player, self.verdict, self._details = (
-            Player(Stage(study.pool_for(self._script))),
-            label(name="title"),
-            label(name="quiet"),
-        )
+        self._speeds = AnswerSpeeds(study.store.select(Event, "session = ?", entries[0].session.uuid))
+        self.player = Player(Stage(study.pool_for(self._script)))
+        self.verdict, self._details = label(name="title"), label(name="quiet")
         self.place = QSlider(Qt.Orientation.Horizontal)
         self.place.setMaximum(len(entries) - 1)
         self.place.valueChanged.connect(self._show)
@@ -55,7 +56,7 @@ class AnswerViewer(QDialog):
         )
         self.resize(parent.window().size() * 0.92)
         self.place.setFocus()
-        # Making the 3D window and drawing in it each hold the interface, so one follows the other.
+        # Making the 3D window and drawing in it are both slow, so the first answer waits for a frame.
         self.player.view.frameSwapped.connect(self._begin, Qt.ConnectionType.QueuedConnection)
 
     def _begin(self) -> None:
@@ -75,22 +76,22 @@ class AnswerViewer(QDialog):
             query.shown, self._script.aids_on(shown.aids), shown.playback_seconds, "ABC"
         )
         self.player.view.choose(lit)
-        self.verdict.setText(
-            f"{number + 1} of {len(self._entries)}: {verdict}" + " (undone)" * bool(answer.undone_at)
-        )
+        undone = " (undone)" if answer.undone_at else ""
+        self.verdict.setText(f"{number + 1} of {len(self._entries)}: {verdict}{undone}")
         details = [
             f"{query.kind.capitalize()}, {query.role}",
             f"{plural(self.player.view.stage.pool)} {', '.join(map(str, query.shown))}",
-            answer.response_seconds
-            and (
-                f"{answer.response_seconds:.1f} s, {answer.replays} replays, "
-                f"{answer.camera_moves} camera moves"
-            ),
-            query.condition and f"condition {query.condition}",
-            query.kind == "preference" and scenario and f"scenario {scenario.name}",
         ]
-        self._details.setText("  ·  ".join(str(each) for each in details if each))
+        if seconds := answer.response_seconds:
+            details.append(f"{seconds:.1f} s, {answer.replays} replays, {answer.camera_moves} camera moves")
+        if (speed := self._speeds.of(query, answer)) not in (None, 1):
+            details.append(f"answered at speed {speed:g}×")
+        if query.condition:
+            details.append(f"condition {query.condition}")
+        if query.kind == "preference" and scenario:
+            details.append(f"scenario {scenario.name}")
+        self._details.setText("  ·  ".join(details))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.player.handle_key(event.key())
+        self.player.handle_key(shortcut_key(event))
         super().keyPressEvent(event)
