@@ -7,6 +7,7 @@ up, so no network's gradient depends on another, and a batch of one is the ordin
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from math import ceil
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from learning.errors import SirlError
 from learning.layers import Layer
 from learning.progress import Progress, part_of
 
-# Of the products between layers. Weights, Adam's averages and losses are always in single precision.
+# This applies to the matrix products. Weights, Adam's averages and losses are always in single precision.
 Precision = Literal["float32", "bfloat16"]
 TensorLayer = tuple[torch.Tensor, torch.Tensor]  # weights (b, inputs, outputs) and biases (b, outputs)
 # A processor slows down once a batch outgrows its cache; a GPU is limited only by memory.
@@ -55,14 +56,14 @@ def on_device(array: np.ndarray, precision: Precision | None = None) -> torch.Te
 def shown_inputs(
     inputs_of: Callable[[Ints], Floats], queries: Ints, precision: Precision
 ) -> Callable[[Minibatch], torch.Tensor]:
-    """Looks up (b, rows, shown, inputs) for `queries` (networks, m, shown). Only what is shown is kept."""
+    """Returns a look-up from a minibatch to (b, rows, shown, inputs). `queries` is (networks, m, shown)."""
     shown, places = np.unique(queries, return_inverse=True)
     inputs, indices = on_device(inputs_of(shown), precision), on_device(places.reshape(queries.shape))
     return lambda minibatch: torch.nn.functional.embedding(indices[minibatch], inputs)
 
 
 def forward(layers: Sequence[TensorLayer], inputs: torch.Tensor) -> torch.Tensor:
-    """`apply_layers` for b networks: (b, ..., inputs) to (b, ..., outputs), in the precision of `inputs`."""
+    """Applies b networks to (b, ..., inputs), giving (b, ..., outputs) in the precision of `inputs`."""
     values = inputs.flatten(1, -2)
     for index, (weights, biases) in enumerate(layers):
         values = values.relu_() if index else values
@@ -80,7 +81,7 @@ def train_together(
 ) -> list[list[Layer]]:
     """Minimise `loss`, a sum over networks, by Adam on minibatches of each one's `answers` rows."""
     size = sum(weights.size for weights, _ in networks[0])
-    count = -(-len(networks) // max(1, WEIGHTS_AT_ONCE[best_device()] // size))
+    count = ceil(len(networks) / max(1, WEIGHTS_AT_ONCE[best_device()] // size))
     trained: list[list[Layer]] = []
     # Adam's averages for dead units decay into denormal numbers, which some processors handle very slowly.
     torch.set_flush_denormal(True)
@@ -88,7 +89,7 @@ def train_together(
         for index, members in enumerate(np.array_split(np.arange(len(networks)), count)):
             rows = _minibatches(answers, schedule.batch_size, [rngs[each] for each in members])
             which = on_device(members[:, None])
-            trained += _descend(
+            trained += _run_adam(
                 [networks[each] for each in members],
                 loss,
                 (Minibatch(which, each) for each in rows),
@@ -101,7 +102,7 @@ def train_together(
 
 
 def _minibatches(answers: int, size: int, rngs: Sequence[np.random.Generator]) -> Iterator[torch.Tensor]:
-    """Endless (b, rows): each network passes over its answers in a fresh order, the last part short."""
+    """Yields row indices (b, rows) for ever. Each network gets its answers in a new order on each pass."""
     while True:
         order = on_device(np.stack([rng.permutation(answers) for rng in rngs]))
         yield from order.split(size, dim=1)  # type: ignore[no-untyped-call]
@@ -109,7 +110,7 @@ def _minibatches(answers: int, size: int, rngs: Sequence[np.random.Generator]) -
             yield order
 
 
-def _descend(
+def _run_adam(
     networks: Sequence[Sequence[Layer]],
     loss: Loss,
     minibatches: Iterator[Minibatch],
@@ -131,7 +132,7 @@ def _descend(
     if not all(tensor.isfinite().all() for tensor in chain(*layers)):
         raise SirlError("Training diverged. Scale the inputs down or lower the learning_rate setting.")
 
-    def taken(tensor: torch.Tensor, index: int) -> Floats:
+    def as_array(tensor: torch.Tensor, index: int) -> Floats:
         return tensor[index].detach().cpu().numpy()
 
-    return [[(taken(w, index), taken(b, index)) for w, b in layers] for index in range(len(networks))]
+    return [[(as_array(w, index), as_array(b, index)) for w, b in layers] for index in range(len(networks))]

@@ -19,7 +19,7 @@ def look_up(table: Mapping[str, Row], name: str, what: str) -> Row:
 
 
 def as_numbers(values: ArrayLike, name: str) -> Floats:
-    """A floating-point array of any shape. Single precision is kept, since pools are large."""
+    """Returns a floating-point array of any shape. Single precision is kept, since pools are large."""
     try:
         array = np.asarray(values)
     except ValueError as error:
@@ -30,7 +30,7 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
 
 
 def as_matrix(values: ArrayLike, name: str, columns: int | None = None) -> Floats:
-    """A finite (rows, columns) array in double precision."""
+    """Returns a finite (rows, columns) array in double precision."""
     matrix = as_numbers(values, name).astype(np.float64, copy=False)
     if matrix.ndim != 2 or matrix.size == 0 or columns not in (None, matrix.shape[1]):
         raise SirlError(f"{name} must have shape (rows, {columns or 'columns'}), not {matrix.shape}.")
@@ -41,7 +41,7 @@ def as_matrix(values: ArrayLike, name: str, columns: int | None = None) -> Float
 
 
 def as_queries(values: ArrayLike, name: str, width: int, pool_size: int, distinct: bool = True) -> Ints:
-    """(m, width) indices into a pool, if `distinct` all different within a row. m may be 0."""
+    """Returns (m, width) indices into a pool; m may be 0. With `distinct`, no row repeats an index."""
     numbers = as_numbers(values, name)
     if numbers.size == 0:
         return np.empty((0, width), dtype=np.intp)

@@ -1,4 +1,4 @@
-"""Saying how to install what the core install leaves out."""
+"""Finds out whether an optional part is installed, and says how to install it."""
 
 from importlib.util import find_spec
 
@@ -12,5 +12,5 @@ def missing_extra(extra: str, purpose: str) -> SirlError:
 
 
 def installed(module: str) -> bool:
-    """Without importing it, which may take seconds and change the process."""
+    """Looks for the module without importing it, which may take seconds and change the process."""
     return find_spec(module) is not None

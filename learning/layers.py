@@ -11,7 +11,7 @@ Layer = tuple[Floats, Floats]  # weights (inputs, outputs) and biases (outputs,)
 
 
 def random_layers(sizes: Sequence[int], rng: np.random.Generator) -> list[Layer]:
-    """PyTorch's default initialisation: uniform within one over the root of the number of inputs."""
+    """Initialises layers as PyTorch does: uniformly within ±1 / √(number of inputs)."""
 
     def uniform(inputs: int, *shape: int) -> Floats:
         return (2 * rng.random(shape, dtype=np.float32) - 1) / np.float32(np.sqrt(inputs))
@@ -20,7 +20,7 @@ def random_layers(sizes: Sequence[int], rng: np.random.Generator) -> list[Layer]
 
 
 def apply_layers(layers: Sequence[Layer], inputs: Floats) -> Floats:
-    """(n, inputs) to (n, outputs), with a ReLU after every layer but the last."""
+    """Maps (n, inputs) to (n, outputs), with a ReLU after every layer but the last."""
     for index, (weights, biases) in enumerate(layers):
         inputs = (np.maximum(inputs, 0) if index else inputs) @ weights + biases
     return inputs

@@ -1,4 +1,4 @@
-"""From logits to chances, without overflow and without importing SciPy."""
+"""Turns logits into probabilities, without overflow and without importing SciPy."""
 
 import numpy as np
 
@@ -10,6 +10,6 @@ def logistic(margins: Floats) -> Floats:
 
 
 def normalised(logits: Floats) -> Floats:
-    """Softmax over the last axis."""
+    """Returns the softmax over the last axis."""
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))

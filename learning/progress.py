@@ -11,5 +11,5 @@ def unreported(fraction: float) -> None:
 
 
 def part_of(progress: Progress, index: int, count: int) -> Progress:
-    """The progress of one of `count` equal parts of the work."""
+    """Returns the `Progress` of part `index`, where the work has `count` equal parts."""
     return lambda fraction: progress((index + fraction) / count)

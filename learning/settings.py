@@ -9,7 +9,7 @@ from learning.errors import SirlError
 
 
 class Settings(BaseModel):
-    """The settings of one method. Importing this costs a little, so the method tables do not."""
+    """The settings of one method. The tables of methods do not import this, since pydantic loads slowly."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 

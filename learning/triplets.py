@@ -4,5 +4,5 @@ from learning.arrays import Floats
 
 
 def opposite_differences(shown: Floats) -> Floats:
-    """For three trajectories (3, ...): row i is the difference within the pair that leaves i out."""
+    """Given three trajectories (3, ...), returns in row i the difference between the other two."""
     return shown[[1, 2, 0]] - shown[[2, 0, 1]]

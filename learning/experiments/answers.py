@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 
 from learning.arrays import Ints
-from learning.experiments.measurements import Source
-from learning.experiments.worlds import Arena
+from learning.experiments.measurements import EncoderSpec
+from learning.experiments.worlds import Dataset
 from learning.people import SimulatedPerson
 from learning.queries.uniform import draw_queries
 
@@ -17,55 +17,54 @@ STUDY_PREFERENCES = 100  # for each participant (6.1)
 
 
 def seed_for(purpose: str, *numbers: int) -> int:
-    """Each purpose has its own stream, so that no test reward or test pair can come from training's."""
+    """Gives each purpose its own random stream, so that test data never repeats training data."""
     return int(np.random.SeedSequence([zlib.crc32(purpose.encode()), *numbers]).generate_state(1)[0])
 
 
-def _queries(arena: Arena, width: int, count: int, purpose: str, *numbers: int) -> Ints:
-    """All different. A smaller count gives the first of a larger one's."""
+def _queries(dataset: Dataset, width: int, count: int, purpose: str, *numbers: int) -> Ints:
+    """Draws `count` different queries. A smaller count gives the first ones of a larger count."""
     rng = np.random.default_rng(seed_for(f"{purpose} queries", *numbers))
-    return np.array(draw_queries(len(arena), width, count, rng), dtype=np.intp).reshape(count, width)
+    return np.array(draw_queries(len(dataset), width, count, rng), dtype=np.intp).reshape(count, width)
 
 
-def _participant(arena: Arena, seed: int, number: int) -> SimulatedPerson:
-    """Scenarios weigh each feature by -1, 0 or 1, and are dealt out in turn (6.1)."""
-    scenarios = [each for each in product((-1, 0, 1), repeat=arena.features.shape[1]) if any(each)]
+def _participant(dataset: Dataset, seed: int, number: int) -> SimulatedPerson:
+    """Makes a participant. Scenarios weigh each feature by -1, 0 or 1, and are dealt in turn (6.1)."""
+    scenarios = [each for each in product((-1, 0, 1), repeat=dataset.features.shape[1]) if any(each)]
     weights = scenarios[(seed + number) % len(scenarios)]
-    return SimulatedPerson(arena.features, arena.world.people, weights, seed_for("participant", seed, number))
+    own_seed = seed_for("participant", seed, number)
+    return SimulatedPerson(dataset.features, dataset.world.people, weights, own_seed)
 
 
-def similarity_answers(arena: Arena, source: Source) -> tuple[Ints, Ints]:
-    """Triplets (m, 3) and who answered (m,): the budget, less the share of whoever is left out."""
-    triplets = _queries(arena, 3, source.budget, "similarity", source.seed)
-    who = np.arange(source.budget) % arena.world.participants
+def similarity_answers(dataset: Dataset, spec: EncoderSpec) -> tuple[Ints, Ints]:
+    """Returns triplets (m, 3) and who answered (m,). A held-out participant's share is dropped."""
+    triplets = _queries(dataset, 3, spec.budget, "similarity", spec.seed)
+    who = np.arange(spec.budget) % dataset.world.participants
     for number in np.unique(who).tolist():
         theirs = who == number
-        triplets[theirs] = _participant(arena, source.seed, number).answer_similarity(triplets[theirs])
-    kept = who != source.left_out
+        triplets[theirs] = _participant(dataset, spec.seed, number).answer_similarity(triplets[theirs])
+    kept = who != spec.left_out
     return triplets[kept], who[kept]
 
 
-def pretraining_preferences(arena: Arena, source: Source, people: int) -> tuple[Ints, Ints]:
-    """Pairs (budget, 2) and who answered, shared equally. One person alone weighs all features equally."""
-    pairs, who = (
-        _queries(arena, 2, source.budget, "pretraining", source.seed),
-        np.arange(source.budget) % people,
-    )
-    weights = np.ones(arena.features.shape[1]) if people == 1 else None
+def pretraining_preferences(dataset: Dataset, spec: EncoderSpec, people: int) -> tuple[Ints, Ints]:
+    """Returns pairs (budget, 2) and who answered. A single person weighs all features equally."""
+    pairs = _queries(dataset, 2, spec.budget, "pretraining", spec.seed)
+    who = np.arange(spec.budget) % people
+    weights = np.ones(dataset.features.shape[1]) if people == 1 else None
     for number in np.unique(who).tolist():
-        seed = seed_for("pretraining", source.seed, number)
-        person = SimulatedPerson(arena.features, arena.world.people, weights, seed)
+        seed = seed_for("pretraining", spec.seed, number)
+        person = SimulatedPerson(dataset.features, dataset.world.people, weights, seed)
         pairs[who == number] = person.answer_preference(pairs[who == number])
     return pairs, who
 
 
 @lru_cache(maxsize=64)
-def unseen_rewards(arena: Arena, seed: int, rewards: int, amount: int) -> tuple[Ints, Ints]:
-    """Training pairs (rewards, amount, 2) and other pairs to test on (rewards, TEST_PAIRS, 2), noise-free."""
+def unseen_rewards(dataset: Dataset, seed: int, rewards: int, amount: int) -> tuple[Ints, Ints]:
+    """Returns noise-free pairs to train on (rewards, amount, 2) and to test on (rewards, TEST_PAIRS, 2)."""
     pairs = np.array(
         [
-            SimulatedPerson(arena.features, "exact", seed=seed_for("test", seed, number)).answer_preference(
-                _queries(arena, 2, TEST_PAIRS + amount, "test", seed, number)
+            SimulatedPerson(dataset.features, "exact", seed=seed_for("test", seed, number)).answer_preference(
+                _queries(dataset, 2, TEST_PAIRS + amount, "test", seed, number)
             )
             for number in range(rewards)
         ]
@@ -73,10 +72,12 @@ def unseen_rewards(arena: Arena, seed: int, rewards: int, amount: int) -> tuple[
     return pairs[:, TEST_PAIRS:], pairs[:, :TEST_PAIRS]
 
 
-def participant_splits(arena: Arena, seed: int, number: int, splits: int, amount: int) -> tuple[Ints, Ints]:
-    """A participant's own preferences, split at random into (splits, amount, 2) and the rest to test on."""
-    queries = _queries(arena, 2, STUDY_PREFERENCES, "preference", seed, number)
-    pairs = _participant(arena, seed, number).answer_preference(queries)
+def participant_splits(
+    dataset: Dataset, seed: int, number: int, splits: int, amount: int
+) -> tuple[Ints, Ints]:
+    """Splits a participant's preferences at random into training pairs (splits, amount, 2) and the rest."""
+    queries = _queries(dataset, 2, STUDY_PREFERENCES, "preference", seed, number)
+    pairs = _participant(dataset, seed, number).answer_preference(queries)
     rng = np.random.default_rng(seed_for("splits", seed, number))
     shuffled = np.array([rng.permutation(pairs) for _ in range(splits)])
     return shuffled[:, :amount], shuffled[:, amount:]

@@ -18,9 +18,9 @@ PRETRAINED = tuple(f"{method}-vae" for method in PREFERENCE_BASED)
 BASELINES = ("vae", *PREFERENCE_BASED, "random")
 COMPARED = (*SIRLS, *BASELINES, "sirl-fast", "pca")
 UNFROZEN = (*BASELINES, *PRETRAINED, "pca")  # in Fig. 5.3 and 6.1; the rest are frozen there (A.3)
-# As the thesis describes them: far from the laptop with the mug on its side; over it with the mug at 30°.
+# Fig. 5.1's examples: one far from the laptop with the mug on its side, one over it with the mug at 30°.
 GIVEN_TRAJECTORIES = (6, 144)
-GIVEN_STATES = (6, 14)  # likewise: the optimal direction is to the left; it is upwards
+GIVEN_STATES = (6, 14)  # Fig. 5.4's examples: the optimal direction is left in one and up in the other
 STUDY_TRAINING_PREFERENCES = 70
 STATE_BASELINES = ("bc", "vae", "random")
 STATES_COMPARED = ("sirl", *STATE_BASELINES, "sirl-fast", "pca")
@@ -35,41 +35,38 @@ def point(
     amount: int = 0,
     frozen: bool | None = None,
 ) -> list[Measurement]:
-    """A measurement for each seed. Unless told, a method is frozen or not as the thesis has it."""
+    """Returns a plotted point's measurements, one a seed. `frozen` defaults to the thesis's choice."""
     frozen = (measure != "tpa" or method not in UNFROZEN) if frozen is None else frozen
     if measure in ("arr", "dagger-arr") and (recipe := recipe_of(method)) and recipe.demonstrated:
-        budget = amount  # BC alone: the whole network learns from the policy's own demonstrations
-    return [Measurement(source, measure, amount, frozen) for source in plan.sources(world, method, budget)]
+        budget = amount  # in BC the whole network learns from the policy's own demonstrations
+    return [Measurement(spec, measure, amount, frozen) for spec in plan.specs(world, method, budget)]
 
 
 def study_point(plan: Plan, world: str, method: str, case: str) -> list[Measurement]:
-    """A bar of Fig. 6.1. `Own` is the thesis's Real: each participant's own noisy preferences."""
+    """Returns the measurements of a bar in Fig. 6.1. Our case `Own` is the one that the thesis calls Real."""
     budget, amount = max(plan.scales[world].tpa_budgets), STUDY_TRAINING_PREFERENCES
     if case == "Simulated":
         return point(plan, world, method, budget, "tpa", amount)
     return [
-        Measurement(source, "own-tpa", amount, method not in UNFROZEN, person)
+        Measurement(spec, "own-tpa", amount, method not in UNFROZEN, person)
         for person in range(WORLDS[world].participants)
-        for source in plan.sources(world, method, budget, person if case == "Held-out" else None)
+        for spec in plan.specs(world, method, budget, person if case == "Held-out" else None)
     ]
 
 
 def _label(method: str, reward: bool = False) -> str:
-    return ENCODERS[method].label + ", unfrozen" * (reward and method in UNFROZEN)
+    label = ENCODERS[method].label
+    return f"{label}, unfrozen" if reward and method in UNFROZEN else label
 
 
 def _neighbours(figure: str, given: Sequence[int], plan: Plan, world: str) -> Iterator[Panel]:
-    budget, methods = (
-        max(plan.scales[world].tpa_budgets),
-        plan.methods(("sirl", "sirl-fast", "random", "pca")),
-    )
+    budget = max(plan.scales[world].tpa_budgets)
+    methods = plan.methods(("sirl", "sirl-fast", "random", "pca"))
     for method in methods:
-        first = plan.sources(world, method, budget)[0]
+        first = plan.specs(world, method, budget)[0]
         rows = {index: [Measurement(first, "neighbours", subject=index)] for index in given}
-        curves, title = (
-            [Curve(_label(method), rows, method)],
-            f"Fig. {figure}: neighbours by {_label(method)}",
-        )
+        curves = [Curve(_label(method), rows, method)]
+        title = f"Fig. {figure}: neighbours by {_label(method)}"
         yield Panel(f"fig-{figure}-{method}", world, title, "", "", curves, drawing="grid-neighbours")
     gaps = ("nearest-gap", "farthest-gap")
     curves = [
@@ -136,10 +133,8 @@ def _tpa(plan: Plan, world: str) -> Iterator[Panel]:
 
 
 def _ablation(plan: Plan, world: str) -> Iterator[Panel]:
-    scale, paired = (
-        plan.scales[world],
-        [m for pair in zip(PREFERENCE_BASED, PRETRAINED, strict=True) for m in pair],
-    )
+    scale = plan.scales[world]
+    paired = [m for pair in zip(PREFERENCE_BASED, PRETRAINED, strict=True) for m in pair]
     n, methods = max(scale.tpa_budgets), plan.methods((*SIRLS, *paired, *COMPARED))
     for amount in scale.ablation_preferences:
         curves = [
@@ -151,10 +146,8 @@ def _ablation(plan: Plan, world: str) -> Iterator[Panel]:
 
 
 def _study(plan: Plan, world: str) -> Iterator[Panel]:
-    budget, methods = (
-        max(plan.scales[world].tpa_budgets),
-        plan.methods(("sirl", "random", "sirl-fast", "pca")),
-    )
+    budget = max(plan.scales[world].tpa_budgets)
+    methods = plan.methods(("sirl", "random", "sirl-fast", "pca"))
     curves = [Curve(_label(m), {x: point(plan, world, m, budget, "fpe")}, m) for x, m in enumerate(methods)]
     yield Panel("fig-6.1-fpe", world, "Fig. 6.1", "", "FPE", curves, [_label(method) for method in methods])
     cases = ("Own", "Held-out", "Simulated")
@@ -187,7 +180,7 @@ EXPERIMENTS = {
 
 
 def panels_of(plan: Plan, experiments: Sequence[str] = ()) -> list[Panel]:
-    """No `experiments` means all of them."""
+    """Returns the panels of the named experiments, or of all if none is named."""
     rows = [look_up(EXPERIMENTS, name, "experiment") for name in dict.fromkeys(experiments or EXPERIMENTS)]
     chosen = [(row, world) for row, world in product(rows, plan.scales) if world in row.worlds]
     panels = [

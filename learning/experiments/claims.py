@@ -7,23 +7,22 @@ from typing import Literal
 
 from learning.experiments.catalogue import BASELINES, PREFERENCE_BASED, SIRLS, STATE_BASELINES
 
-FEW, SOME, MANY = 0, 1, -1  # places among a scale's `tpa_budgets`: N = 100, 500 and 1,000
+FEW, SOME, MANY = 0, 1, -1  # indices into a scale's `tpa_budgets`: N = 100, 500 and 1,000
 
 
 @dataclass(frozen=True)
 class Side:
-    """The best of `methods` by a measure. TPA and ARR are averaged over the figure's values of M."""
+    """One side of a comparison: the best of `methods`. TPA and ARR are averaged over the values of M."""
 
     measure: str
     methods: str | Sequence[str]
     budget: int = MANY
     frozen: bool | None = None  # given only for Fig. A.1
-    amount: int | None = None  # a place among the values of M, to take that one alone
-    spread: bool = False  # the standard deviation over rollouts, where less is better, and not their mean
+    amount: int | None = None  # an index into the values of M, to use that one and not their average
+    spread: bool = False  # compare standard deviations over rollouts instead of means; less is better
 
     @property
-    def rising(self) -> bool:
-        """Whether more is better."""
+    def higher_is_better(self) -> bool:
         return self.measure in ("tpa", "arr") and not self.spread
 
 
@@ -43,18 +42,18 @@ GRID, JACO, BOTH = ["gridrobot"], ["jaco"], ["gridrobot", "jaco"]
 SIRL, SIRL_VAE = SIRLS
 SINGLE, TEN, FIFTY = PREFERENCE_BASED
 NOT_VAE = (*PREFERENCE_BASED, "random")
-_seen = partial(Claim, "5.1.1", ["gridrobot-simple"])
+_fig_5_1 = partial(Claim, "5.1.1", ["gridrobot-simple"])
 _main, _ablation = partial(Claim, "5.1.2"), partial(Claim, "A.3", BOTH)
 arr, ape, tied_ape = partial(Side, "arr"), partial(Side, "ape"), partial(Side, "tied-ape")
-_seen_states = partial(Claim, "5.2.1", ["gridworld"])
-_walking, _reaching = partial(Claim, "5.2.2", ["gridworld"]), partial(Claim, "5.2.2", ["robosuite"])
+_fig_5_4 = partial(Claim, "5.2.1", ["gridworld"])
+_gridworld, _robosuite = partial(Claim, "5.2.2", ["gridworld"]), partial(Claim, "5.2.2", ["robosuite"])
 
 # fmt: off
 CLAIMS = (
-    _seen("SIRL's nearest trajectories share the true features, more than state space's do", "better",
-          [(Side("nearest-gap", SIRL), Side("nearest-gap", ("random", "pca")))]),
-    _seen("SIRL's farthest trajectories differ in the true features, more than state space's do", "farther",
-          [(Side("farthest-gap", SIRL), Side("farthest-gap", m)) for m in ("random", "pca")]),
+    _fig_5_1("SIRL's nearest trajectories share the true features, more than state space's do", "better",
+             [(Side("nearest-gap", SIRL), Side("nearest-gap", ("random", "pca")))]),
+    _fig_5_1("SIRL's farthest trajectories differ in the true features, more than state space's do",
+             "farther", [(Side("farthest-gap", SIRL), Side("farthest-gap", m)) for m in ("random", "pca")]),
     _main(BOTH, "FPE: both SIRLs beat all baselines", "better", [(fpe(m), fpe(BASELINES)) for m in SIRLS]),
     _main(GRID, "FPE: the two SIRLs are alike", "alike", [(fpe(SIRL), fpe(SIRL_VAE))]),
     _main(GRID, "FPE: MultiPref 10 beats SinglePref and MultiPref 50", "better",
@@ -94,25 +93,25 @@ CLAIMS = (
     _ablation("Every baseline is better unfrozen", "better", [(unfrozen(m), frozen(m)) for m in BASELINES]),
     _ablation("SinglePref and MultiPref are better without the VAE", "better",
               [(unfrozen(m), unfrozen(f"{m}-vae")) for m in PREFERENCE_BASED]),
-    _seen_states("SIRL's nearest states share the optimal direction, more than state space's do", "better",
-                 [(Side("nearest-gap", SIRL), Side("nearest-gap", ("random", "pca")))]),
-    _seen_states("SIRL's farthest states differ in that direction, more than state space's do", "farther",
-                 [(Side("farthest-gap", SIRL), Side("farthest-gap", m)) for m in ("random", "pca")]),
-    _walking("ARR: with the fewest demonstrations, SIRL beats BC", "better",
-             [(arr(SIRL, amount=FEW), arr("bc", amount=FEW))]),
-    _walking("ARR: with the most demonstrations, BC beats SIRL", "better",
-             [(arr("bc", amount=MANY), arr(SIRL, amount=MANY))]),
-    _reaching("ARR: SIRL beats all baselines", "better", [(arr(SIRL), arr(STATE_BASELINES))]),
-    _reaching("ARR: SIRL's rollouts vary less than BC's and VAE's", "better",
-              [(arr(SIRL, spread=True), arr(("bc", "vae"), spread=True))]),
-    _walking("APE: VAE and Random are far ahead of BC and SIRL", "a tenth better",
-             [(ape(m), ape(("bc", SIRL))) for m in ("vae", "random")]),
-    _walking("APE: SIRL is the worst", "better", [(ape(m), ape(SIRL)) for m in STATE_BASELINES]),
-    _walking("APE: ties are to blame; if any optimal action counts, SIRL beats VAE and Random", "better",
-             [(tied_ape(SIRL), tied_ape(("vae", "random")))]),
-    _reaching("APE: SIRL beats all baselines", "better", [(ape(SIRL), ape(STATE_BASELINES))]),
-    _walking("FPE: SIRL beats all baselines", "better", [(fpe(SIRL), fpe(STATE_BASELINES))]),
-    _reaching("FPE: SIRL beats all baselines, even at N = 100", "better",
-              [(fpe(SIRL, n), fpe(STATE_BASELINES, n)) for n in (FEW, MANY)]),
+    _fig_5_4("SIRL's nearest states share the optimal direction, more than state space's do", "better",
+             [(Side("nearest-gap", SIRL), Side("nearest-gap", ("random", "pca")))]),
+    _fig_5_4("SIRL's farthest states differ in that direction, more than state space's do", "farther",
+             [(Side("farthest-gap", SIRL), Side("farthest-gap", m)) for m in ("random", "pca")]),
+    _gridworld("ARR: with the fewest demonstrations, SIRL beats BC", "better",
+               [(arr(SIRL, amount=FEW), arr("bc", amount=FEW))]),
+    _gridworld("ARR: with the most demonstrations, BC beats SIRL", "better",
+               [(arr("bc", amount=MANY), arr(SIRL, amount=MANY))]),
+    _robosuite("ARR: SIRL beats all baselines", "better", [(arr(SIRL), arr(STATE_BASELINES))]),
+    _robosuite("ARR: SIRL's rollouts vary less than BC's and VAE's", "better",
+               [(arr(SIRL, spread=True), arr(("bc", "vae"), spread=True))]),
+    _gridworld("APE: VAE and Random are far ahead of BC and SIRL", "a tenth better",
+               [(ape(m), ape(("bc", SIRL))) for m in ("vae", "random")]),
+    _gridworld("APE: SIRL is the worst", "better", [(ape(m), ape(SIRL)) for m in STATE_BASELINES]),
+    _gridworld("APE: ties are to blame; if any optimal action counts, SIRL beats VAE and Random", "better",
+               [(tied_ape(SIRL), tied_ape(("vae", "random")))]),
+    _robosuite("APE: SIRL beats all baselines", "better", [(ape(SIRL), ape(STATE_BASELINES))]),
+    _gridworld("FPE: SIRL beats all baselines", "better", [(fpe(SIRL), fpe(STATE_BASELINES))]),
+    _robosuite("FPE: SIRL beats all baselines, even at N = 100", "better",
+               [(fpe(SIRL, n), fpe(STATE_BASELINES, n)) for n in (FEW, MANY)]),
 )
 # fmt: on

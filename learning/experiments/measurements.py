@@ -9,8 +9,8 @@ from learning.arrays import Floats
 
 
 @dataclass(frozen=True)
-class Source:
-    """One trained encoder."""
+class EncoderSpec:
+    """Says which encoder to train: the method, its world, its number of answers and its seed."""
 
     world: str
     method: str
@@ -23,9 +23,9 @@ class Source:
 class Measurement:
     """One measure of one encoder."""
 
-    source: Source
+    spec: EncoderSpec
     measure: str
-    amount: int = 0  # answers for what is learned on top, such as M preferences
+    amount: int = 0  # M, the answers that train the reward or policy on top of the encoder
     frozen: bool = True
     subject: int | None = None  # the one participant or trajectory that is measured
 
@@ -34,23 +34,23 @@ Results = Mapping[Measurement, Sequence[float]]  # a value for each test reward,
 
 
 def by_seed(measurements: Sequence[Measurement], results: Results) -> Floats:
-    """(seeds,) the mean of all the values of each seed. Empty where there was nothing to measure."""
+    """Returns (seeds,) the mean of each seed's values. It is empty if nothing could be measured."""
     values: dict[int, list[float]] = {}
     for measurement in measurements:
-        values.setdefault(measurement.source.seed, []).extend(results.get(measurement, ()))
+        values.setdefault(measurement.spec.seed, []).extend(results.get(measurement, ()))
     return np.array([np.mean(values[seed]) for seed in sorted(values) if values[seed]])
 
 
 @dataclass(frozen=True)
 class Curve:
     label: str
-    points: Mapping[int, Sequence[Measurement]]  # by x; each is averaged within a seed
+    points: Mapping[int, Sequence[Measurement]]  # by x; a point's values are averaged within each seed
     method: str | None = None  # where the whole curve is one method's
 
 
 @dataclass(frozen=True)
 class Panel:
-    """Curves over a numeric x or, where there are `categories`, marks at x = 0, 1, ..."""
+    """One plot of a figure. It has curves over a numeric x or, with `categories`, marks at x = 0, 1, ..."""
 
     name: str  # of its files
     world: str

@@ -20,7 +20,7 @@ from learning.evaluation.actions import ROLLOUTS
 from learning.experiments.answers import participant_splits, seed_for, unseen_rewards
 from learning.experiments.measurements import Measurement
 from learning.experiments.scales import Scale
-from learning.experiments.worlds import Arena
+from learning.experiments.worlds import Dataset
 from learning.neighbours import nearest_and_farthest
 from learning.policies.teaching import teach
 from learning.progress import Progress, part_of
@@ -28,92 +28,90 @@ from learning.rewards import network as reward_network
 from learning.rewards.unfrozen import fit_unfrozen
 from learning.worlds.task import DiscreteTask, Policy
 
-NEIGHBOURS = 2  # on each side, as in Fig. 5.1
-ANCHORS = 200
+NEIGHBOURS = 2  # this many nearest and as many farthest, as in Fig. 5.1
+ANCHORS = 200  # random trajectories over which the distance to neighbours is averaged
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """An encoder, in the world where it is measured."""
+class TrainedEncoder:
+    """A trained encoder, with the data and the scale at which it is measured."""
 
-    arena: Arena
+    dataset: Dataset
     scale: Scale
     encoder: Encoder
 
     @cached_property
     def embeddings(self) -> Floats:
-        return self.encoder.embed(self.arena.trajectories)
+        return self.encoder.embed(self.dataset.trajectories)
 
     def neighbours(self, index: int) -> Ints:
-        """The nearest and then the farthest trajectories in the embedding, the most extreme first."""
+        """Returns the nearest and then the farthest trajectories in the embedding, most extreme first."""
         return np.concatenate(nearest_and_farthest(self.embeddings, index, NEIGHBOURS))
 
 
-def _fpe(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
-    seed = seed_for("probe", measurement.source.seed)
-    return [feature_prediction_error(candidate.embeddings, candidate.arena.features, seed)]
+def _fpe(trained: TrainedEncoder, measurement: Measurement, progress: Progress) -> list[float]:
+    seed = seed_for("probe", measurement.spec.seed)
+    return [feature_prediction_error(trained.embeddings, trained.dataset.features, seed)]
 
 
 def _accuracies(
-    candidate: Candidate, measurement: Measurement, train: Ints, test: Ints, progress: Progress
+    trained: TrainedEncoder, measurement: Measurement, train: Ints, test: Ints, progress: Progress
 ) -> list[float]:
-    """Of one reward network for each row of `train` (b, m, 2). None if the encoder cannot be unfrozen."""
-    settings, seed = candidate.scale.reward_settings(), seed_for("reward", measurement.source.seed)
+    """Returns a reward network's accuracy for each row of `train` (b, m, 2), or [] if it cannot unfreeze."""
+    settings, seed = trained.scale.reward_settings(), seed_for("reward", measurement.spec.seed)
     if measurement.frozen:
-        points, ties, rng = candidate.embeddings, np.zeros(train.shape[:2], bool), np.random.default_rng(seed)
+        points, ties, rng = trained.embeddings, np.zeros(train.shape[:2], bool), np.random.default_rng(seed)
         frozen = reward_network.fit(points, train, ties, settings, rng, progress)
         return [pair_accuracy(reward, points, pairs) for reward, pairs in zip(frozen, test, strict=True)]
-    if not isinstance(candidate.encoder.model, Network):
+    if not isinstance(trained.encoder.model, Network):
         return []
-    pool = candidate.arena.trajectories
-    unfrozen = fit_unfrozen(candidate.encoder, pool, train, seed=seed, settings=settings, progress=progress)
+    pool = trained.dataset.trajectories
+    unfrozen = fit_unfrozen(trained.encoder, pool, train, seed=seed, settings=settings, progress=progress)
     return [pair_accuracy(reward, pool, pairs) for reward, pairs in zip(unfrozen, test, strict=True)]
 
 
-def _tpa(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
+def _tpa(trained: TrainedEncoder, measurement: Measurement, progress: Progress) -> list[float]:
     answers = unseen_rewards(
-        candidate.arena, measurement.source.seed, candidate.scale.rewards, measurement.amount
+        trained.dataset, measurement.spec.seed, trained.scale.rewards, measurement.amount
     )
-    return _accuracies(candidate, measurement, *answers, progress)
+    return _accuracies(trained, measurement, *answers, progress)
 
 
-def _own_tpa(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
-    seed, splits = measurement.source.seed, candidate.scale.splits
-    answers = participant_splits(candidate.arena, seed, measurement.subject or 0, splits, measurement.amount)
-    return _accuracies(candidate, measurement, *answers, progress)
+def _own_tpa(trained: TrainedEncoder, measurement: Measurement, progress: Progress) -> list[float]:
+    seed, splits = measurement.spec.seed, trained.scale.splits
+    answers = participant_splits(trained.dataset, seed, measurement.subject or 0, splits, measurement.amount)
+    return _accuracies(trained, measurement, *answers, progress)
 
 
-def _neighbours(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
-    return [float(index) for index in candidate.neighbours(measurement.subject or 0)]
+def _neighbours(trained: TrainedEncoder, measurement: Measurement, progress: Progress) -> list[float]:
+    return [float(index) for index in trained.neighbours(measurement.subject or 0)]
 
 
-def _gap(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
-    """How far in true features the nearest, or the farthest, trajectories are from typical ones."""
-    features, rng = (
-        candidate.arena.features,
-        np.random.default_rng(seed_for("anchors", measurement.source.seed)),
-    )
+def _gap(trained: TrainedEncoder, measurement: Measurement, progress: Progress) -> list[float]:
+    """Returns the mean distance in true features from a trajectory to its nearest or farthest neighbours."""
+    features = trained.dataset.features
+    rng = np.random.default_rng(seed_for("anchors", measurement.spec.seed))
     anchors = rng.permutation(len(features))[:ANCHORS]
     side = slice(NEIGHBOURS) if measurement.measure == "nearest-gap" else slice(NEIGHBOURS, None)
-    found = np.array([candidate.neighbours(index)[side] for index in anchors])
+    found = np.array([trained.neighbours(index)[side] for index in anchors])
     return [float(np.linalg.norm(features[found] - features[anchors, None], axis=-1).mean())]
 
 
-def _ape(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
-    arena, seed = candidate.arena, seed_for("probe", measurement.source.seed)
-    task, states = cast(DiscreteTask, arena.task), arena.trajectories[:, 0]
-    right = task.optimal(states) if measurement.measure == "tied-ape" else arena.expert_actions
-    return [action_prediction_error(candidate.embeddings, right, task.discrete, seed)]
+def _ape(trained: TrainedEncoder, measurement: Measurement, progress: Progress) -> list[float]:
+    dataset, seed = trained.dataset, seed_for("probe", measurement.spec.seed)
+    task, states = cast(DiscreteTask, dataset.task), dataset.trajectories[:, 0]
+    right = task.optimal(states) if measurement.measure == "tied-ape" else dataset.expert_actions
+    return [action_prediction_error(trained.embeddings, right, task.discrete, seed)]
 
 
-def _arr(candidate: Candidate, measurement: Measurement, progress: Progress) -> list[float]:
-    """The reward of each rollout. Within a seed, every method meets the same demonstrations and starts."""
-    task, scale, seed = candidate.arena.task, candidate.scale, measurement.source.seed
+def _arr(trained: TrainedEncoder, measurement: Measurement, progress: Progress) -> list[float]:
+    """Returns each rollout's reward. Within a seed, every method gets the same demonstrations and starts."""
+    task, scale, seed = trained.dataset.task, trained.scale, measurement.spec.seed
     policy: Policy = task.expert
     if measurement.measure != "expert-arr":
         policy = teach(
             task,
-            candidate.encoder,
+            trained.encoder,
             measurement.amount,
             scale.dagger_rounds if measurement.measure == "dagger-arr" else 1,
             seed_for("teaching", seed),
@@ -126,9 +124,9 @@ def _arr(candidate: Candidate, measurement: Measurement, progress: Progress) -> 
 
 @dataclass(frozen=True)
 class Measure:
-    take: Callable[[Candidate, Measurement, Progress], list[float]]
+    take: Callable[[TrainedEncoder, Measurement, Progress], list[float]]
     networks: Callable[[Scale], int] = lambda scale: 0  # how many it trains, for the time estimate
-    rolls_out: bool = False  # likewise
+    rolls_out: bool = False  # whether it runs a policy, also for the time estimate
 
 
 MEASURES = {

@@ -11,7 +11,7 @@ from learning.checks import look_up
 from learning.encoders import ENCODERS
 from learning.encoders.recipe import Recipe
 from learning.errors import SirlError
-from learning.experiments.measurements import Source
+from learning.experiments.measurements import EncoderSpec
 from learning.experiments.scales import PRESETS, Scale
 from learning.experiments.worlds import WORLDS
 from learning.extras import installed, missing_extra
@@ -26,7 +26,7 @@ def recipe_of(method: str) -> Recipe | None:
     return fit if isinstance(fit, Recipe) else None
 
 
-def lacking(world: str) -> SirlError:
+def missing_world(world: str) -> SirlError:
     return missing_extra(str(WORLDS[world].extra), f"The world {world}")
 
 
@@ -35,7 +35,7 @@ class Plan:
     preset: str
     scales: Mapping[str, Scale]  # of the worlds that run
     added: tuple[str, ...]  # methods beyond each experiment's own
-    only: tuple[str, ...]  # if any, those of each experiment's own that are kept
+    only: tuple[str, ...]  # if not empty, an experiment keeps only these of its own methods
     settings: Mapping[str, Mapping[str, Any]]  # by method; these override the scale's
     unavailable: tuple[str, ...] = ()  # worlds that were not asked for by name, and whose extra is missing
 
@@ -43,12 +43,13 @@ class Plan:
         kept = [each for each in own if each in self.only or not self.only]
         return list(dict.fromkeys([*kept, *self.added]))
 
-    def sources(self, world: str, method: str, budget: int, left_out: int | None = None) -> list[Source]:
-        """One for each seed. A method that uses no answers is the same encoder at every budget."""
+    def specs(self, world: str, method: str, budget: int, left_out: int | None = None) -> list[EncoderSpec]:
+        """Returns one encoder a seed. A method that uses no answers has the same ones at every budget."""
         recipe = recipe_of(method)
         if not ENCODERS[method].uses_answers and not (recipe and recipe.uses_other_feedback):
             budget, left_out = 0, None
-        return [Source(world, method, budget, seed, left_out) for seed in range(self.scales[world].seeds)]
+        seeds = range(self.scales[world].seeds)
+        return [EncoderSpec(world, method, budget, seed, left_out) for seed in seeds]
 
     def encoder_settings(self, world: str, method: str) -> dict[str, Any]:
         scale, recipe = self.scales[world], recipe_of(method)
@@ -62,8 +63,8 @@ class Plan:
         return chosen | scale.encoders.get(method, {}) | dict(self.settings.get(method, {}))
 
     def fingerprint(self, world: str, method: str) -> str:
-        """Differs between two plans whose measurements of this method must not be mixed."""
-        facts = [self.scales[world].decisive(), self.encoder_settings(world, method)]
+        """Hashes all that affects this method's results, so that results of different plans never mix."""
+        facts = [self.scales[world].result_settings(), self.encoder_settings(world, method)]
         facts += [{"revision": each} for each in range(1, ENCODERS[method].revision)]
         return hashlib.sha256(json.dumps(facts, sort_keys=True, default=repr).encode()).hexdigest()[:16]
 
@@ -77,13 +78,13 @@ def make_plan(
     scale: Mapping[str, Any] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Plan:
-    """`scale` replaces fields of the preset's `Scale` in every world. No `worlds` means all that can run."""
+    """Checks the options. `scale` overrides the preset in every world; `worlds` defaults to all that run."""
     fields = look_up(PRESETS, preset, "preset")
     for world in worlds:
         look_up(WORLDS, world, "world")
     unavailable = tuple(name for name, row in WORLDS.items() if row.extra and not installed(row.extra))
     if refused := [world for world in worlds if world in unavailable]:
-        raise lacking(refused[0])
+        raise missing_world(refused[0])
     for method in (*add, *only, *(settings or {})):
         look_up(ENCODERS, method, "encoder")
     running = worlds or [world for world in WORLDS if world not in unavailable]

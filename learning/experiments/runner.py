@@ -12,12 +12,12 @@ from threadpoolctl import threadpool_limits
 from learning.batches import best_device
 from learning.checks import as_count
 from learning.errors import SirlError
-from learning.experiments.fitting import fit_sources
-from learning.experiments.forecast import Forecast, Piece, fitting_piece, measuring_piece
-from learning.experiments.measurements import Measurement, Source
-from learning.experiments.measures import MEASURES, Candidate
+from learning.experiments.fitting import fit_encoders
+from learning.experiments.forecast import Forecast, WorkItem, fitting_work, measuring_work
+from learning.experiments.measurements import EncoderSpec, Measurement
+from learning.experiments.measures import MEASURES, TrainedEncoder
 from learning.experiments.plan import Plan
-from learning.experiments.worlds import WORLDS, load_arena
+from learning.experiments.worlds import WORLDS, load_dataset
 from learning.progress import Progress
 
 GPU_WORKERS = 2  # one prepares and scores while the other keeps the device busy
@@ -29,23 +29,23 @@ class Status(NamedTuple):
     doing: str
 
 
-# Encoders that train as one batch, and what is still to measure of each.
-Task = dict[Source, list[Measurement]]
+# A batch holds the encoders that train together, each with the measurements that it still lacks.
+Batch = dict[EncoderSpec, list[Measurement]]
 
 
-def _tasks(measurements: Iterable[Measurement], known: Container[Measurement]) -> list[Task]:
-    """A batch is kept whole even if partly measured, so that an interruption changes no rounding."""
-    tasks: dict[object, Task] = {}
+def _batches(measurements: Iterable[Measurement], known: Container[Measurement]) -> list[Batch]:
+    """Groups the work. A partly measured batch stays whole, since its size affects the rounding."""
+    batches: dict[object, Batch] = {}
     for measurement in dict.fromkeys(measurements):
-        source = measurement.source
-        task = tasks.setdefault((source.world, source.method, source.budget, source.left_out is None), {})
-        task.setdefault(source, []).extend([] if measurement in known else [measurement])
-    pending = [task for task in tasks.values() if any(task.values())]
-    # World by world, so that an interrupted run has whole figures to show.
-    return sorted(pending, key=lambda task: list(WORLDS).index(next(iter(task)).world))
+        spec = measurement.spec
+        batch = batches.setdefault((spec.world, spec.method, spec.budget, spec.left_out is None), {})
+        batch.setdefault(spec, []).extend([] if measurement in known else [measurement])
+    pending = [batch for batch in batches.values() if any(batch.values())]
+    # Worlds are finished one by one, so that an interrupted run has whole figures to show.
+    return sorted(pending, key=lambda batch: list(WORLDS).index(next(iter(batch)).world))
 
 
-def _await(started: list[Future[None]]) -> None:
+def _wait_for_all(started: list[Future[None]]) -> None:
     for finished in wait(started, return_when=FIRST_EXCEPTION).done:
         finished.result()
 
@@ -64,26 +64,26 @@ def measure_all(
     script or notebook needs no pickling. Each computes on one core, which keeps results the same.
     """
     cores = torch.get_num_threads()
-    count = as_count(
-        (cores if best_device() == "cpu" else GPU_WORKERS) if workers is None else workers, "workers"
-    )
-    tasks = _tasks(measurements, known)
-    worlds = {source.world for task in tasks for source in task}
-    arenas = {world: load_arena(world, plan.scales[world].pool_size) for world in worlds}
-    inputs = {world: arena.trajectories[0].size for world, arena in arenas.items()}
-    fits = [fitting_piece(plan, list(task), inputs[next(iter(task)).world]) for task in tasks]
-    pending = [measurement for task in tasks for each in task.values() for measurement in each]
-    pieces = {
-        measurement: measuring_piece(plan, measurement, inputs[measurement.source.world])
+    if workers is None:
+        workers = cores if best_device() == "cpu" else GPU_WORKERS
+    count = as_count(workers, "workers")
+    batches = _batches(measurements, known)
+    worlds = {spec.world for batch in batches for spec in batch}
+    datasets = {world: load_dataset(world, plan.scales[world].pool_size) for world in worlds}
+    inputs = {world: dataset.trajectories[0].size for world, dataset in datasets.items()}
+    fits = [fitting_work(plan, list(batch), inputs[next(iter(batch)).world]) for batch in batches]
+    pending = [measurement for batch in batches for each in batch.values() for measurement in each]
+    items = {
+        measurement: measuring_work(plan, measurement, inputs[measurement.spec.world])
         for measurement in pending
     }
-    forecast = Forecast([*fits, *pieces.values()], min(count, len(pending)), time.monotonic)
+    forecast = Forecast([*fits, *items.values()], min(count, len(pending)), time.monotonic)
     lock, stopped = threading.Lock(), threading.Event()
 
-    def watched(piece: Piece, doing: str) -> Progress:
+    def progress_of(item: WorkItem, doing: str) -> Progress:
         if stopped.is_set():
             raise CancelledError
-        advance = forecast.start(piece)
+        advance = forecast.start(item)
 
         def progress(fraction: float) -> None:
             if stopped.is_set():
@@ -93,41 +93,42 @@ def measure_all(
 
         return progress
 
-    def train(task: Task, fit: Piece, doing: str) -> list[Candidate]:
-        world = next(iter(task)).world
-        encoders = fit_sources(plan, arenas[world], list(task), progress := watched(fit, doing))
+    def train(batch: Batch, fit: WorkItem, doing: str) -> list[TrainedEncoder]:
+        world = next(iter(batch)).world
+        encoders = fit_encoders(plan, datasets[world], list(batch), progress := progress_of(fit, doing))
         progress(1)
-        return [Candidate(arenas[world], plan.scales[world], encoder) for encoder in encoders]
+        return [TrainedEncoder(datasets[world], plan.scales[world], encoder) for encoder in encoders]
 
-    def measure(candidate: Candidate, measurement: Measurement, doing: str) -> None:
-        values = MEASURES[measurement.measure].take(
-            candidate, measurement, progress := watched(pieces[measurement], doing)
-        )
+    def measure(trained: TrainedEncoder, measurement: Measurement, doing: str) -> None:
+        progress = progress_of(items[measurement], doing)
+        values = MEASURES[measurement.measure].take(trained, measurement, progress)
         with lock:
             keep(measurement, values)
         progress(1)
 
-    def see_through(task: Task, fit: Piece) -> None:
-        first = next(iter(task))
-        doing = f"{WORLDS[first.world].label}: {first.method}" + f", N = {first.budget}" * bool(first.budget)
+    def train_and_measure(batch: Batch, fit: WorkItem) -> None:
+        first = next(iter(batch))
+        budget = f", N = {first.budget}" if first.budget else ""
+        doing = f"{WORLDS[first.world].label}: {first.method}{budget}"
         try:
-            trained = zip(computing.submit(train, task, fit, doing).result(), task.values(), strict=True)
+            trained = zip(computing.submit(train, batch, fit, doing).result(), batch.values(), strict=True)
             started = [
                 computing.submit(measure, each, measurement, doing)
                 for each, own in trained
                 for measurement in own
             ]
-            _await(started)
+            _wait_for_all(started)
         except SirlError as error:
             raise SirlError(f"{doing}: {error}") from error
 
-    # Only so many tasks are under way, which bounds memory, and their measurements share all the cores.
+    # `waiting` limits the batches in memory at once. `computing` shares the cores among their work.
     computing, waiting = ThreadPoolExecutor(count), ThreadPoolExecutor(count)
     torch.set_num_threads(1)
     try:
         with threadpool_limits(1, "blas"):
             try:
-                _await([waiting.submit(see_through, *each) for each in zip(tasks, fits, strict=True)])
+                work = zip(batches, fits, strict=True)
+                _wait_for_all([waiting.submit(train_and_measure, batch, fit) for batch, fit in work])
             finally:
                 stopped.set()
                 waiting.shutdown(cancel_futures=True)

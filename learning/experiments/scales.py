@@ -15,7 +15,7 @@ Counts = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 
 def fastest_precision() -> Precision:
-    """bfloat16 is several times faster where the hardware has it, and far slower where it is emulated."""
+    """Picks bfloat16 only where the hardware has it: it is several times faster there, and slow elsewhere."""
     if best_device() == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
     native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
@@ -23,33 +23,33 @@ def fastest_precision() -> Precision:
 
 
 class Scale(Settings):
-    """The defaults are the thesis's for the Jaco (4.1.2, 5.1.2, 6.1, A.2)."""
+    """The size of the experiments in one world. Defaults are the thesis's Jaco (4.1.2, 5.1.2, 6.1, A.2)."""
 
-    # Which points are measured.
+    # These settings say which points are measured.
     seeds: PositiveInt = 3
     budgets: Counts = tuple(range(100, 1001, 100))  # N of FPE
     tpa_budgets: Counts = (100, 500, 1000)  # N of TPA; the largest is also the ablation's and the study's
     preferences: Counts = tuple(range(10, 191, 20))  # M
     ablation_preferences: Counts = (10, 90, 190)
     demonstrations: Counts = (25, 50, 100, 200, 400, 800)  # M of ARR
-    # What decides the value at a point.
+    # These affect the value at a point.
     pool_size: Annotated[int, Field(ge=100)] | None = None  # by default all of it
     rewards: PositiveInt = 20
-    splits: PositiveInt = 50  # of a participant's preferences, 70/30
+    splits: PositiveInt = 50  # random 70/30 splits of a participant's preferences
     hidden_units: PositiveInt = 1024
-    step_share: PositiveFloat = 1.0  # of the thesis's training steps, for every network alike
+    step_share: PositiveFloat = 1.0  # every network trains for this share of the thesis's steps
     reward_epochs: PositiveInt = 1000
     l2_weight: NonNegativeFloat = 1.0
     preference_learning_rate: PositiveFloat = 0.001
     vae_learning_rate: PositiveFloat = 0.01
     precision: Precision = Field(default_factory=fastest_precision)
     encoders: dict[str, dict[str, Any]] = {}  # by method: its settings where the thesis gives none
-    # Only where policies act.
+    # These apply only in worlds where a policy acts.
     rollouts: PositiveInt | None = None
     dagger_rounds: PositiveInt = DAGGER_ROUNDS
 
-    def decisive(self) -> dict[str, Any]:
-        """What a stored measurement must share to count, besides the settings of its own encoder."""
+    def result_settings(self) -> dict[str, Any]:
+        """Returns the settings, besides the encoder's, that must match for a stored result to be reused."""
         acting = self.model_dump(include={"rollouts", "dagger_rounds", "step_share"}) if self.rollouts else {}
         return self.model_dump(include={"pool_size", "rewards", "splits"}) | self.reward_settings() | acting
 

@@ -5,11 +5,11 @@ import numpy as np
 from learning.arrays import Ints
 from learning.people.simulated import SimulatedPerson
 
-CONSIDERED = 20  # trajectories that come to mind for one demonstration
+CONSIDERED = 20  # each demonstration is chosen among this many random trajectories
 
 
 def demonstrate(person: SimulatedPerson, count: int, rng: np.random.Generator) -> Ints:
-    """(count,) indices, each chosen from a handful as noisily as the person answers preference queries."""
+    """Returns (count,) indices. Each is the best of a random sample, judged with the person's own noise."""
     options = rng.integers(len(person.rewards), size=(count, CONSIDERED))
     sharpness = min(person.preset.preference_sharpness, 1e9)
     utilities = sharpness * person.rewards[options] + rng.gumbel(size=options.shape)

@@ -9,7 +9,7 @@ from learning.errors import SirlError
 from learning.extras import missing_extra
 from learning.people.language_model import Chat
 
-# Not OPENAI_API_KEY: a key that is set for other work must not go to whichever server is named here.
+# OPENAI_API_KEY is not read, because a key set for other work must not go to whichever server is named.
 KEY_VARIABLE = "SIRL_MODEL_KEY"
 TIMEOUT_SECONDS = 120
 REPLY_TOKENS = 20
@@ -18,10 +18,10 @@ REPLY_TOKENS = 20
 def _host(url: str) -> str:
     try:
         parts = urlsplit(url)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        sound = False
-    if not sound:
+        valid = False
+    if not valid:
         raise SirlError("Give the endpoint as a full address, such as http://127.0.0.1:8080/v1.")
     if parts.username or parts.password or parts.query:
         raise SirlError(
@@ -41,7 +41,7 @@ def open_chat(url: str, model: str, seed: int = 0, reply_tokens: int = REPLY_TOK
     except ImportError as error:
         raise missing_extra("openai", "A language model") from error
 
-    # The client would add what the environment holds for OpenAI's own service.
+    # The client would add headers from the environment that are meant for OpenAI alone, so they are omitted.
     custom = (
         line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
     )
@@ -68,7 +68,7 @@ def open_chat(url: str, model: str, seed: int = 0, reply_tokens: int = REPLY_TOK
         except openai.APIStatusError as error:
             text = error.response.text.replace(key, "(the key)") if key else error.response.text
             said = " ".join(text.split())[:300]
-            fix = f" Set its key in {KEY_VARIABLE}." * (error.status_code in (401, 403))
+            fix = f" Set its key in {KEY_VARIABLE}." if error.status_code in (401, 403) else ""
             raise SirlError(
                 f"{url} refused the request with status {error.status_code}.{fix} {said}"
             ) from None

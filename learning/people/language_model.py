@@ -9,10 +9,10 @@ LETTERS, EQUAL = "ABC", "equal"
 TASK = "You are taking part in a study about the movements of a robot. Each movement is described in words."
 
 _THINKING = re.compile(r"^\s*<think>.*?</think>", re.DOTALL)
-_LEAD = r"(?:(?i:(?:the |my )?(?:final )?answer(?: is)?):? )?(?:(?i:movements?) )?"
-_PREFERENCE = re.compile(rf"{_LEAD}([AB]|(?i:equal))(?: is (?:the )?better(?: one)?)?")
+_PREAMBLE = r"(?:(?i:(?:the |my )?(?:final )?answer(?: is)?):? )?(?:(?i:movements?) )?"
+_PREFERENCE = re.compile(rf"{_PREAMBLE}([AB]|(?i:equal))(?: is (?:the )?better(?: one)?)?")
 _SIMILARITY = re.compile(
-    rf"{_LEAD}([ABC])(?: and |, ?| & )?(?i:movement )?([ABC])(?: are (?:the )?most alike)?"
+    rf"{_PREAMBLE}([ABC])(?: and |, ?| & )?(?i:movement )?([ABC])(?: are (?:the )?most alike)?"
 )
 
 
@@ -35,7 +35,7 @@ def preference_prompt(
     examples: Sequence[Example] = (),
     allow_tie: bool = False,
 ) -> str:
-    """The task, the scenario with its examples, the two trajectories, and the question."""
+    """Joins the task, the scenario, its examples, the two trajectories and the question into a prompt."""
     options = f"A, B or {EQUAL}" if allow_tie else "A or B"
     parts = [
         TASK,
@@ -53,12 +53,12 @@ def similarity_prompt(descriptions: Sequence[str], question: str) -> str:
 
 
 def _bare(reply: str) -> str:
-    """Without a reasoning model's thoughts, emphasis, quotes and a full stop."""
+    """Strips a reasoning model's thoughts, emphasis, quotes and the final stop from a reply."""
     return " ".join(re.sub(r"[*_`\"'()]", "", _THINKING.sub("", reply)).split()).rstrip(".!")
 
 
 def read_preference(reply: str) -> int | str | None:
-    """0 or 1 for the preferred one, or EQUAL. None unless the whole reply is one answer.
+    """Returns 0 or 1 for the preferred one, EQUAL, or None if the whole reply is not just one answer.
 
     Picking a letter out of a longer text would be a guess: "A is worse" and "A low path" have one too.
     """
@@ -68,7 +68,7 @@ def read_preference(reply: str) -> int | str | None:
 
 
 def read_similarity(reply: str) -> int | None:
-    """0, 1 or 2 for the odd one. None unless the whole reply names two different trajectories."""
+    """Returns 0, 1 or 2 for the odd one, or None if the reply is not just two different letters."""
     found = _SIMILARITY.fullmatch(_bare(reply))
     if not found or found[1] == found[2]:
         return None

@@ -19,11 +19,11 @@ __all__ = ["ClonedPolicy", "fit_policy"]
 @dataclass(frozen=True)
 class ClonedPolicy:
     centre: Floats  # (dimensions,)
-    spread: float  # one for all dimensions, which keeps what the embedding says is near and far
+    spread: float  # one scale for all dimensions, so that the embedding's distances keep their ratios
     layers: Sequence[Layer]
 
     def act(self, embeddings: ArrayLike) -> Floats:
-        """(n, action size). Of discrete actions each has a score, and the highest is the one to take."""
+        """Returns (n, action size). For discrete actions these are scores, and the highest is the best."""
         points = as_matrix(embeddings, "embeddings", len(self.centre))
         return apply_layers(self.layers, (points - self.centre) / self.spread)
 

@@ -23,7 +23,7 @@ class PolicySettings(Settings):
 
 
 def cloning_loss(outputs: torch.Tensor, actions: torch.Tensor, discrete: bool) -> torch.Tensor:
-    """Eq. 3.3, or Eq. 3.4 without the minus sign that it is printed with. Both are (..., action size)."""
+    """Computes Eq. 3.3, or Eq. 3.4 without its misprinted minus sign. Inputs are (..., action size)."""
     return -(actions * outputs.log_softmax(-1)).sum() if discrete else (outputs - actions).square().sum()
 
 
@@ -37,15 +37,15 @@ def train_clones(
     rngs: Sequence[np.random.Generator],
     progress: Progress,
 ) -> list[list[Layer]]:
-    """Each network is an encoder's layers, if any, and a head. It has its own rows of (b, m, ...) data."""
+    """Trains b networks, each an encoder's layers (if any) and a head, on its own row of (b, m, ...) data."""
     shown, taken, depth = on_device(inputs, precision), on_device(actions, "float32"), len(starts[0][0])
 
     def loss(layers: list[TensorLayer], minibatch: Minibatch) -> torch.Tensor:
-        # In two parts, because no ReLU follows the embedding.
+        # The encoder and the head are applied apart, because no ReLU follows the embedding.
         outputs = forward(layers[depth:], forward(layers[:depth], shown[minibatch]).float())
         return cloning_loss(outputs, taken[minibatch], discrete)
 
-    networks = [[*beneath, *head] for beneath, head in starts]
+    networks = [[*encoder, *head] for encoder, head in starts]
     return train_together(networks, loss, inputs.shape[1], schedule, rngs, progress)
 
 

@@ -1,4 +1,4 @@
-"""A task's expert as the demonstrator: once, or in rounds that correct the learner (DAgger)."""
+"""Trains a policy on a task's expert: by behaviour cloning, or in rounds that correct it (DAgger)."""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
@@ -16,13 +16,13 @@ from learning.progress import Progress, part_of, unreported
 from learning.worlds.task import Policy, Task
 
 DAGGER_ROUNDS = 5
-EXPERT_SHARE = 0.5  # of the steps in DAgger's second round, and to this power in later ones
-EPISODES_AT_ONCE = 4  # few, since a simulator's are dear and only so many states are wanted
+EXPERT_SHARE = 0.5  # in DAgger's round k, from 0, the expert takes this to the power k of the steps
+EPISODES_AT_ONCE = 4  # simulated episodes are slow, so few are run beyond what is needed
 
 
 def _visited(task: Task, policy: Policy, seed: int, turn: int, batch: int) -> Floats:
-    """(m, channels) the states of a batch of episodes, one after another. Going in circles counts once."""
-    # Spawned, so that no seed starts a demonstration where the same seed starts a test.
+    """Returns the distinct states (m, channels) that `policy` visits in one batch of episodes, in order."""
+    # The spawn key keeps these starts apart from the test starts of the same seed.
     rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(turn, batch)))
     rollouts = task.roll_out(policy, task.starts(EPISODES_AT_ONCE, rng))
     episodes = zip(rollouts.states, rollouts.lengths, strict=True)
@@ -35,23 +35,24 @@ def _expert_visited(task: Task, seed: int, batch: int) -> Floats:
     return _visited(task, task.expert, seed, 0, batch)
 
 
-def _first(amount: int, batch_of: Callable[[int], Floats], progress: Progress) -> Floats:
+def _collect_states(amount: int, batch_of: Callable[[int], Floats], progress: Progress) -> Floats:
     batches, found = [], 0
     for number in count():
         batches.append(batch_of(number))
-        progress(min((found := found + len(batches[-1])) / amount, 1))
+        found += len(batches[-1])
+        progress(min(found / amount, 1))
         if found >= amount:
             break
     return np.concatenate(batches)[:amount]
 
 
 def demonstrated_states(task: Task, amount: int, seed: int, progress: Progress = unreported) -> Floats:
-    """(amount, channels) of the expert's episodes, joined. A smaller amount gives the first of them."""
-    return _first(amount, partial(_expert_visited, task, seed), progress)
+    """Returns (amount, channels) states of the expert's episodes. A smaller amount gives the first ones."""
+    return _collect_states(amount, partial(_expert_visited, task, seed), progress)
 
 
-def _acting(encoder: Encoder, clone: ClonedPolicy, discrete: bool, rng: np.random.Generator) -> Policy:
-    """A discrete action is drawn from Eq. 3.3's distribution, or one mistake would repeat for ever."""
+def _as_policy(encoder: Encoder, clone: ClonedPolicy, discrete: bool, rng: np.random.Generator) -> Policy:
+    """Samples discrete actions from Eq. 3.3's distribution, since a fixed mistake would repeat for ever."""
 
     def policy(states: Floats) -> Floats:
         actions = clone.act(encoder.embed(states[:, None]))
@@ -60,7 +61,7 @@ def _acting(encoder: Encoder, clone: ClonedPolicy, discrete: bool, rng: np.rando
     return policy
 
 
-def _helped(learner: Policy, expert: Policy, share: float, rng: np.random.Generator) -> Policy:
+def _mixed_policy(learner: Policy, expert: Policy, share: float, rng: np.random.Generator) -> Policy:
     return lambda states: np.where(rng.random((len(states), 1)) < share, expert(states), learner(states))
 
 
@@ -85,12 +86,12 @@ def teach(
     policy: Policy = task.expert
     for turn, share in enumerate(map(len, np.array_split(np.arange(demonstrations), rounds))):
         gathering, training = (part_of(progress, 2 * turn + half, 2 * rounds) for half in (0, 1))
-        helped = _helped(policy, task.expert, EXPERT_SHARE**turn, rng)
+        mixed = _mixed_policy(policy, task.expert, EXPERT_SHARE**turn, rng)
         batch_of = (
-            partial(_visited, task, helped, seed, turn) if turn else partial(_expert_visited, task, seed)
+            partial(_visited, task, mixed, seed, turn) if turn else partial(_expert_visited, task, seed)
         )
-        states = np.concatenate([states, _first(share, batch_of, gathering)])
+        states = np.concatenate([states, _collect_states(share, batch_of, gathering)])
         points, actions = encoder.embed(states[:, None]), task.expert(states)
         clone = fit_policy(points, actions, task.discrete, seed, settings=settings, progress=training)
-        policy = _acting(encoder, clone, task.discrete, rng)
+        policy = _as_policy(encoder, clone, task.discrete, rng)
     return policy

@@ -9,8 +9,8 @@ class QueryMethod:
     function: str  # "module:function"
 
 
-# Each function gives the worth of asking about pairs, from the (k,) means and standard deviations of their
-# margins. It must not fall as the deviation grows, nor rise as the mean leaves 0.
+# Each function scores k pairs from the (k,) means and standard deviations of their reward differences.
+# A score must not fall as the deviation grows, nor rise as the mean leaves 0.
 DEFAULT_CRITERION = "mutual-information"
 PREFERENCE_QUERIES: dict[str, QueryMethod] = {
     "mutual-information": QueryMethod("mutual information", "learning.queries.criteria:mutual_information"),
@@ -22,7 +22,7 @@ SIMILARITY_QUERIES: dict[str, QueryMethod] = {
     "information-gain": QueryMethod("information gain", "learning.queries.similarity:choose_triplet"),
 }
 
-# The reward models that can say what they do not know yet. Each function is as in the table of rewards.
+# These reward models have a posterior, which choosing needs. Each function is a `fit`, as in REWARDS.
 DEFAULT_BELIEF = "bayes-linear"
 BELIEFS: dict[str, QueryMethod] = {
     "bayes-linear": QueryMethod("a Bayesian linear reward", "learning.rewards.bayes_linear:fit"),

@@ -1,4 +1,4 @@
-"""The worth of a preference query whose margin, first reward minus second, is believed to be normal."""
+"""Scores a preference query from a normal posterior on its margin: first reward minus second."""
 
 from statistics import NormalDist
 
@@ -7,7 +7,7 @@ import numpy as np
 from learning.arrays import Floats
 from learning.probability import logistic
 
-# Equally likely points of a standard normal. Gauss-Hermite nodes would step over a sharp answer curve.
+# Integrals use quantiles of the normal. Gauss-Hermite nodes are too sparse for a steep logistic curve.
 _QUANTILES = np.array([NormalDist().inv_cdf((k + 0.5) / 128) for k in range(128)])
 _QUANTILES /= _QUANTILES.std()
 
@@ -17,18 +17,18 @@ def _margins(means: Floats, deviations: Floats) -> Floats:
 
 
 def entropy(chances: Floats) -> Floats:
-    """In bits, over the last axis."""
+    """Returns the entropy in bits, over the last axis."""
     return np.asarray(-(chances * np.log2(chances.clip(min=1e-300))).sum(axis=-1))
 
 
 def mutual_information(means: Floats, deviations: Floats) -> Floats:
-    """(k,) bits: H(answer) − H(answer | reward), our doubt less the person's own (Biyik et al. 2019)."""
+    """Returns (k,) bits that an answer tells: H(answer) − H(answer | reward) (Biyik et al. 2019)."""
     chances = logistic(_margins(means, deviations)[..., None] * (1, -1))  # (k, quantiles, 2)
     return np.asarray(entropy(chances.mean(axis=1)) - entropy(chances).mean(axis=1))
 
 
 def volume_removal(means: Floats, deviations: Floats) -> Floats:
-    """(k,) the share of the belief that the less telling answer removes (Sadigh et al. 2017).
+    """Returns (k,) the share of the posterior that the less telling answer removes (Sadigh et al. 2017).
 
     An answer keeps min(1, exp(±margin)) of each reward. The logistic curve in its place would rate two
     identical trajectories as the best query of all.

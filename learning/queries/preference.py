@@ -18,14 +18,14 @@ from learning.rewards import as_preferences
 from learning.rewards.gaussian_process import GaussianProcessReward
 from learning.rewards.linear import LinearReward
 
-# Trajectories drawn afresh for each query, whose pairs are all weighed. Searching the whole pool would
-# show the person the same few extremes over and over.
+# Each query is the best pair among this many random trajectories. Searching the whole pool would show
+# the person the same few extremes over and over.
 SHORTLIST = 250
 
 
 class Choice(NamedTuple):
     pair: tuple[int, int]  # in random order
-    bits: float  # the most that any pair weighed would tell; near 0, little is left to learn
+    bits: float  # the best candidate's mutual information; near 0, little is left to learn
 
 
 def choose_pair(
@@ -39,7 +39,7 @@ def choose_pair(
     demonstrations: ArrayLike | None = None,
     avoid: Iterable[tuple[int, ...]] = (),
 ) -> Choice:
-    """`pairs` (m, 2) are the answers so far, the preferred one first; m may be 0.
+    """Chooses the next pair. `pairs` (m, 2) are the answers so far, preferred one first; m may be 0.
 
     Neither they nor the pairs in `avoid` are chosen, while there are others.
     """
@@ -49,14 +49,14 @@ def choose_pair(
     if len(points) < 2:
         raise SirlError("A preference query needs two trajectories, and there is one.")
     answers, tied = as_preferences(pairs, ties, len(points))
-    if len(answers) == 0:  # a tie of a trajectory with itself leaves any prior as it is
+    if len(answers) == 0:  # fits need an answer, and a trajectory tied with itself tells them nothing
         answers, tied = np.zeros((1, 2), np.intp), np.ones(1, np.bool_)
     settings = {} if demonstrations is None else {"demonstrations": demonstrations}
     [reward] = fit(points, answers[None], tied[None], settings, rng, unreported)
 
     shortlist = rng.choice(len(points), min(SHORTLIST, len(points)), replace=False)
-    first, second = _open_pairs(shortlist, [*map(tuple, answers.tolist()), *avoid])
-    means, covariance = _joint(reward, points[shortlist])
+    first, second = _unasked_pairs(shortlist, [*map(tuple, answers.tolist()), *avoid])
+    means, covariance = _posterior(reward, points[shortlist])
     covariance = _at_known_scale(means, covariance)
     own = covariance.diagonal()
     gaps = np.abs(means[first] - means[second])
@@ -69,7 +69,7 @@ def choose_pair(
 
 
 def undominated(gaps: Floats, variances: Floats) -> Ints:
-    """Indices of the pairs that no other beats by being both a closer call and less known.
+    """Returns the Pareto front of pairs, for a small gap in reward and a large variance.
 
     Every criterion has its best among them, and they are a few dozen out of tens of thousands.
     """
@@ -77,7 +77,7 @@ def undominated(gaps: Floats, variances: Floats) -> Ints:
     return order[variances[order] >= np.maximum.accumulate(variances[order])]
 
 
-def _joint(reward: LinearReward | GaussianProcessReward, points: Floats) -> tuple[Floats, Floats]:
+def _posterior(reward: LinearReward | GaussianProcessReward, points: Floats) -> tuple[Floats, Floats]:
     if isinstance(reward, GaussianProcessReward):
         return reward.joint(points)
     centred = points - reward.centre
@@ -85,10 +85,10 @@ def _joint(reward: LinearReward | GaussianProcessReward, points: Floats) -> tupl
 
 
 def _at_known_scale(means: Floats, covariance: Floats) -> Floats:
-    """The covariance of (k,) rewards, given how strongly they follow `means`.
+    """Conditions the covariance of (k,) rewards on their overall scale along `means`.
 
-    That strength changes no ranking. Laplace's approximation also mistakes doubt about it for a chance
-    that the whole reward is upside down, and would spend query after query on the best against the worst.
+    The scale changes no ranking. Laplace's approximation also turns uncertainty about it into a chance that
+    the whole reward has the wrong sign, and would spend many queries on the best against the worst.
     """
     centred = means - means.mean()
     along = covariance @ centred
@@ -100,13 +100,13 @@ def _all_pairs(count: int) -> tuple[Ints, ...]:
     return np.triu_indices(count, 1)
 
 
-def _open_pairs(shortlist: Ints, asked: list[tuple[int, ...]]) -> tuple[Ints, Ints]:
-    """Places in the shortlist of each pair that has not been asked, or of all pairs if all have."""
+def _unasked_pairs(shortlist: Ints, asked: list[tuple[int, ...]]) -> tuple[Ints, Ints]:
+    """Returns the shortlist indices of each pair not yet asked, or of all pairs if none is left."""
     place = {item: index for index, item in enumerate(shortlist.tolist())}
-    closed = np.zeros((len(place), len(place)), np.bool_)
+    was_asked = np.zeros((len(place), len(place)), np.bool_)
     for a, b in asked:
         if a in place and b in place:
-            closed[place[a], place[b]] = closed[place[b], place[a]] = True
+            was_asked[place[a], place[b]] = was_asked[place[b], place[a]] = True
     first, second = _all_pairs(len(place))
-    still = ~closed[first, second]
-    return (first[still], second[still]) if still.any() else (first, second)
+    unasked = ~was_asked[first, second]
+    return (first[unasked], second[unasked]) if unasked.any() else (first, second)

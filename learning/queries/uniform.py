@@ -9,7 +9,7 @@ import numpy as np
 def draw_queries(
     pool_size: int, width: int, count: int, random: np.random.Generator, avoid: Iterable[tuple[int, ...]] = ()
 ) -> list[tuple[int, ...]]:
-    """`count` sets of `width` different trajectories. No set comes twice until the pool has no new one."""
+    """Draws `count` sets of `width` trajectories. No set comes twice until the pool has no new one."""
     seen = {frozenset(query) for query in avoid}
     queries: list[tuple[int, ...]] = []
     while len(queries) < count:

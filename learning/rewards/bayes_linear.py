@@ -12,7 +12,7 @@ import numpy as np
 from learning.arrays import Bools, Floats, Ints
 from learning.progress import Progress
 from learning.rewards.linear import LinearReward
-from learning.rewards.mixtures import fit_under, prior_shapes, uninformed
+from learning.rewards.mixtures import default_priors, fit_mixture, prior_shapes
 from learning.settings import Settings, read_settings
 
 
@@ -25,4 +25,4 @@ def fit(
     progress: Progress,
 ) -> list[LinearReward]:
     read_settings(Settings, given)
-    return fit_under(uninformed(prior_shapes(embeddings), share=1), embeddings, pairs, ties)
+    return fit_mixture(default_priors(prior_shapes(embeddings), share=1), embeddings, pairs, ties)

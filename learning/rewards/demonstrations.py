@@ -14,12 +14,12 @@ from learning.probability import normalised
 from learning.progress import Progress
 from learning.rewards import Reward
 from learning.rewards.linear import NEWTON_STEPS, LinearReward
-from learning.rewards.mixtures import Prior, fit_under, moments, prior_shapes, square_root, uninformed
+from learning.rewards.mixtures import Prior, default_priors, fit_mixture, moments, prior_shapes, square_root
 from learning.settings import Settings, read_settings
 
 DEMONSTRATOR_SPREAD = 2.0  # prior standard deviation of the reward over the pool, in logits
-DECISIVENESS = (1.0, 2.5)  # how much sharper a person's comparisons may be than the demonstrations
-DOUBT = 0.2  # the chance that a person does not want what the demonstrations show
+SHARPNESS = (1.0, 2.5)  # how much sharper a person's comparisons may be than the demonstrations
+MISMATCH_CHANCE = 0.2  # the chance that a person does not want what the demonstrations show
 MARGIN_PENALTY, MARGIN_STEPS = 0.3, 200
 
 
@@ -29,7 +29,7 @@ class DemonstrationSettings(Settings):
 
 @dataclass(frozen=True)
 class MarginReward:
-    """A direction without a posterior. Scores are in no unit; only their order counts."""
+    """A linear reward with no posterior. Its scores have no unit, and only their order counts."""
 
     centre: Floats  # (dimensions,)
     weights: Floats  # (dimensions,)
@@ -48,7 +48,7 @@ def maximum_entropy(embeddings: Floats, demonstrations: Ints) -> LinearReward:
 
 
 def _entropy_posterior(points: Floats, demonstrations: Ints) -> tuple[Floats, Floats, float]:
-    """Mean (d,), covariance (d, d) and log evidence of weights with a standard normal prior, by Laplace."""
+    """Returns the Laplace mean (d,), covariance (d, d) and log evidence, under a standard normal prior."""
     count, shown, weights = len(demonstrations), points[demonstrations].sum(axis=0), np.zeros(points.shape[1])
     for _ in range(NEWTON_STEPS):
         chances = normalised(points @ weights)
@@ -92,22 +92,22 @@ def as_demonstrations(values: ArrayLike, pool_size: int) -> Ints:
 def fit_from_demonstrations(
     embeddings: ArrayLike, demonstrations: ArrayLike, method: str = "max-entropy"
 ) -> Reward:
-    """A reward on `embeddings` (n, dimensions) from the indices (k,) of good trajectories, and no answers."""
+    """Learns a reward on `embeddings` (n, dimensions) from the indices (k,) of good trajectories alone."""
     solve, points = look_up(INVERSE_RL, method, "inverse RL method"), as_matrix(embeddings, "embeddings")
     return solve(points, as_demonstrations(demonstrations, len(points)))
 
 
-def _marked(given: Mapping[str, Any], embeddings: Floats) -> Ints:
+def _given_demonstrations(given: Mapping[str, Any], embeddings: Floats) -> Ints:
     return as_demonstrations(read_settings(DemonstrationSettings, given).demonstrations, len(embeddings))
 
 
 def _without_answers(method: str) -> Callable[..., list[Reward]]:
-    """For the table of rewards. Preferences are not learned from; they are only there to be scored."""
+    """Wraps an inverse RL method as a `fit` for REWARDS. It ignores the preferences, which only score it."""
 
     def fit(
         embeddings: Floats, pairs: Ints, ties: Bools, given: Mapping[str, Any], *_: object
     ) -> list[Reward]:
-        return [INVERSE_RL[method](embeddings, _marked(given, embeddings))] * len(pairs)
+        return [INVERSE_RL[method](embeddings, _given_demonstrations(given, embeddings))] * len(pairs)
 
     return fit
 
@@ -123,7 +123,10 @@ def fit_with_prior(
     rng: np.random.Generator,
     progress: Progress,
 ) -> list[LinearReward]:
-    """Preferences, starting from the maximum-entropy posterior."""
-    shown, share = maximum_entropy(embeddings, _marked(given, embeddings)), (1 - DOUBT) / len(DECISIVENESS)
-    priors = [Prior(share, each * shown.weights, each**2 * shown.covariance) for each in DECISIVENESS]
-    return fit_under(priors + uninformed(prior_shapes(embeddings), DOUBT), embeddings, pairs, ties)
+    """Learns from preferences, with the maximum-entropy posterior of the demonstrations as its prior."""
+    shown = maximum_entropy(embeddings, _given_demonstrations(given, embeddings))
+    share = (1 - MISMATCH_CHANCE) / len(SHARPNESS)
+    priors = [Prior(share, each * shown.weights, each**2 * shown.covariance) for each in SHARPNESS]
+    return fit_mixture(
+        priors + default_priors(prior_shapes(embeddings), MISMATCH_CHANCE), embeddings, pairs, ties
+    )

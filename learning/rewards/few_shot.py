@@ -15,11 +15,11 @@ from learning.probability import normalised
 from learning.progress import Progress
 from learning.rewards import as_preferences
 from learning.rewards.linear import LinearReward
-from learning.rewards.mixtures import Prior, fit_under, pool_spread, prior_shapes, uninformed
+from learning.rewards.mixtures import Prior, default_priors, fit_mixture, pool_spread, prior_shapes
 from learning.settings import Settings, read_settings
 
-KINSHIP = 0.02  # how far two people of the same taste differ, as a share of the variance between everyone
-IMAGINED = 3  # people who follow the embedding's own scale, added because a few cannot fix a covariance
+SAME_TASTE = 0.02  # how far two people of the same taste differ, as a share of the variance between everyone
+PSEUDO_COUNT = 3  # the covariance is shrunk to the embedding's own scale, with this many people's weight
 
 
 class FewShotSettings(Settings):
@@ -27,46 +27,47 @@ class FewShotSettings(Settings):
 
 
 def meta_train(embeddings: Floats, earlier: Sequence[tuple[Ints, Bools]]) -> list[Prior]:
-    """A newcomer wants what one earlier person did, or a new mix of what they cared about, or neither."""
+    """Returns priors for a new person: like one earlier person, like their population, or like neither."""
     shapes = prior_shapes(embeddings)
-    plain = uninformed(shapes, share=1)
+    plain = default_priors(shapes, share=1)
     people = [
-        fit_under(plain, embeddings, pairs[None], ties[None])[0] for pairs, ties in earlier if len(pairs)
+        fit_mixture(plain, embeddings, pairs[None], ties[None])[0] for pairs, ties in earlier if len(pairs)
     ]
     if not people:
         return plain
     count, means = len(people), np.array([each.weights for each in people])  # (people, d)
-    doubts = np.array([each.covariance for each in people])  # (people, d, d)
+    posteriors = np.array([each.covariance for each in people])  # (people, d, d)
     strength = np.mean([each.score(embeddings).var() for each in people])
-    scatter = means.T @ means + doubts.sum(axis=0) + IMAGINED * strength * shapes[0]
-    cared_about = scatter / (count + IMAGINED)
-    kin = doubts + KINSHIP * cared_about
+    scatter = means.T @ means + posteriors.sum(axis=0) + PSEUDO_COUNT * strength * shapes[0]
+    population = scatter / (count + PSEUDO_COUNT)
+    similar = posteriors + SAME_TASTE * population
     spectrum, axes = pool_spread(embeddings)
-    basis = axes * np.sqrt(spectrum)  # in which no covariance is singular, or nearly so by its unit alone
-    recurring = _recurrence(means @ basis, *(basis.T @ each @ basis for each in (doubts, kin, cared_about)))
+    basis = axes * np.sqrt(spectrum)  # whitening keeps the covariances well conditioned
+    whitened = [basis.T @ each @ basis for each in (posteriors, similar, population)]
+    recurring = _recurrence(means @ basis, *whitened)
     return [
         *plain,
-        Prior((1 - recurring) * count, np.zeros(len(cared_about)), cared_about),
-        *(Prior(recurring, *person) for person in zip(means, kin, strict=True)),
+        Prior((1 - recurring) * count, np.zeros(len(population)), population),
+        *(Prior(recurring, *person) for person in zip(means, similar, strict=True)),
     ]
 
 
-def _recurrence(means: Floats, doubts: Floats, kin: Floats, cared_about: Floats) -> float:
-    """The chance that a person's taste is one already seen, from treating each earlier person as the last."""
+def _recurrence(means: Floats, posteriors: Floats, similar: Floats, population: Floats) -> float:
+    """Estimates, leaving one person out at a time, the chance that a taste has been seen before."""
     count = len(means)
     if count == 1:
         return 0.5
-    alike = _log_density(means[:, None] - means, doubts[:, None] + kin)
+    alike = _log_density(means[:, None] - means, posteriors[:, None] + similar)
     np.fill_diagonal(alike, -np.inf)
     seen = np.logaddexp.reduce(alike, axis=1) - np.log(count - 1)
-    new = _log_density(means, doubts + cared_about)
+    new = _log_density(means, posteriors + population)
     chances = np.linspace(0.025, 0.975, 20)[:, None]
     belief = normalised(np.logaddexp(np.log(chances) + seen, np.log1p(-chances) + new).sum(axis=1))
     return float(belief @ chances[:, 0])
 
 
 def _log_density(offsets: Floats, covariances: Floats) -> Floats:
-    """Of a normal, up to a constant."""
+    """Returns the log density of a zero-mean normal, up to a constant."""
     distances = (offsets * np.linalg.solve(covariances, offsets[..., None])[..., 0]).sum(axis=-1)
     return np.asarray(-(distances + np.linalg.slogdet(covariances).logabsdet) / 2)
 
@@ -84,4 +85,4 @@ def fit(
     earlier = [
         as_preferences(*each, len(embeddings)) for each in read_settings(FewShotSettings, given).earlier
     ]
-    return fit_under(meta_train(embeddings, earlier), embeddings, pairs, ties)
+    return fit_mixture(meta_train(embeddings, earlier), embeddings, pairs, ties)

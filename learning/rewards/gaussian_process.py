@@ -1,6 +1,6 @@
 """A Gaussian-process reward from preferences (Chu and Ghahramani 2005), by Laplace's approximation.
 
-Kernels from straight to sharply curved are averaged by their evidence, so a linear taste costs little.
+Kernels from linear to sharply curved are averaged by their evidence, so a linear reward is learned well too.
 """
 
 from collections.abc import Mapping
@@ -15,93 +15,92 @@ from learning.arrays import Bools, Floats, Ints
 from learning.checks import as_matrix
 from learning.probability import logistic, normalised
 from learning.progress import Progress
-from learning.rewards.kernels import KERNELS, Space
+from learning.rewards.kernels import KERNELS, PoolGeometry
 from learning.rewards.linear import NEWTON_STEPS, preference_loss
 from learning.rewards.mixtures import moments
 from learning.settings import Settings, read_settings
 
-SPREADS = (2.0, 6.0)  # prior standard deviation of each part, in logits
+SPREADS = (2.0, 6.0)  # prior standard deviation of the reward under a kernel, in logits
 NEGLIGIBLE = 0.01  # a kernel with a smaller share of the belief is dropped
 _ROWS_AT_ONCE = 512
 
 
 class Component(NamedTuple):
-    """The posterior under one kernel. With c the covariances of a reward with the m answered margins, its
-    mean is c @ pull, and its variance has fallen by c @ explained @ c."""
+    """The posterior under one kernel. If c holds a reward's covariances with the m answered margins, the
+    reward's mean is c @ alpha, and the answers have lowered its variance by c @ explained @ c."""
 
     kernel: str
     spread: float
-    pull: Floats  # (m,)
+    alpha: Floats  # (m,)
     explained: Floats  # (m, m)
 
 
 @dataclass(frozen=True)
 class GaussianProcessReward:
-    space: Space
+    geometry: PoolGeometry
     shown: Floats  # (2 m, dimensions): the preferred embeddings, then the others
     components: list[Component]
     shares: Floats  # (components,)
 
     def score(self, embeddings: ArrayLike) -> Floats:
-        return np.concatenate(
-            [self.shares @ self._means(self._links(rows)) for rows in self._rows(embeddings)]
-        )
+        means = [self._means(self._cross_covariances(rows)) for rows in self._chunks(embeddings)]
+        return np.concatenate([self.shares @ each for each in means])
 
     def uncertainty(self, embeddings: ArrayLike) -> Floats:
-        """(n,) posterior standard deviation of each score."""
-        variances = np.concatenate([self.joint(rows)[1].diagonal() for rows in self._rows(embeddings)])
+        """Returns (n,) the posterior standard deviation of each score."""
+        variances = np.concatenate([self.joint(rows)[1].diagonal() for rows in self._chunks(embeddings)])
         return np.asarray(np.sqrt(variances.clip(min=0)))
 
     def joint(self, points: Floats) -> tuple[Floats, Floats]:
-        """Posterior mean (k,) and covariance (k, k) of the rewards of `points` (k, dimensions)."""
-        links, priors = self._links(points), self._kernels(points, points)
+        """Returns the posterior mean (k,) and covariance (k, k) of the rewards of `points` (k, d)."""
+        crosses, priors = self._cross_covariances(points), self._kernels(points, points)
         covariances = [
-            each.spread**2 * priors[each.kernel] - link @ each.explained @ link.T
-            for each, link in zip(self.components, links, strict=True)
+            each.spread**2 * priors[each.kernel] - cross @ each.explained @ cross.T
+            for each, cross in zip(self.components, crosses, strict=True)
         ]
-        return moments(self.shares, self._means(links), np.array(covariances))
+        return moments(self.shares, self._means(crosses), np.array(covariances))
 
-    def _rows(self, embeddings: ArrayLike) -> list[Floats]:
-        points = as_matrix(embeddings, "embeddings", len(self.space.centre))
+    def _chunks(self, embeddings: ArrayLike) -> list[Floats]:
+        points = as_matrix(embeddings, "embeddings", len(self.geometry.centre))
         return [points[start : start + _ROWS_AT_ONCE] for start in range(0, len(points), _ROWS_AT_ONCE)]
 
     def _kernels(self, first: Floats, second: Floats) -> dict[str, Floats]:
         names = {each.kernel for each in self.components}
-        return {name: self.space.kernel(name, first, second) for name in names}
+        return {name: self.geometry.kernel(name, first, second) for name in names}
 
-    def _links(self, points: Floats) -> list[Floats]:
+    def _cross_covariances(self, points: Floats) -> list[Floats]:
         kernels = self._kernels(points, self.shown)
         return [each.spread**2 * _to_margins(kernels[each.kernel]) for each in self.components]
 
-    def _means(self, links: list[Floats]) -> Floats:
-        return np.array([link @ each.pull for each, link in zip(self.components, links, strict=True)])
+    def _means(self, crosses: list[Floats]) -> Floats:
+        return np.array([cross @ each.alpha for each, cross in zip(self.components, crosses, strict=True)])
 
 
 def _to_margins(kernel: Floats) -> Floats:
-    """(k, m) covariances with margins, from (k, 2 m) with the preferred trajectories and then the others."""
+    """Turns covariances (k, 2 m) with the preferred and other trajectories into (k, m) with margins."""
     preferred, other = np.split(kernel, 2, axis=1)
     return preferred - other
 
 
 def laplace_margins(prior: Floats, labels: Floats) -> tuple[Floats, Floats, float]:
-    """`pull`, `explained` and the log evidence, for margins with covariance `prior` (m, m).
+    """Returns a `Component`'s `alpha` and `explained`, and the log evidence. `prior` (m, m) is of margins.
 
-    Newton's method as in Rasmussen and Williams (2006, 3.4), in a form that allows a singular prior.
+    It is Newton's method as in Rasmussen and Williams (2006, 3.4), in a form that allows a singular prior.
     """
-    pull, margins, loss = np.zeros(len(labels)), np.zeros(len(labels)), len(labels) * np.log(2)
+    alpha, margins, loss = np.zeros(len(labels)), np.zeros(len(labels)), len(labels) * np.log(2)
     for _ in range(NEWTON_STEPS):
         chance = logistic(margins)
         curvature = chance * (1 - chance)
         system = np.eye(len(labels)) + curvature[:, None] * prior
-        step, before = np.linalg.solve(system, labels - chance - pull), loss
+        step, before = np.linalg.solve(system, labels - chance - alpha), loss
         for size in 0.5 ** np.arange(12):
-            margins = prior @ (moved := pull + size * step)
+            margins = prior @ (moved := alpha + size * step)
             if (loss := preference_loss(margins, labels) + moved @ margins / 2) <= before:
                 break
-        pull = moved
+        alpha = moved
         if before - loss < 1e-3:
             break
-    return pull, np.linalg.inv(system) * curvature, float(-loss - np.linalg.slogdet(system).logabsdet / 2)
+    return alpha, np.linalg.inv(system) * curvature, float(-loss - np.linalg.slogdet(system).logabsdet / 2)
 
 
 def fit(
@@ -113,22 +112,19 @@ def fit(
     progress: Progress,
 ) -> list[GaussianProcessReward]:
     read_settings(Settings, given)
-    space, rewards = Space.of(embeddings), []
+    geometry, rewards = PoolGeometry.of(embeddings), []
     for done, (answers, tied) in enumerate(zip(pairs, ties, strict=True)):
         progress(done / len(pairs))
         shown, components, evidence = embeddings[answers.T.ravel()], [], []
-        priors = {name: _to_margins(_to_margins(space.kernel(name, shown, shown)).T) for name in KERNELS}
+        priors = {name: _to_margins(_to_margins(geometry.kernel(name, shown, shown)).T) for name in KERNELS}
         for name, spread in product(KERNELS, SPREADS):
-            pull, explained, log_evidence = laplace_margins(
+            alpha, explained, log_evidence = laplace_margins(
                 spread**2 * priors[name], np.where(tied, 0.5, 1.0)
             )
-            components.append(Component(name, spread, pull, explained))
+            components.append(Component(name, spread, alpha, explained))
             evidence.append(log_evidence)
         shares = normalised(np.array(evidence))
         kept = np.flatnonzero(shares > NEGLIGIBLE)
-        rewards.append(
-            GaussianProcessReward(
-                space, shown, [components[k] for k in kept], shares[kept] / shares[kept].sum()
-            )
-        )
+        components, shares = [components[k] for k in kept], shares[kept] / shares[kept].sum()
+        rewards.append(GaussianProcessReward(geometry, shown, components, shares))
     return rewards

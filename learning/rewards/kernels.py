@@ -1,4 +1,4 @@
-"""The Gaussian process's kernels, from straight to sharply curved."""
+"""The Gaussian process's kernels: two linear ones, and two that add a squared exponential."""
 
 from typing import NamedTuple, Self
 
@@ -8,10 +8,10 @@ from learning.arrays import Floats
 from learning.rewards.mixtures import prior_shapes
 
 KERNELS = ("linear", "whitened", "broad", "narrow")
-LENGTHS = {"broad": 1.6, "narrow": 0.8}  # of the squared exponential added to `linear`, in radii of the pool
+LENGTHS = {"broad": 1.6, "narrow": 0.8}  # length scales of the squared exponential, in radii of the pool
 
 
-class Space(NamedTuple):
+class PoolGeometry(NamedTuple):
     """What the kernels need to know about the pool."""
 
     centre: Floats  # (dimensions,)
@@ -24,7 +24,7 @@ class Space(NamedTuple):
         return cls(embeddings.mean(axis=0), radius, prior_shapes(embeddings))
 
     def kernel(self, name: str, first: Floats, second: Floats) -> Floats:
-        """(k, l) covariances between k and l embeddings, at a spread of 1."""
+        """Returns the (k, l) covariances between k and l embeddings, at a spread of 1."""
         first, second = first - self.centre, second - self.centre
         covariances: Floats = first @ self.shapes[int(name == "whitened")] @ second.T
         if name in LENGTHS:

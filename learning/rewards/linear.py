@@ -21,7 +21,7 @@ class LinearReward:
         return self._centred(embeddings) @ self.weights
 
     def uncertainty(self, embeddings: ArrayLike) -> Floats:
-        """(n,) posterior standard deviation of each score."""
+        """Returns (n,) the posterior standard deviation of each score."""
         centred = self._centred(embeddings)
         return np.asarray(np.sqrt(((centred @ self.covariance) * centred).sum(axis=1).clip(min=0)))
 
@@ -30,5 +30,5 @@ class LinearReward:
 
 
 def preference_loss(margins: Floats, labels: Floats) -> Floats:
-    """Eq. 3.6 over the last axis. A margin is the first reward minus the second; a tie's label is 0.5."""
+    """Sums Eq. 3.6 over the last axis. A margin is the first reward minus the second; a tie's label is ½."""
     return np.asarray((np.logaddexp(0, margins) - labels * margins).sum(axis=-1))

@@ -12,13 +12,13 @@ REWARD_SPREADS = (1.0, 3.0, 9.0)  # prior standard deviation of the reward over 
 
 
 class Prior(NamedTuple):
-    share: float  # of the belief before any answer, in proportion to the other priors'
+    share: float  # its weight in the mixture before any answer; the shares need not sum to 1
     mean: Floats  # (dimensions,) weights, in logits
     covariance: Floats  # (dimensions, dimensions)
 
 
 def pool_spread(embeddings: Floats) -> tuple[Floats, Floats]:
-    """Variances (k,) along the k principal axes (d, k) in which the pool varies by more than rounding."""
+    """Returns the pool's variances (k,) and principal axes (d, k), without axes that hold only rounding."""
     centre = embeddings.mean(axis=0)
     centred = embeddings - centre
     spectrum, axes = np.linalg.eigh(centred.T @ centred / len(centred))
@@ -27,7 +27,7 @@ def pool_spread(embeddings: Floats) -> tuple[Floats, Floats]:
 
 
 def prior_shapes(embeddings: Floats) -> Floats:
-    """(2, d, d) covariances of weights under which the reward varies by 1 over the pool.
+    """Returns two covariances (2, d, d) of weights, under each of which the reward has variance 1.
 
     The first trusts the embedding's own scale, and the second gives each direction the same share.
     """
@@ -35,20 +35,20 @@ def prior_shapes(embeddings: Floats) -> Floats:
     return np.array([axes / spectrum.sum() @ axes.T, axes / (spectrum * len(spectrum)) @ axes.T])
 
 
-def uninformed(shapes: Floats, share: float) -> list[Prior]:
-    """`bayes-linear`'s own priors: what stays open to someone who is like nothing seen before."""
+def default_priors(shapes: Floats, share: float) -> list[Prior]:
+    """Returns the zero-mean priors of `bayes-linear`, which together get `share` of the mixture."""
     covariances = [spread**2 * shape for spread in REWARD_SPREADS for shape in shapes]
     return [Prior(share / len(covariances), np.zeros(len(each)), each) for each in covariances]
 
 
 def square_root(covariances: Floats) -> Floats:
-    """R with R Rᵀ = covariance, over the last two axes. Unlike Cholesky's, it allows singular ones."""
+    """Returns R with R Rᵀ = covariance, over the last two axes. Unlike Cholesky, it allows singular ones."""
     variances, axes = np.linalg.eigh(covariances)
     return np.asarray(axes * np.sqrt(variances.clip(min=0))[..., None, :])
 
 
 def moments(shares: Floats, means: Floats, covariances: Floats) -> tuple[Floats, Floats]:
-    """Mean (k,) and covariance (k, k) of a mixture of p Gaussians: (p,), (p, k) and (p, k, k)."""
+    """Returns the mean (k,) and covariance (k, k) of a mixture of p Gaussians: (p,), (p, k), (p, k, k)."""
     mean = shares @ means
     offsets = means - mean
     return mean, np.tensordot(shares, covariances, 1) + (shares * offsets.T) @ offsets
@@ -57,7 +57,7 @@ def moments(shares: Floats, means: Floats, covariances: Floats) -> tuple[Floats,
 def laplace_posterior(
     differences: Floats, labels: Floats, means: Floats, covariances: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """Means (b, p, d), covariances (b, p, d, d) and log evidence (b, p) of b rewards under p priors.
+    """Returns means (b, p, d), covariances (b, p, d, d) and log evidence (b, p): b rewards, p priors.
 
     `differences` is (b, m, d) and `labels` (b, m); the priors are (p, d) and (p, d, d).
     """
@@ -83,8 +83,8 @@ def laplace_posterior(
     return weights, roots @ np.linalg.solve(hessian, roots.mT), evidence
 
 
-def fit_under(priors: list[Prior], embeddings: Floats, pairs: Ints, ties: Bools) -> list[LinearReward]:
-    """One reward for each of `pairs` (b, m, 2): the posteriors under the priors, weighed by the evidence."""
+def fit_mixture(priors: list[Prior], embeddings: Floats, pairs: Ints, ties: Bools) -> list[LinearReward]:
+    """Fits a reward to each row of `pairs` (b, m, 2), averaging the priors' posteriors by their evidence."""
     shares, means, covariances = (np.array(each) for each in zip(*priors, strict=True))
     differences, centre = embeddings[pairs[..., 0]] - embeddings[pairs[..., 1]], embeddings.mean(axis=0)
     *posteriors, evidence = laplace_posterior(differences, np.where(ties, 0.5, 1.0), means, covariances)

@@ -1,4 +1,4 @@
-"""Any error in plain words, and the log of those that nobody expected."""
+"""Puts any error into plain words, and logs those that nobody expected."""
 
 import errno
 import faulthandler
@@ -32,14 +32,14 @@ _LONGEST_LOG_BYTES = 1_000_000
 
 
 def explain(error: BaseException) -> str:
-    """What to tell the user. An error that they cannot act on is logged."""
+    """Returns what to tell the user. An error that they cannot act on is also logged."""
     if isinstance(error, SirlError):
         return str(error)
     if isinstance(error, OSError):
         return os_problem(error, error.filename or "a file")
     if isinstance(error, MemoryError):
         return "The computer ran out of memory. Saved answers are safe. Close other programs, and try again."
-    where = log(_outline(error))
+    where = log(_anonymous_traceback(error))
     if isinstance(error, ImportError):
         return f"A part of the installation is missing or broken: {error}. {where}"
     return f"Something unexpected went wrong ({type(error).__name__}). Saved answers are safe. {where}"
@@ -52,7 +52,7 @@ def os_problem(error: OSError, path: object) -> str:
 
 
 def log(entry: str) -> str:
-    """Returns a sentence that says where it went. `entry` must hold nothing that a user has typed."""
+    """Logs `entry`, and returns a sentence that says where. It must hold nothing that a user has typed."""
     path = home() / "errors.log"
     try:
         _append(path, entry)
@@ -70,16 +70,16 @@ def catch_unhandled(show: Callable[[str], object]) -> None:
 
     sys.excepthook = lambda kind, error, trace: caught(error)
     threading.excepthook = lambda details: caught(details.exc_value)
-    sys.unraisablehook = lambda details: details.exc_value and log(_outline(details.exc_value))
+    sys.unraisablehook = lambda details: details.exc_value and log(_anonymous_traceback(details.exc_value))
 
 
 def log_crashes() -> None:
-    """A crash in a driver or library ends the process at once; this leaves its place in the log."""
+    """Logs the stack if a driver or library crashes, which ends the process without any exception."""
     with suppress(OSError):
-        faulthandler.enable(_opened(home() / "errors.log"))
+        faulthandler.enable(_open_log(home() / "errors.log"))
 
 
-def _opened(path: Path) -> TextIO:
+def _open_log(path: Path) -> TextIO:
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and path.stat().st_size > _LONGEST_LOG_BYTES:
         with suppress(PermissionError):  # on Windows, while another process has it open
@@ -87,16 +87,16 @@ def _opened(path: Path) -> TextIO:
     return path.open("a", encoding="utf-8", errors="replace")
 
 
-@cache  # an error in drawing comes again with every frame
+@cache  # each entry is written once, since an error in drawing recurs with every frame
 def _append(path: Path, entry: str) -> None:
     when = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime())
     versions = f"SIRL Desktop {__version__}, Python {sys.version.split()[0]}, {sys.platform}"
-    with _opened(path) as file:
+    with _open_log(path) as file:
         print(f"{when}, {versions}\n{entry}\n", file=file)
 
 
-def _outline(error: BaseException) -> str:
-    """Types and lines of code. A message may quote an ID or a participant's words, so none is kept."""
+def _anonymous_traceback(error: BaseException) -> str:
+    """Formats a traceback without the messages, which may quote an ID or a participant's words."""
     return "\nwhich came of\n".join(
         f"{''.join(traceback.format_tb(each.__traceback__))}{type(each).__module__}.{type(each).__qualname__}"
         for each in _causes(error)

@@ -17,19 +17,19 @@ from learning.encoders.network import NetworkSettings, untrained_network
 from learning.encoders.sirl import SirlSettings, similarity_loss
 from learning.evaluation import feature_prediction_error
 from learning.experiments.answers import seed_for, unseen_rewards
-from learning.experiments.fitting import fit_sources, training_set
+from learning.experiments.fitting import fit_encoders, training_set
 from learning.experiments.measurements import Measurement
-from learning.experiments.measures import MEASURES, Candidate
+from learning.experiments.measures import MEASURES, TrainedEncoder
 from learning.experiments.plan import make_plan
 from learning.experiments.scales import fastest_precision
-from learning.experiments.worlds import load_arena
+from learning.experiments.worlds import load_dataset
 from learning.layers import random_layers
 from learning.progress import unreported
 from learning.rewards.network import RewardNetworkSettings, preference_loss
 
 AMOUNTS = (10, 50, 90, 150, 190)  # their minibatches are on average as large as those of Fig. 5.3's ten
-ARENA = load_arena("gridrobot")
-INPUTS = torch.tensor(ARENA.trajectories[:, 0])
+DATASET = load_dataset("gridrobot")
+INPUTS = torch.tensor(DATASET.trajectories[:, 0])
 
 
 def perceptron(layers):
@@ -56,29 +56,29 @@ def descend(network, inputs, queries, loss, settings, rng, precision, decay=1.0)
         return network(inputs).numpy()
 
 
-def looped_rewards(candidate, measurement):
-    scale, seed = candidate.scale, measurement.source.seed
+def looped_rewards(trained, measurement):
+    scale, seed = trained.scale, measurement.spec.seed
     settings = RewardNetworkSettings(**scale.model_dump(include={"l2_weight"}), epochs=scale.reward_epochs)
-    inputs = torch.tensor(candidate.embeddings, dtype=torch.float32) if measurement.frozen else INPUTS
+    inputs = torch.tensor(trained.embeddings, dtype=torch.float32) if measurement.frozen else INPUTS
     rngs = np.random.default_rng(seed_for("reward", seed)).spawn(scale.rewards)
 
     def loss(rewards):
         return preference_loss(rewards[..., 0], torch.ones(len(rewards)), settings.l2_weight)
 
     for train, test, rng in zip(
-        *unseen_rewards(ARENA, seed, scale.rewards, measurement.amount), rngs, strict=True
+        *unseen_rewards(DATASET, seed, scale.rewards, measurement.amount), rngs, strict=True
     ):
         network = perceptron(random_layers([6, scale.hidden_units, scale.hidden_units, 1], rng))
         if not measurement.frozen:
-            network = torch.nn.Sequential(perceptron(candidate.encoder.model.layers), network)
+            network = torch.nn.Sequential(perceptron(trained.encoder.model.layers), network)
         scores = descend(network, inputs, train, loss, settings, rng, scale.precision)
         yield np.mean(np.sign(scores[test[:, 0]] - scores[test[:, 1]]) + 1) / 2
 
 
-def looped_encoders(plan, sources):
+def looped_encoders(plan, specs):
     settings, scale = SirlSettings(), plan.scales["gridrobot"]
-    for source in sources:
-        data, rng = training_set(ARENA, source), np.random.default_rng(seed_for("encoder", source.seed))
+    for spec in specs:
+        data, rng = training_set(DATASET, spec), np.random.default_rng(seed_for("encoder", spec.seed))
         start = untrained_network(data.pool, NetworkSettings(hidden_units=scale.hidden_units), rng)[0]
         arguments = (data.triplets, lambda shown: similarity_loss(shown, settings.margin), settings, rng)
         yield descend(perceptron(start.layers), INPUTS, *arguments, scale.precision, settings.decay)
@@ -87,39 +87,39 @@ def looped_encoders(plan, sources):
 def kinds_of_work(precision):
     """By name, the looped and the batched way to the same list of scores."""
     plan = make_plan("thesis", worlds=["gridrobot"], scale={"precision": precision})
-    sources, scale = plan.sources("gridrobot", "sirl", 1000), plan.scales["gridrobot"]
+    specs, scale = plan.specs("gridrobot", "sirl", 1000), plan.scales["gridrobot"]
 
     def rewards(method, frozen):
-        source = replace(sources[0], method=method)
-        encoder = fit_sources(
-            make_plan("thesis", scale={"precision": "float32"}), ARENA, [source], unreported
+        spec = replace(specs[0], method=method)
+        encoder = fit_encoders(
+            make_plan("thesis", scale={"precision": "float32"}), DATASET, [spec], unreported
         )[0]
-        candidate, measurements = (
-            Candidate(ARENA, scale, encoder),
-            [Measurement(source, "tpa", m, frozen) for m in AMOUNTS],
+        trained, measurements = (
+            TrainedEncoder(DATASET, scale, encoder),
+            [Measurement(spec, "tpa", m, frozen) for m in AMOUNTS],
         )
         for measurement in measurements:
-            unseen_rewards(ARENA, source.seed, scale.rewards, measurement.amount)  # answering is not timed
+            unseen_rewards(DATASET, spec.seed, scale.rewards, measurement.amount)  # answering is not timed
         return (
-            lambda: [
-                value for measurement in measurements for value in looped_rewards(candidate, measurement)
-            ],
+            lambda: [value for measurement in measurements for value in looped_rewards(trained, measurement)],
             lambda: [
                 value
                 for measurement in measurements
-                for value in MEASURES["tpa"].take(candidate, measurement, unreported)
+                for value in MEASURES["tpa"].take(trained, measurement, unreported)
             ],
         )
 
     def fpe(embeddings):
-        return [feature_prediction_error(each, ARENA.features) for each in embeddings]
+        return [feature_prediction_error(each, DATASET.features) for each in embeddings]
 
     return {
         "rewards on frozen SIRL, TPA": rewards("sirl", True),
         "rewards on unfrozen Random, TPA": rewards("random", False),
         "SIRL encoders, FPE": (
-            lambda: fpe(looped_encoders(plan, sources)),
-            lambda: fpe(e.embed(ARENA.trajectories) for e in fit_sources(plan, ARENA, sources, unreported)),
+            lambda: fpe(looped_encoders(plan, specs)),
+            lambda: fpe(
+                e.embed(DATASET.trajectories) for e in fit_encoders(plan, DATASET, specs, unreported)
+            ),
         ),
     }
 

@@ -9,10 +9,10 @@ from itertools import product
 import numpy as np
 
 from learning.evaluation import action_prediction_error, feature_prediction_error
-from learning.experiments.fitting import fit_sources
-from learning.experiments.measurements import Source
+from learning.experiments.fitting import fit_encoders
+from learning.experiments.measurements import EncoderSpec
 from learning.experiments.plan import make_plan
-from learning.experiments.worlds import load_arena
+from learning.experiments.worlds import load_dataset
 from learning.progress import unreported
 
 SEEDS, ANSWERS = (100, 101), 1000
@@ -38,23 +38,28 @@ TRIED = {
 }
 
 
-def errors(world, arena, method, settings):
+def errors(world, dataset, method, settings):
     plan = make_plan("thesis", worlds=[world], scale={"encoders": {method: settings}})
-    encoders = fit_sources(plan, arena, [Source(world, method, ANSWERS, seed) for seed in SEEDS], unreported)
-    embedded = [encoder.embed(arena.trajectories) for encoder in encoders]
+    encoders = fit_encoders(
+        plan, dataset, [EncoderSpec(world, method, ANSWERS, seed) for seed in SEEDS], unreported
+    )
+    embedded = [encoder.embed(dataset.trajectories) for encoder in encoders]
     return (
-        np.mean([feature_prediction_error(each, arena.features) for each in embedded]),
+        np.mean([feature_prediction_error(each, dataset.features) for each in embedded]),
         np.mean(
-            [action_prediction_error(each, arena.expert_actions, arena.task.discrete) for each in embedded]
+            [
+                action_prediction_error(each, dataset.expert_actions, dataset.task.discrete)
+                for each in embedded
+            ]
         ),
     )
 
 
 def main(world, *methods):
-    arena = load_arena(world)
+    dataset = load_dataset(world)
     for method in methods or TRIED:
         tried = TRIED[method]
-        found = np.array([errors(world, arena, method, settings) for settings in tried])
+        found = np.array([errors(world, dataset, method, settings) for settings in tried])
         for settings, (fpe, ape) in zip(tried, found, strict=True):
             best = " <- best" * bool(fpe * ape == found.prod(axis=1).min())
             print(f"{world} {method} {settings}: FPE {fpe:.5f}, APE {ape:.4f}{best}", flush=True)

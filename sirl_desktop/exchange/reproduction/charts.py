@@ -1,4 +1,4 @@
-"""Drawing a panel."""
+"""Draws a panel of an experiment as SVG or PDF."""
 
 from collections.abc import Callable, Sequence
 from itertools import cycle
@@ -25,18 +25,18 @@ _METHODS = (
     "pca",
 )
 COLOURS = dict(zip(_METHODS, (*SERIES_COLOURS[:7], "#000000", "#8c6d31"), strict=True))
-COLOURS["bc"] = COLOURS["single-pref"]  # each learns from the task's own feedback, and they never meet
+COLOURS["bc"] = COLOURS["single-pref"]  # no figure shows both
 SPARE_COLOURS = ("#5e3c99", "#e7298a", "#66a61e", "#a6cee3")
 
 
 def stamp(plan: Plan, panel: Panel) -> str:
-    """What a figure must still say once it is on its own."""
+    """Returns the caption that says how a figure was made, which it needs once it is copied elsewhere."""
     size = "thesis scale" if at_full_scale(plan, panel.world) else "reduced scale"
     return f"simulated; {plan.preset} preset; {size}"
 
 
 def estimate(measurements: Sequence[Measurement], results: Results) -> Estimate | None:
-    """The mean over seeds and their range: a few seeds give no interval worth the name."""
+    """Returns the mean and range over seeds. There are too few seeds for a confidence interval."""
     values = by_seed(measurements, results)
     return Estimate(value=values.mean(), low=values.min(), high=values.max()) if len(values) else None
 
@@ -45,12 +45,13 @@ def draw_chart(panel: Panel, results: Results, stamp: str, form: Form) -> bytes:
     spare, series = cycle(SPARE_COLOURS), []
     for curve in panel.curves:
         points = {float(x): found for x, each in curve.points.items() if (found := estimate(each, results))}
-        # A star, since the legend has no room for the word.
+        # The legend has no room for the word, so a star stands for it.
         label = curve.label.replace(", unfrozen", "*")
         series.append(Series(label, COLOURS.get(curve.method or "") or next(spare), points))
-    seeds = len({measurement.source.seed for measurement in panel.measurements()})
+    seeds = len({measurement.spec.seed for measurement in panel.measurements()})
     notes = f"mean and range of {seeds} seeds" if seeds > 1 else "one seed"
-    notes += "; * unfrozen" * any(each.label.endswith("*") for each in series)
+    if any(each.label.endswith("*") for each in series):
+        notes += "; * unfrozen"
     title, categories = f"{panel.title}: {WORLDS[panel.world].label}", list(panel.categories)
     chart = Chart(title, panel.x_label, panel.y_label, series, categories, log_x=panel.log_x)
     return render(chart, f"{stamp};\n{notes}", form)

@@ -1,4 +1,4 @@
-"""From a plan to a folder of results."""
+"""Runs a plan's experiments, and writes their figures, tables and settings to a folder."""
 
 import json
 import time
@@ -12,7 +12,7 @@ from learning.checks import look_up
 from learning.encoders import ENCODERS
 from learning.experiments.catalogue import EXPERIMENTS, panels_of
 from learning.experiments.measurements import Panel
-from learning.experiments.plan import Plan, lacking, make_plan
+from learning.experiments.plan import Plan, make_plan, missing_world
 from learning.experiments.runner import Status, measure_all
 from sirl_desktop import __version__
 from sirl_desktop.disk.atomic import replacing, write_text
@@ -36,7 +36,7 @@ def reproduce(
 ) -> list[Path]:
     """Measures whatever `out` does not hold yet, then writes figures and tables, and returns their paths.
 
-    No `experiments` means all of them. The methods in `redo` are measured afresh, as after a change of code.
+    `experiments` defaults to all. The methods in `redo` are measured afresh, as a change of code requires.
     """
     folder, plan = Path(out), plan or make_plan()
     panels, journal = panels_of(plan, experiments), Journal(folder, plan)
@@ -75,29 +75,29 @@ def reproduce_job(
     workers: int | None,
     report: Report,
 ) -> tuple[list[Path], list[str]]:
-    """For a caller who must not import torch, and so cannot make the plan. `options` are `make_plan`'s.
+    """Runs `reproduce` for a caller that must not import torch, and so passes `make_plan`'s `options`.
 
-    Also returns why any world was left out.
+    It returns the written paths, and the reason for each world that was left out.
     """
     plan = make_plan(**options)
     written = reproduce(out, experiments, plan, redo=redo, workers=workers, report=report)
     wanted = {world for name in experiments or EXPERIMENTS for world in EXPERIMENTS[name].worlds}
-    return written, [str(lacking(world)) for world in plan.unavailable if world in wanted]
+    return written, [str(missing_world(world)) for world in plan.unavailable if world in wanted]
 
 
 def _settings(plan: Plan, panels: Sequence[Panel]) -> dict[str, Any]:
     worlds: dict[str, Any] = {}
-    for source in (measurement.source for panel in panels for measurement in panel.measurements()):
-        if source.world not in worlds:
-            scale = plan.scales[source.world]
-            worlds[source.world] = {
+    for spec in (measurement.spec for panel in panels for measurement in panel.measurements()):
+        if spec.world not in worlds:
+            scale = plan.scales[spec.world]
+            worlds[spec.world] = {
                 "scale": scale.model_dump(),
                 "reward": scale.reward_settings(),
                 "policy": scale.policy_settings(),
                 "encoders": {},
             }
-        if source.method not in (encoders := worlds[source.world]["encoders"]):
-            encoders[source.method] = plan.encoder_settings(source.world, source.method)
+        if spec.method not in (encoders := worlds[spec.world]["encoders"]):
+            encoders[spec.method] = plan.encoder_settings(spec.world, spec.method)
     return {
         "version": 1,
         "program": __version__,

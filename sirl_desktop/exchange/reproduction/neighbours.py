@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, Rectangle
 
 from learning.experiments.measurements import Panel, Results
-from learning.experiments.worlds import Arena, load_arena
+from learning.experiments.worlds import Dataset, load_dataset
 from learning.worlds.gridrobot.layout import LAPTOP, SIZE
 from learning.worlds.gridworld import layout as gridworld
 from learning.worlds.gridworld.routes import optimal_direction
@@ -18,11 +18,11 @@ from sirl_desktop.results.views.tables import SERIES_COLOURS
 
 _GIVEN, _NEAR, _FAR = "0.3", SERIES_COLOURS[0], SERIES_COLOURS[5]
 _COLUMNS = {"Given": _GIVEN, "Nearest": _NEAR, "2nd nearest": _NEAR, "Farthest": _FAR, "2nd farthest": _FAR}
-_MUG = np.array([(-0.3, 0.38), (-0.18, -0.32), (0.18, -0.32), (0.3, 0.38)])  # cells; open at the top
+_MUG = np.array([(-0.3, 0.38), (-0.18, -0.32), (0.18, -0.32), (0.3, 0.38)])  # outline, in cells
 
 
-def _draw_trajectory(axes: Axes, arena: Arena, index: int, colour: str) -> None:
-    states = arena.pool.states[arena.pool.rows(index)]
+def _draw_trajectory(axes: Axes, dataset: Dataset, index: int, colour: str) -> None:
+    states = dataset.pool.states[dataset.pool.rows(index)]
     path, angle = states[:, :2], float(states[-1, 2])
     edges = np.arange(SIZE + 1) - 0.5
     axes.hlines(edges, edges[0], edges[-1], "0.85", linewidth=0.6)
@@ -33,11 +33,11 @@ def _draw_trajectory(axes: Axes, arena: Arena, index: int, colour: str) -> None:
     outline = path[-1] + _MUG @ clockwise
     axes.add_patch(Polygon(outline, closed=False, facecolor="#fabd1a", edgecolor="black", zorder=3))
     axes.set(xlim=edges[[0, -1]], ylim=edges[[0, -1]], aspect=1, xticks=[], yticks=[])
-    axes.set_xlabel(f"distance {arena.features[index, 0]:.2f}, mug {np.degrees(angle):.0f}°", size=8)
+    axes.set_xlabel(f"distance {dataset.features[index, 0]:.2f}, mug {np.degrees(angle):.0f}°", size=8)
 
 
-def _draw_state(axes: Axes, arena: Arena, index: int, colour: str) -> None:
-    state, reach = arena.pool.states[index], gridworld.OBSTACLE_SIZE
+def _draw_state(axes: Axes, dataset: Dataset, index: int, colour: str) -> None:
+    state, reach = dataset.pool.states[index], gridworld.OBSTACLE_SIZE
     for centre in np.array(gridworld.OBSTACLES):
         axes.add_patch(Rectangle(centre - reach / 2, reach, reach, color="0.65"))
     axes.arrow(*state[:2], *2.5 * optimal_direction(state)[0], width=0.5, color="#e69f00", clip_on=False)
@@ -48,7 +48,7 @@ def _draw_state(axes: Axes, arena: Arena, index: int, colour: str) -> None:
     axes.spines[:].set_color(colour)
 
 
-# For each world, how one is drawn and what the reader must be told.
+# Each world has a function that draws one trajectory or state, and a legend.
 _WORLDS = {
     "gridrobot-simple": (
         _draw_trajectory,
@@ -62,7 +62,7 @@ _WORLDS = {
 
 
 def draw_neighbours(panel: Panel, results: Results, stamp: str, form: Literal["svg", "pdf"]) -> bytes:
-    arena, rows = load_arena(panel.world), panel.curves[0].points
+    dataset, rows = load_dataset(panel.world), panel.curves[0].points
     draw, legend = _WORLDS[panel.world]
     with mpl.rc_context({"font.size": 9, "pdf.fonttype": 42, "text.parse_math": False}):
         figure = Figure((8.2, 0.8 + 2.1 * len(rows)), layout="constrained")
@@ -70,7 +70,7 @@ def draw_neighbours(panel: Panel, results: Results, stamp: str, form: Literal["s
         for row, (given, measurements) in zip(grid, rows.items(), strict=True):
             shown = [given, *map(int, results[measurements[0]])]
             for axes, index, (title, colour) in zip(row, shown, _COLUMNS.items(), strict=True):
-                draw(axes, arena, index, colour)
+                draw(axes, dataset, index, colour)
                 axes.set_title(title, size=9)
         figure.suptitle(f"{panel.title}, first seed\n({stamp})")
         figure.supxlabel(legend, size=8)

@@ -16,8 +16,8 @@ Row = Sequence[object]
 def _values(results: Results) -> Iterator[Row]:
     yield "world method budget seed left_out measure amount frozen subject item value".split()  # noqa: SIM905
     for measurement, values in results.items():
-        source, *rest = astuple(measurement)
-        yield from ([*source, *rest, item, f"{value:.6g}"] for item, value in enumerate(values))
+        spec, *rest = astuple(measurement)
+        yield from ([*spec, *rest, item, f"{value:.6g}"] for item, value in enumerate(values))
 
 
 def _points(panels: Sequence[Panel], results: Results) -> Iterator[Row]:
@@ -36,21 +36,15 @@ def _points(panels: Sequence[Panel], results: Results) -> Iterator[Row]:
 def _claims(plan: Plan, results: Results) -> Iterator[Row]:
     yield ["section", "world", "claim", "verdict", "seeds_for", "seeds", "evidence"]
     for each in verdicts(plan, results):
-        yield [
-            each.claim.section,
-            each.world,
-            each.claim.text,
-            each.text,
-            each.seeds_for,
-            each.seeds,
-            each.evidence,
-        ]
+        claim = each.claim
+        yield [claim.section, each.world, claim.text, each.text, each.seeds_for, each.seeds, each.evidence]
 
 
 def _write(path: Path, preset: str, rows: Iterable[Row]) -> Path:
+    header, *body = rows
     # The byte order mark is what makes Excel read UTF-8.
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([*row, preset if number else "preset"] for number, row in enumerate(rows))
+        csv.writer(file).writerows([[*header, "preset"], *([*row, preset] for row in body)])
     return path
 
 

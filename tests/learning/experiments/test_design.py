@@ -11,16 +11,16 @@ from learning.experiments.answers import participant_splits, similarity_answers,
 from learning.experiments.catalogue import GIVEN_TRAJECTORIES, panels_of, point
 from learning.experiments.claims import CLAIMS, Side
 from learning.experiments.fitting import training_set
-from learning.experiments.forecast import Forecast, Piece
-from learning.experiments.measurements import Source
+from learning.experiments.forecast import Forecast, WorkItem
+from learning.experiments.measurements import EncoderSpec
 from learning.experiments.plan import make_plan, recipe_of
-from learning.experiments.verdicts import at_full_scale, slack, verdicts
-from learning.experiments.worlds import WORLDS, load_arena
+from learning.experiments.verdicts import at_full_scale, claim_margin, verdicts
+from learning.experiments.worlds import WORLDS, load_dataset
 
 
 @pytest.fixture(scope="module")
 def grid():
-    return load_arena("gridrobot")
+    return load_dataset("gridrobot")
 
 
 def unordered(queries):
@@ -57,7 +57,7 @@ def test_only_what_has_the_thesis_size_counts_as_its_scale():
     ("method", "people"), [("single-pref", 1), ("multi-pref-10", 10), ("multi-pref-50-vae", 50)]
 )
 def test_every_method_gets_the_same_number_of_answers(grid, method, people):
-    sirl, other = (training_set(grid, Source("gridrobot", m, 200, 0)) for m in ("sirl", method))
+    sirl, other = (training_set(grid, EncoderSpec("gridrobot", m, 200, 0)) for m in ("sirl", method))
     assert len(sirl.triplets) == 200
     assert not isinstance(sirl, PreferenceSet)
     assert len(other.triplets) == 0
@@ -67,7 +67,7 @@ def test_every_method_gets_the_same_number_of_answers(grid, method, people):
 
 
 def test_simulated_people_pick_the_closest_pair_in_the_true_features(grid):
-    a, b, odd = grid.features[similarity_answers(grid, Source("gridrobot", "sirl", 300, 0))[0].T]
+    a, b, odd = grid.features[similarity_answers(grid, EncoderSpec("gridrobot", "sirl", 300, 0))[0].T]
     together, *apart = (np.linalg.norm(each, axis=1) for each in (a - b, a - odd, b - odd))
     assert (together <= np.minimum(*apart) + 1e-12).all()
 
@@ -83,10 +83,8 @@ def test_no_test_pair_is_trained_on_and_all_amounts_share_their_test(grid):
 
 
 def test_the_study_holds_out_one_participant_and_splits_70_to_30(grid):
-    study, source = replace(grid, world=WORLDS["jaco-study"]), Source("jaco-study", "sirl", 1000, 0)
-    (everyone, who), (others, _) = (
-        similarity_answers(study, s) for s in (source, replace(source, left_out=0))
-    )
+    study, spec = replace(grid, world=WORLDS["jaco-study"]), EncoderSpec("jaco-study", "sirl", 1000, 0)
+    (everyone, who), (others, _) = (similarity_answers(study, s) for s in (spec, replace(spec, left_out=0)))
     assert np.bincount(who).tolist() == [100] * 10
     np.testing.assert_array_equal(others, everyone[who != 0])
     for train, test in zip(*participant_splits(study, 0, 3, splits=2, amount=70), strict=True):
@@ -95,14 +93,14 @@ def test_the_study_holds_out_one_participant_and_splits_70_to_30(grid):
 
 def test_the_given_trajectories_are_those_that_the_thesis_describes():
     np.testing.assert_allclose(
-        load_arena("gridrobot-simple").features[list(GIVEN_TRAJECTORIES)], [[1, 1], [0, 1 / 3]]
+        load_dataset("gridrobot-simple").features[list(GIVEN_TRAJECTORIES)], [[1, 1], [0, 1 / 3]]
     )
 
 
 def test_figure_5_3_freezes_sirl_and_unfreezes_the_baselines():
     (panel, *_) = panels_of(make_plan("thesis", worlds=["jaco"]), ["fig-5.3"])
-    assert {t.source.method for t in panel.measurements() if t.frozen} == {"sirl", "sirl-vae", "sirl-fast"}
-    assert {t.source.method for t in panel.measurements() if t.source.budget == 0} == {"vae", "random", "pca"}
+    assert {t.spec.method for t in panel.measurements() if t.frozen} == {"sirl", "sirl-vae", "sirl-fast"}
+    assert {t.spec.method for t in panel.measurements() if t.spec.budget == 0} == {"vae", "random", "pca"}
 
 
 @pytest.mark.parametrize(
@@ -120,7 +118,7 @@ def test_figure_5_3_freezes_sirl_and_unfreezes_the_baselines():
     ],
 )
 def test_relations_worked_by_hand(relation, measure, first, second, expected):
-    assert slack(relation, Side(measure, "sirl"), np.array(first), np.array(second)) == pytest.approx(
+    assert claim_margin(relation, Side(measure, "sirl"), np.array(first), np.array(second)) == pytest.approx(
         expected
     )
 
@@ -137,7 +135,7 @@ def test_a_verdict_follows_the_measurements_of_the_strongest_baseline(world, ran
     plan = make_plan(worlds=[world], scale={"seeds": 3})
     errors = {"sirl": [0.1] * 3, "sirl-vae": [0.2] * 3, "random": random}
     results = {
-        t: [errors.get(t.source.method, [0.9] * 3)[t.source.seed]]
+        t: [errors.get(t.spec.method, [0.9] * 3)[t.spec.seed]]
         for t in panels_of(plan, ["fig-5.2"])[0].measurements()
     }
     verdict, *others = verdicts(plan, results)
@@ -159,7 +157,7 @@ def test_the_figures_hold_all_that_the_claims_need():
 
 
 def test_the_forecast_scales_the_rest_by_the_pace_so_far():
-    clock, pieces = iter([0, 1, 20]), [Piece("a", 4), Piece("a", 4), Piece("b", 12)]
+    clock, pieces = iter([0, 1, 20]), [WorkItem("a", 4), WorkItem("a", 4), WorkItem("b", 12)]
     advance = Forecast(pieces, workers=2, clock=lambda: next(clock)).start(pieces[0])
     assert advance(0.1) == (pytest.approx(0.02), None)
     assert advance(1) == pytest.approx((4 / 20, 16 * 5 / 2))

@@ -8,10 +8,10 @@ from learning import SirlError
 from learning.experiments.answers import seed_for
 from learning.experiments.catalogue import GIVEN_STATES, panels_of
 from learning.experiments.fitting import training_set
-from learning.experiments.measurements import Source
+from learning.experiments.measurements import EncoderSpec
 from learning.experiments.plan import make_plan
 from learning.experiments.verdicts import verdicts
-from learning.experiments.worlds import load_arena
+from learning.experiments.worlds import load_dataset
 from learning.policies.teaching import demonstrated_states
 from sirl_desktop.exchange.reproduction import reproduce
 from sirl_desktop.exchange.reproduction.folder import reproduce_job
@@ -19,7 +19,7 @@ from sirl_desktop.exchange.reproduction.folder import reproduce_job
 
 @pytest.fixture(scope="module")
 def grid():
-    return load_arena("gridworld")
+    return load_dataset("gridworld")
 
 
 def test_the_given_states_lead_left_and_up(grid):
@@ -27,7 +27,7 @@ def test_the_given_states_lead_left_and_up(grid):
 
 
 def test_bc_gets_as_many_pairs_as_sirl_gets_answers_and_they_are_the_policys_own(grid):
-    sirl, bc = (training_set(grid, Source("gridworld", method, 300, 1)) for method in ("sirl", "bc"))
+    sirl, bc = (training_set(grid, EncoderSpec("gridworld", method, 300, 1)) for method in ("sirl", "bc"))
     assert (len(sirl.triplets), len(bc.triplets), len(bc.actions)) == (300, 0, 300)
     shown = demonstrated_states(grid.task, 300, seed_for("teaching", 1))
     np.testing.assert_array_equal(bc.states.states[:, 0], shown)
@@ -37,7 +37,7 @@ def test_bc_gets_as_many_pairs_as_sirl_gets_answers_and_they_are_the_policys_own
 def test_figure_5_5_gives_bc_the_thesiss_budget_and_an_equal_one():
     (panel,) = panels_of(make_plan("thesis", worlds=["gridworld"]), ["fig-5.5"])
     spent = {
-        each.label: (each.points[200][0].source.budget, each.points[200][0].amount) for each in panel.curves
+        each.label: (each.points[200][0].spec.budget, each.points[200][0].amount) for each in panel.curves
     }
     assert (
         spent.items()
@@ -71,7 +71,7 @@ def test_consistency_is_judged_by_the_spread_over_rollouts_and_not_by_their_mean
     plan = make_plan(worlds=["robosuite"])
     rewards = {"sirl": [-9, -9], "bc": [-1, -3], "vae": [-1, -5]}
     results = {
-        t: rewards.get(t.source.method, [-20, -20]) for t in panels_of(plan, ["fig-5.5"])[0].measurements()
+        t: rewards.get(t.spec.method, [-20, -20]) for t in panels_of(plan, ["fig-5.5"])[0].measurements()
     }
     best, steadiest = verdicts(plan, results)
     assert (best.holds, best.evidence) == (False, "SIRL (thesis) -9.00 against BC -2.00")

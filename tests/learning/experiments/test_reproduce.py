@@ -15,7 +15,7 @@ from learning import SirlError
 from learning.encoders.registry import FunctionModel, register_encoder
 from learning.experiments.catalogue import panels_of, point
 from learning.experiments.runner import measure_all
-from learning.experiments.worlds import load_arena
+from learning.experiments.worlds import load_dataset
 from sirl_desktop.exchange.reproduction import make_plan, reproduce
 from sirl_desktop.exchange.reproduction.journal import Journal
 
@@ -96,7 +96,7 @@ def test_a_researchers_encoder_runs_through_the_experiments(tiny, tmp_path):
     gaps = {(row["series"], row["x"]): float(row["mean"]) for row in table(tmp_path / "points.csv")}
     assert gaps["By hand", "Two nearest"] < 1e-6 < gaps["PCA", "Two nearest"]
     rows = [r for r in table(tmp_path / "values.csv") if (r["method"], r["subject"]) == ("by-hand", "6")]
-    found = load_arena("gridrobot-simple").features[[int(row["value"]) for row in rows]]
+    found = load_dataset("gridrobot-simple").features[[int(row["value"]) for row in rows]]
     np.testing.assert_allclose(found, [[1, 1], [1, 1], [0, 0], [0, 0]])
     reproduce(
         tmp_path,

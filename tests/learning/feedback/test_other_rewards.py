@@ -8,7 +8,7 @@ from learning.queries.uniform import draw_queries
 from learning.rewards.demonstrations import DEMONSTRATOR_SPREAD, MARGIN_PENALTY, fit_from_demonstrations
 from learning.rewards.few_shot import meta_train
 from learning.rewards.gaussian_process import laplace_margins
-from learning.rewards.mixtures import Prior, fit_under, laplace_posterior
+from learning.rewards.mixtures import Prior, fit_mixture, laplace_posterior
 
 POINTS = np.random.default_rng(0).random((400, 4))
 
@@ -32,8 +32,8 @@ def test_a_gaussian_process_with_a_linear_kernel_is_the_linear_posterior():
     mean, covariance, evidence = laplace_posterior(
         differences[None], labels[None], np.zeros((1, 3)), np.eye(3)[None]
     )
-    pull, explained, found = laplace_margins(differences @ differences.T, labels)
-    assert differences.T @ pull == pytest.approx(mean[0, 0], abs=1e-3)
+    alpha, explained, found = laplace_margins(differences @ differences.T, labels)
+    assert differences.T @ alpha == pytest.approx(mean[0, 0], abs=1e-3)
     assert np.eye(3) - differences.T @ explained @ differences == pytest.approx(covariance[0, 0], abs=2e-3)
     assert found == pytest.approx(evidence.item(), abs=0.02)
 
@@ -69,7 +69,7 @@ def test_a_prior_with_a_mean_gives_the_posterior_on_a_grid():
         for p in priors
     )
     density *= np.exp(-5 * np.logaddexp(0, -grid) - 25 * np.logaddexp(0, grid))
-    [reward] = fit_under(priors, points, pairs[None], np.zeros((1, 30), bool))
+    [reward] = fit_mixture(priors, points, pairs[None], np.zeros((1, 30), bool))
     assert reward.weights.item() == pytest.approx(density @ grid / density.sum(), abs=0.03)
 
 
