@@ -1,7 +1,9 @@
 import dataclasses
+import random
 import subprocess
 import sys
 from itertools import count
+from uuid import UUID
 
 import pytest
 from hypothesis import settings
@@ -43,6 +45,18 @@ queries = 40
 def workstation(tmp_path, monkeypatch):
     """No test reads or writes the developer's own settings."""
     monkeypatch.setenv("SIRL_HOME", str(tmp_path / "workstation"))
+
+
+@pytest.fixture(autouse=True)
+def repeatable_sessions(monkeypatch):
+    """A person's queries are drawn from their session's random UUID. In tests it is seeded."""
+    chance = random.Random(0)
+
+    def seeded_uuid():
+        uuid = str(UUID(int=chance.getrandbits(128), version=4))
+        return f"{uuid[:14]}8{uuid[15:]}"
+
+    monkeypatch.setattr("sirl_desktop.study.session.start.new_session_uuid", seeded_uuid)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Commands that check, list, import, change and restore a study's sessions."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -33,8 +34,12 @@ def import_answers(
         str, typer.Option(metavar="TEXT", help="Put before each new participant's ID.", show_default=False)
     ] = "",
     source_ids: Annotated[
-        bool, typer.Option("--source-ids", help="The table has names, not indices.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--source-ids/--indices",
+            help="The table has trajectories' names, or their positions from 0. Positions, unless in doubt.",
+        ),
+    ] = None,
 ) -> None:
     """Add answers from another copy of the study, or from a plain table."""
     job = "sirl_desktop.exchange.answers.importer:import_answers"
@@ -69,6 +74,7 @@ def status(study: StudyArgument, kind: Kind = "real", as_json: Json = False) -> 
     from sirl_desktop.study.folder import Study
 
     with Study(study) as opened:
+        opened.require_sound()
         overview = read_overview(opened, kind)
         used = overview.used
         remark = "" if used.entries else elsewhere(opened.store, kind)
@@ -103,6 +109,7 @@ def mark(
     if (include and exclude is not None) or (kind, exclude, notes, include) == (None, None, None, False):
         raise SirlError("Say what to change: --kind, --notes, and either --exclude or --include.")
     with Study(study) as opened, opened.store.transaction():
+        opened.require_sound()
         if kind:
             set_kind(opened, participant, kind)
         if include or exclude is not None:
@@ -114,19 +121,27 @@ def mark(
 
 
 @commands.command()
-def withdraw(study: StudyArgument, participant: Participant) -> None:
+def withdraw(
+    study: StudyArgument,
+    participant: Participant,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first. Only a terminal is asked.")] = False,
+) -> None:
     """Erase a participant for good, from backups and trained models too."""
     from sirl_desktop.study import withdrawal
     from sirl_desktop.study.folder import Study
 
     with Study(study) as opened:
+        person = withdrawal.describe(opened, withdrawal.find_to_withdraw(opened, participant))
+        asks = not yes and sys.stdin is not None and sys.stdin.isatty()
+        if asks and not typer.confirm(f"Erase {person}? This cannot be undone.", err=True):
+            raise SirlError("Cancelled; nothing was erased.")
         remarks = withdrawal.withdraw(opened, participant)
-    typer.echo("\n".join(["The participant's data and all trained results are erased.", *remarks]))
+    typer.echo("\n".join([f"Erased {person}, and all trained results.", *remarks]))
 
 
 @commands.command()
 def restore(study: StudyArgument) -> None:
-    """Replace a damaged or missing store with its newest sound backup."""
+    """Mend a store that is damaged, missing or older than its backups."""
     from sirl_desktop.study import restoring
 
     typer.echo(restoring.restore(study))

@@ -12,11 +12,12 @@ from learning.errors import SirlError
 from sirl_desktop.disk.atomic import filling
 from sirl_desktop.exchange.answers.lossless import LOSSLESS_NAME, lossless_text
 from sirl_desktop.exchange.arrays import write_arrays
+from sirl_desktop.exchange.export_folder import Purpose, require_replaceable, write_manifest
 from sirl_desktop.exchange.sheets import Sheet, build_sheets
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.overview import read_overview
 from sirl_desktop.study.answers import elsewhere
-from sirl_desktop.study.folder import Study, is_vacant
+from sirl_desktop.study.folder import Study
 from sirl_desktop.study.store.records import SessionKind
 
 
@@ -29,18 +30,20 @@ def export(
 ) -> list[Path]:
     """With `share`, leaves out IDs, clock times, free text and the lossless file. Returns the files."""
     target = Path(out).expanduser()
-    if share and target.is_dir() and not is_vacant(target):
-        raise SirlError(
-            f"{target} is not empty. Export for sharing to a new folder, so that nothing private is in it."
-        )
-    _refuse_another_kind(target / "sessions.csv", kind)
     with Study(folder) as study:
+        study.require_sound()
         with study.store.transaction(write=False):
             overview = read_overview(study, kind)
             if not overview.people:
                 raise SirlError(elsewhere(study.store, kind))
+            if share:
+                _require_unlinkable(study, kind)
             sheets = build_sheets(study.store, overview, share)
             lossless = None if share else lossless_text(study.store, kind)
+        purpose = Purpose.of(study.store.study_uuid, kind, share)
+        require_replaceable(
+            target, purpose, [f"{sheet.name}.csv" for sheet in sheets]
+        )  # before the long part
         with filling(target) as scratch, ThreadPoolExecutor(1) as beside:
             written, arrays = [], beside.submit(write_arrays, scratch, study, overview, share)
             if lossless:
@@ -53,15 +56,27 @@ def export(
             _write_workbook(written[-1], sheets, report)
             report(Progress(0.9, "Writing the arrays"))
             written += arrays.result()
+            written.append(write_manifest(scratch, purpose, written))
+            require_replaceable(target, purpose, [path.name for path in written])
     return [target / path.name for path in written]
 
 
-def _refuse_another_kind(earlier: Path, kind: SessionKind) -> None:
-    if earlier.is_file():
-        with earlier.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-            found = next(csv.DictReader(file), {}).get("session_kind", kind)
-        if found != kind:
-            raise SirlError(f"{earlier.parent} holds an export of {found} sessions. Choose another folder.")
+def _require_unlinkable(study: Study, kind: SessionKind) -> None:
+    """Release 0.2.0 drew a person's queries from the seed and their ID, so with the seed they can be named.
+
+    No export that keeps their answers can hide that. What can be done is to keep the seed out of the script.
+    """
+    if kind == "simulated":
+        return
+    store = study.store
+    by_id = [each for each in store.sessions(kind) if each.draw_key != each.uuid and not each.from_table]
+    seeds = {store.script(each.script).seed for each in by_id}
+    if seeds and study.read_script().seed in seeds:
+        raise SirlError(
+            "Some sessions began under release 0.2.0, which drew each person's queries from the script's "
+            "seed and their ID. Anyone with study.toml could tell whose answers are whose. Change `seed` in "
+            "study.toml (best after the last participant), never publish the old one, and export again."
+        )
 
 
 def _inert(value: object) -> object:

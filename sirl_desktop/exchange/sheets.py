@@ -132,7 +132,7 @@ _EVENTS = [
 
 
 def participant_names(overview: Overview, share: bool) -> dict[str, str]:
-    """By session UUID. For sharing they are numbered in the UUIDs' random order, which gives nothing away."""
+    """Each session's ID, by its UUID. For sharing, people are numbered in the UUIDs' random order."""
     sessions = sorted((each.session for each in overview.people), key=lambda session: session.uuid)
     return {
         each.uuid: f"anonymous-{rank:03}" if share else each.participant
@@ -141,7 +141,7 @@ def participant_names(overview: Overview, share: bool) -> dict[str, str]:
 
 
 def replies(store: Store, of: Iterable[SessionRecord]) -> list[Reply]:
-    """Each with its question as that participant saw it."""
+    """The questionnaire replies of these sessions, each with its question as that participant saw it."""
     sessions = {session.uuid: session for session in of}
     return [
         Reply(session, response, question)

@@ -9,6 +9,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from learning.arrays import Bools, Ints
+from sirl_desktop.study.store.copies import require_sound
 from sirl_desktop.study.store.records import Answer, Query, QueryKind, SessionKind, SessionRecord
 from sirl_desktop.study.store.store import Store
 
@@ -21,9 +22,14 @@ class Entry(NamedTuple):
     answer: Answer
 
     @property
+    def stands(self) -> bool:
+        """Whether the participant gave a judgement and did not take it back."""
+        return self.answer.undone_at is None and self.answer.outcome != "skip"
+
+    @property
     def counts(self) -> bool:
         """Whether results use it, unless its session is excluded."""
-        return self.query.role == "main" and self.answer.undone_at is None and self.answer.outcome != "skip"
+        return self.query.role == "main" and self.stands
 
     @property
     def used(self) -> bool:
@@ -124,8 +130,8 @@ def pilot_response_times(store: Store) -> list[tuple[QueryKind, float]]:
 
 
 def used_answers(store: Store, kind: SessionKind) -> AnswerSet:
-    """The answers that results use. A damaged store is refused, since it could yield only some of them."""
-    store.verify()
+    """The answers that results use. A store that is damaged, or older than its backups, is refused."""
+    require_sound(store)
     return AnswerSet([entry for entry in kind_log(store, kind) if entry.used])
 
 

@@ -1,6 +1,7 @@
 """A study is a folder: its script, its pool and its store."""
 
 import shutil
+from collections.abc import Collection
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -20,11 +21,12 @@ from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.objects import PoolAdditions
 from sirl_desktop.study.script.reader import SCRIPT_NAME, parse_script, parse_toml, read_script_text
 from sirl_desktop.study.store.connection import moved
-from sirl_desktop.study.store.store import WITHDRAWN_NAME, Store
+from sirl_desktop.study.store.copies import require_sound
+from sirl_desktop.study.store.store import Store
 
 STORE_NAME, RESULTS_NAME = "answers.sqlite", "results"
 # All that this program opens in a study, but for the meshes that a script names.
-_OWN_PARTS = (SCRIPT_NAME, f"{STORE_NAME}*", WITHDRAWN_NAME, "pool", "backups", RESULTS_NAME, f"{PREFIX}*")
+_OWN_PARTS = (SCRIPT_NAME, f"{STORE_NAME}*", "withdrawn*.txt", "pool", "backups", RESULTS_NAME, f"{PREFIX}*")
 _DESKTOP_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -105,7 +107,7 @@ class Study:
 
     def require_sound(self) -> None:
         """Raises `DamagedStore` if the store is damaged, or lacks people or answers that its backups hold."""
-        self.store.verify()
+        require_sound(self.store)
 
     def check(self) -> None:
         """Raises a `SirlError` unless script, pool and store are sound."""
@@ -125,10 +127,10 @@ def discard_unfinished(folder: Path) -> None:
     shutil.rmtree(_scratch(folder.expanduser().resolve()), ignore_errors=True)
 
 
-def is_vacant(folder: Path) -> bool:
-    """Whether it is a folder with nothing in it that a person put there."""
+def is_vacant(folder: Path, but_for: Collection[str] = ()) -> bool:
+    """Whether it is a folder with nothing in it that a person put there, other than the names `but_for`."""
     return folder.is_dir() and all(
-        path == _scratch(folder) or path.name in _DESKTOP_LITTER or path.name.startswith(PREFIX)
+        path == _scratch(folder) or path.name in (*_DESKTOP_LITTER, *but_for) or path.name.startswith(PREFIX)
         for path in folder.iterdir()
     )
 

@@ -24,7 +24,10 @@ Watch = Callable[[Trial, str], None]  # is given each query and the reply to it
 
 
 def simulator_name(model: str, examples: int) -> str:
-    return f"{MODEL_LABELLED}{model}" + f", {examples} example{'s' * (examples != 1)}" * bool(examples)
+    name = f"{MODEL_LABELLED}{model}"
+    if examples == 0:
+        return name
+    return f"{name}, 1 example" if examples == 1 else f"{name}, {examples} examples"
 
 
 def proxy_script(study: Study, examples: int, preferences_only: bool) -> Script:
@@ -35,7 +38,8 @@ def proxy_script(study: Study, examples: int, preferences_only: bool) -> Script:
         raise SirlError("Examples are answered by a scenario's weights, so every scenario needs some.")
     phases = tuple(each for each in script.phase if each.kind == "preference" or not preferences_only)
     if not any(each.kind in ("similarity", "preference") for each in phases):
-        raise SirlError(f"The script has no {'preference ' * preferences_only}queries to put to the model.")
+        wanted = "preference queries" if preferences_only else "queries"
+        raise SirlError(f"The script has no {wanted} to put to the model.")
     return script.model_copy(update={"phase": phases})
 
 

@@ -20,6 +20,7 @@ class Settings(BaseModel):
     second_backup: Path | None = None
     backed_up_to: dict[str, list[Path]] = {}  # by study UUID: every second place ever used, for withdrawals
     theme: str = "system"
+    computer: str = ""  # random; tells this computer's backups from another's on a shared drive
 
 
 def load_settings() -> Settings:

@@ -157,6 +157,7 @@ class Workbench(QMainWindow):
         def load() -> tuple[Study, Reading] | DamagedStore:
             try:
                 with Study(folder) as study:
+                    study.require_sound()
                     kinds = {session.kind for session in study.store.sessions()}
                     return study, read(
                         study, Selection(kind=next((kind for kind in KINDS if kind in kinds), "real"))
@@ -187,7 +188,7 @@ class Workbench(QMainWindow):
         def restored(account: str) -> None:
             self.open_study(folder, lambda _: self._inform(account))
 
-        question = "Bring back the newest sound backup? Nothing is deleted."
+        question = "Bring back all that can be found? Nothing is deleted, and later answers are kept."
         if confirm(self, f"{damage.problem}\n\n{question}", "Restore"):
             self.reader.run(partial(restore, folder), restored)
 

@@ -26,7 +26,8 @@ from sirl_desktop.study.answers import read_log
 from sirl_desktop.study.folder import Study, create_study
 from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import play
-from sirl_desktop.study.store.backups import KEPT, copies
+from sirl_desktop.study.store.backups import KEPT
+from sirl_desktop.study.store.copies import copies
 from sirl_desktop.study.workstation import change_settings
 
 KILLS = {"session": 100, "train": 20, "new": 15, "answers": 20, "export": 10, "report": 5}

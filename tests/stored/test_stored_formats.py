@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from learning import load_encoder
+from learning.errors import SirlError
 from sirl_desktop.exchange.answers.importer import import_answers
+from sirl_desktop.exchange.export import export
 from sirl_desktop.jobs.home import home
 from sirl_desktop.results.analysis import Analysis
 from sirl_desktop.results.cache import current_basis, read_derived, read_embeddings, read_results
@@ -19,9 +21,10 @@ from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.folder import Study, create_study
 from sirl_desktop.study.pool.files import pool_hash, read_pool
 from sirl_desktop.study.restoring import restore
+from sirl_desktop.study.session.planning import plan_queries
 from sirl_desktop.study.session.start import resume_session
-from sirl_desktop.study.store.backups import second_places
-from sirl_desktop.study.store.records import Response
+from sirl_desktop.study.store.copies import second_places
+from sirl_desktop.study.store.records import Query, Response
 from sirl_desktop.study.workstation import load_settings
 
 VERSION_1 = Path(__file__).parent / "version-1"
@@ -48,6 +51,26 @@ def test_a_version_1_study_opens_whole_resumes_and_trains(study):
     assert (session.screen.query.position, session.screen.query.shown) == (2, (0, 3))
     session.answer("choice", 0)
     assert train(study.folder)[0].origin.preference_answers == 7
+
+
+def test_a_session_drawn_from_its_id_resumes_with_the_queries_that_it_was_to_get(study):
+    record = study.store.session_of("halfway")
+    script = study.store.script(record.script)
+    asked = [query.shown for query in study.store.matching(Query, session=record.uuid, phase=2)]
+    plan = plan_queries(script, 2, script.phase[2], record.draw_key, len(study.pool))
+    assert [each.shown for each in plan if each.shown] == [
+        shown for shown, each in zip(asked, plan, strict=True) if each.shown
+    ]
+
+
+def test_sessions_drawn_from_their_id_are_shared_only_once_the_seed_has_left_the_script(study, tmp_path):
+    with pytest.raises(SirlError, match="Change `seed`"):
+        export(study.folder, tmp_path / "out", share=True)
+    assert not (tmp_path / "out").exists()
+    study.script_path.write_text(
+        study.script_path.read_text("utf-8").replace("seed = 3", "seed = 4"), "utf-8"
+    )
+    assert export(study.folder, tmp_path / "out", share=True)
 
 
 def test_a_version_1_answers_file_imports_whole(study, tmp_path):
@@ -93,7 +116,7 @@ def test_version_1_settings_still_name_every_backup_place(study):
     shutil.copytree(DERIVED, home(), ignore=shutil.ignore_patterns("results", "backups", "encoders"))
     settings = load_settings()
     assert (settings.recent, settings.screen, settings.theme) == ([Path("/home/lab/étude")], "HDMI-1", "dark")
-    assert second_places(study) == [Path("/media/old"), Path("/media/usb")]
+    assert second_places(study.store.study_uuid) == [Path("/media/old"), Path("/media/usb")]
 
 
 def test_a_version_2_pool_has_its_task_its_arrow_and_its_hash():

@@ -29,10 +29,13 @@ def import_answers(
     path: Path,
     kind: SessionKind | None = None,
     prefix: str = "",
-    by_id: bool = False,
+    by_id: bool | None = None,
     report: Report = ignore,
 ) -> list[str]:
-    """`path` is a table, an export's folder or its lossless file. Returns an account of what was done."""
+    """Imports a table, an export's folder or its lossless file. Returns an account of what was done.
+
+    `by_id` says whether a table has trajectories' names or indices. None means indices, unless in doubt.
+    """
     path = path.expanduser()
     if path.is_dir():
         path /= LOSSLESS_NAME
@@ -44,6 +47,7 @@ def import_answers(
         raise SirlError(f"There is no file {path}.")
     report(Progress(0, f"Reading {path.name}"))
     with Study(folder) as study:
+        study.require_sound()
         before = _contents(study)
         if path.suffix.lower() == ".json":
             rows = read_lossless(path, study.store)
@@ -53,11 +57,11 @@ def import_answers(
             raise SirlError("A table does not show who answered. Add --kind real, pilot or simulated.")
         else:
             given = read_answers(
-                path, kind, study.pool.source_ids, by_id, lambda done: report(Progress(0.4 * done, "Reading"))
+                path, kind, study, by_id, lambda done: report(Progress(0.4 * done, "Reading"))
             )
             report(Progress(0.4, "Adding the answers"))
             with study.store.transaction():
-                notes = add_answers(study.store, given, kind, study.read_script(), prefix)
+                notes = given.notes + add_answers(study.store, given, kind, study.read_script(), prefix)
         sessions, answers, withdrawn = (
             now - then for now, then in zip(_contents(study), before, strict=True)
         )
@@ -69,10 +73,11 @@ def import_answers(
 
 
 def _counted(items: set[str], noun: str) -> str:
-    return f"{len(items):,} {noun}{'s' * (len(items) != 1)}"
+    return f"1 {noun}" if len(items) == 1 else f"{len(items):,} {noun}s"
 
 
 def _contents(study: Study) -> list[set[str]]:
+    """The UUIDs of the sessions, of the answers and of the withdrawn sessions."""
     store = study.store
     return [{each.uuid for each in store.sessions()}, store.answer_uuids(), store.withdrawn()]
 

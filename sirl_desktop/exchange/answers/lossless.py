@@ -3,24 +3,24 @@
 import base64
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 from learning.errors import SirlError
 from sirl_desktop import __version__
+from sirl_desktop.exchange.answers.columns import ANCHORED
 from sirl_desktop.exchange.limits import MAX_ANSWER_BYTES, require_within
 from sirl_desktop.study.store.records import SessionKind
 from sirl_desktop.study.store.schema import STORE_VERSION
 from sirl_desktop.study.store.store import Store
-from sirl_desktop.study.store.tables import Rows, layouts, without
+from sirl_desktop.study.store.tables import Rows, layouts, read_rows, without
 
 LOSSLESS_NAME, FORMAT, VERSION = "answers.json", "sirl-answers", 1
 
 
 def lossless_text(store: Store, kind: SessionKind) -> str:
-    with store.transaction(write=False):
-        tables = layouts(store)
-        rows = {table.name: table.read(store) for table in tables}
+    tables, rows = layouts(store), read_rows(store)
     rows = without(tables, rows, {row["uuid"] for row in rows["sessions"] if row["kind"] != kind})
     content = {
         table.name: {"columns": table.columns, "rows": [list(row.values()) for row in rows[table.name]]}
@@ -31,12 +31,13 @@ def lossless_text(store: Store, kind: SessionKind) -> str:
 
 
 def read_lossless(path: Path, store: Store) -> Rows:
-    """Checked against the store: the same pool, and no table or column that it lacks."""
+    """The file's rows. They must be about the store's pool, and fit its tables and columns."""
     require_within(path.name, path.stat().st_size, MAX_ANSWER_BYTES, "bytes")
     newer = SirlError(f"{path.name} is from a newer release. Upgrade SIRL Desktop to import it.")
     known = {table.name: set(table.columns) for table in layouts(store)}
     try:
-        stored = json.loads(path.read_bytes(), object_hook=_to_bytes)
+        content = path.read_bytes()
+        stored = json.loads(content, object_hook=_to_bytes)
         if stored["format"] != FORMAT:
             raise KeyError("format")
         if stored["version"] > VERSION or stored["store_version"] > STORE_VERSION:
@@ -53,6 +54,8 @@ def read_lossless(path: Path, store: Store) -> Rows:
     except SirlError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        if re.search(rb'"(target_)?winner"\s*:', content):  # as in the JSON of Salmon and of NEXT
+            raise SirlError(f"{path.name} {ANCHORED}") from error
         raise SirlError(
             f"{path.name} is not the {LOSSLESS_NAME} that `sirl export` writes, or is cut short."
         ) from error

@@ -1,16 +1,24 @@
-"""A plain table's answers as sessions of the store."""
+"""Writes a plain table's answers to the store, one session for each participant."""
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 from uuid import UUID, uuid5
 
 from learning.errors import SirlError
 from sirl_desktop import __version__
 from sirl_desktop.exchange.answers.people import clash, new_id
-from sirl_desktop.exchange.answers.plain_reader import Given
+from sirl_desktop.exchange.answers.plain_reader import POOLED, Given, PlainAnswers
+from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.study.answers import Entry, session_log
+from sirl_desktop.study.fingerprints import (
+    Judgement,
+    fingerprint,
+    growing_fingerprints,
+    judgement,
+    remembered,
+)
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import MAX_QUERIES
 from sirl_desktop.study.store.records import (
@@ -28,26 +36,59 @@ _KINDS = ("similarity", "preference")
 
 
 def add_answers(
-    store: Store, answers: Sequence[Given], kind: SessionKind, script: Script, prefix: str
+    store: Store, answers: PlainAnswers, kind: SessionKind, script: Script, prefix: str
 ) -> list[str]:
-    """Within the caller's transaction. Returns what the researcher should know."""
+    """Call it in a transaction. Returns notes for the researcher."""
     people: dict[str, list[Given]] = defaultdict(list)
-    for each in answers:
+    for each in answers.given:
         people[participant_key(prefix + each.participant)].append(each)
-    withdrawn, growing = store.withdrawn(), {}
-    # Not random, so that whoever withdraws is known when the same table comes again.
-    uuids = {key: str(uuid5(UUID(store.study_uuid), key)) for key in people}
-    for key, given in people.items():
-        if uuids[key] not in withdrawn and (everything := _grown(store, key, uuids[key], kind, given)):
-            growing[key] = everything
-    own = _script(script, list(growing.values())) if growing else script
-    for key, given in growing.items():
+    notes = _leave_out_withdrawn(store, people, answers)
+    grown = {key: _grown(store, key, kind, given) for key, given in people.items()}
+    if growing := {key: given for key, given in grown.items() if given}:
+        own = _script(script, list(growing.values()))
         store.add_script(own)
-        _write(store, uuids[key], given, kind, own, prefix)
-    if gone := len(withdrawn & set(uuids.values())):
-        return [f"Left out {gone} who withdrew from this study."]
-    warning = "People have withdrawn from this study, and a table cannot show who. Check that none is in it."
-    return [warning] if withdrawn and growing else []
+        for key, given in growing.items():
+            _write(store, key, given, kind, own, prefix)
+    return notes
+
+
+def _leave_out_withdrawn(store: Store, people: dict[str, list[Given]], answers: PlainAnswers) -> list[str]:
+    """Removes from `people` those who withdrew, whose IDs the study no longer knows. Returns notes."""
+    withdrawn = store.withdrawn()
+    if not withdrawn:
+        return []
+    traces, gone, unknown = withdrawn | remembered(store), 0, []
+    for key, given in list(people.items()):
+        uuid = answers.uuids.get(participant_key(given[0].participant))
+        if uuid in withdrawn or not traces.isdisjoint(_traces(store, key, given)):
+            del people[key]
+            gone += 1
+        elif uuid is None and not store.session_of(key):
+            unknown.append(given[0].participant)
+    notes = [f"Left out {gone} who withdrew from this study."] if gone else []
+    if not unknown or gone >= len(withdrawn):
+        return notes
+    if answers.exported:
+        raise SirlError(
+            f"People have withdrawn from this study, and this exported table cannot show whether "
+            f"{listed(unknown, 5)} did. Nothing was imported. Import the export's folder or workbook instead."
+        )
+    return [
+        *notes,
+        "People have withdrawn from this study. If the table was edited, check that none is in it.",
+    ]
+
+
+def _traces(store: Store, key: str, given: list[Given]) -> Iterator[str]:
+    """Whatever the study would have kept, had the person who gave these answers withdrawn."""
+    yield str(uuid5(UUID(store.study_uuid), key))  # release 0.2.0 gave this UUID to a table's session
+    for name in {key, participant_key(given[0].participant)}:
+        for asked in _KINDS:
+            yield from growing_fingerprints(store.study_uuid, name, _judgements(given, asked))
+
+
+def _judgements(given: list[Given], asked: str) -> Iterator[Judgement]:
+    return (judgement(each.items, each.tie) for each in given if each.kind == asked)
 
 
 def _as_given(entry: Entry) -> Given:
@@ -67,31 +108,28 @@ def _as_given(entry: Entry) -> Given:
 
 
 def _meaning(each: Given) -> object:
-    """The order of the two that are alike, or tied, means nothing."""
-    pair = sorted(each.items[:2]) if each.tie or each.kind == "similarity" else each.items[:2]
-    return each.kind, *pair, *each.items[2:], each.tie, each.role
+    return judgement(each.items, each.tie), each.role
 
 
-def _grown(store: Store, key: str, uuid: str, kind: SessionKind, given: list[Given]) -> list[Given]:
+def _grown(store: Store, key: str, kind: SessionKind, given: list[Given]) -> list[Given]:
     """All of this person's answers if the table adds to them, or none if it does not."""
     if (session := store.session_of(key)) is None:
         return given
     log = session_log(store, session.uuid)
-    everything = [
-        _as_given(each) for each in log if not each.answer.undone_at and each.answer.outcome != "skip"
-    ]
+    everything = [_as_given(entry) for entry in log if entry.stands]
     added = []
     for asked in _KINDS:
         had = Counter(_meaning(each) for each in everything if each.kind == asked)
         for each in (each for each in given if each.kind == asked):
             had[_meaning(each)] -= 1
-            added += [each] * (had[_meaning(each)] < 0)
+            if had[_meaning(each)] < 0:
+                added.append(each)
         # A table may repeat earlier answers or continue them. One that does neither is of someone else.
-        if +had and -had:
+        if min(had.values(), default=0) < 0 < max(had.values(), default=0):
             raise clash(session.participant, session.kind)
-    if added and (session.uuid != uuid or session.kind != kind):
+    if added and (not session.from_table or session.kind != kind):
         raise clash(session.participant, session.kind)
-    return added and everything + added
+    return everything + added if added else []
 
 
 def _script(script: Script, people: list[list[Given]]) -> Script:
@@ -108,7 +146,7 @@ def _script(script: Script, people: list[list[Given]]) -> Script:
 
 
 def _write(
-    store: Store, uuid: str, given: list[Given], kind: SessionKind, script: Script, prefix: str
+    store: Store, key: str, given: list[Given], kind: SessionKind, script: Script, prefix: str
 ) -> None:
     scenarios = list(dict.fromkeys(each.scenario for each in given if each.scenario))
     if len(scenarios) > 1:
@@ -118,10 +156,13 @@ def _write(
         "conditions": json.dumps(list(dict.fromkeys(each.condition for each in given if each.condition))),
         "script": script_key(script),
     }
-    if store.session(uuid):
+    if session := store.session_of(key):
+        uuid = session.uuid
         store.delete_queries(uuid)
         store.update(SessionRecord, uuid, **fields)
     else:
+        # The UUID is not random, so that every copy of the study gives this table's person the same one.
+        uuid = fingerprint(store.study_uuid, key, _judgements(given, given[0].kind))
         name, now = new_id(store, given[0].participant, prefix), timestamp()
         store.add(
             SessionRecord(
@@ -133,7 +174,9 @@ def _write(
                 simulator=IMPORTED if kind == "simulated" else None,
                 started_at=now,
                 finished_at=now,
-                notes="Imported from a table.",
+                notes="Pooled votes from a table; not one person."
+                if POOLED in name
+                else "Imported from a table.",
                 **fields,
             )
         )
@@ -145,7 +188,8 @@ def _records(session: str, phase: int, given: list[Given]) -> Iterator[Query | A
     asked: dict[frozenset[int], str] = {}
     for position, each in enumerate(given):
         # The chosen one takes each pane in turn, so that nobody seems to favour a position.
-        pane, others = 0 if each.tie else position % len(each.items), list(each.items)
+        pane = 0 if each.tie else position % len(each.items)
+        others = list(each.items)
         chosen = others.pop(-1 if each.kind == "similarity" else 0)
         shown = dict(zip("abc", [*others[:pane], chosen, *others[pane:]], strict=False))
         uuid = uuid5(UUID(session), f"{each.kind} {position}")

@@ -14,7 +14,7 @@ from learning.progress import Progress, unreported
 from sirl_desktop.exchange.limits import MAX_BYTES, MAX_WORKBOOK_BYTES, require_small_unpacked, require_within
 from sirl_desktop.exchange.tables.names import folded, listed
 from sirl_desktop.exchange.tables.numbers import NUMBER
-from sirl_desktop.exchange.tables.table import SAMPLE_ROWS, InputTable, Row
+from sirl_desktop.exchange.tables.table import SAMPLE_ROWS, HeaderTest, InputTable, Row
 
 T = TypeVar("T")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
@@ -22,7 +22,7 @@ _SAMPLE_CHARACTERS, _ROWS_A_REPORT = 1_000_000, 20_000
 
 
 def read_tables(
-    path: Path, sheet: str = "", progress: Progress = unreported
+    path: Path, sheet: str = "", progress: Progress = unreported, is_header: HeaderTest | None = None
 ) -> Generator[InputTable, None, None]:
     """A workbook has one for each visible sheet with data. Finish with one before asking for the next."""
     if path.suffix.lower() not in TABLE_SUFFIXES:
@@ -31,7 +31,9 @@ def read_tables(
         raise SirlError(f"There is no file {path}.")
     found = False
     workbook = path.suffix.lower().startswith(".xls")
-    for table in _sheets(path, sheet, progress) if workbook else _delimited(path, progress):
+    for table in (
+        _sheets(path, sheet, progress, is_header) if workbook else _delimited(path, progress, is_header)
+    ):
         if not table.empty:
             found = True
             yield table
@@ -39,7 +41,7 @@ def read_tables(
         raise SirlError(f"{path.name} has no rows of data.")
 
 
-def _delimited(path: Path, progress: Progress) -> Iterator[InputTable]:
+def _delimited(path: Path, progress: Progress, is_header: HeaderTest | None) -> Iterator[InputTable]:
     size = path.stat().st_size
     require_within(path.name, size, MAX_BYTES, "bytes")
     with path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig", newline="") as file:
@@ -54,7 +56,7 @@ def _delimited(path: Path, progress: Progress) -> Iterator[InputTable]:
 
         separator = _decoded(path, lambda: _separator(file.read(_SAMPLE_CHARACTERS)))
         file.seek(0)
-        yield InputTable(path.name, rows(), "," if separator == ";" else ".")
+        yield InputTable(path.name, rows(), "," if separator == ";" else ".", is_header=is_header)
 
 
 def _decoded(path: Path, read: Callable[[], T]) -> T:
@@ -81,7 +83,9 @@ def _separator(text: str) -> str:
     return " " if len(words) > 1 and all(map(NUMBER.fullmatch, words)) else ","
 
 
-def _sheets(path: Path, wanted: str, progress: Progress) -> Iterator[InputTable]:
+def _sheets(
+    path: Path, wanted: str, progress: Progress, is_header: HeaderTest | None
+) -> Iterator[InputTable]:
     import openpyxl  # here, because only workbooks need it and it is slow to import
 
     def rows(sheet: Any) -> Iterator[Row]:
@@ -103,7 +107,9 @@ def _sheets(path: Path, wanted: str, progress: Progress) -> Iterator[InputTable]
         if not sheets:
             raise SirlError(f"{path.name} has no sheet {wanted!r}. It has {listed(book.sheetnames)}.")
         for sheet in sheets:
-            yield InputTable(f"{path.name}, sheet {sheet.title}", rows(sheet), sheet=sheet.title)
+            yield InputTable(
+                f"{path.name}, sheet {sheet.title}", rows(sheet), sheet=sheet.title, is_header=is_header
+            )
 
 
 def _unpacked(path: Path, read: Callable[[], T]) -> T:

@@ -1,7 +1,7 @@
 """Finds the header among a file's first rows, and hands on the rows below it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from sirl_desktop.exchange.tables.names import UNITS, folded
 from sirl_desktop.exchange.tables.numbers import NUMBER, decimal_mark
 
 Row = list[str]
+HeaderTest = Callable[[list[str]], object]  # says whether these folded names are a table's header
 SAMPLE_ROWS = 200
 _CELLS_AT_ONCE = 20_000
 _TOTALS = {"total", "totals", "subtotal", "grand total", "sum", "mean", "average"}
@@ -24,11 +25,19 @@ class Batch(NamedTuple):
 class InputTable:
     """Column names are folded. Without a header they are the numbers from 0, as an array's are."""
 
-    def __init__(self, source: str, rows: Iterator[Row], usual_mark: str = ".", sheet: str = "") -> None:
+    def __init__(
+        self,
+        source: str,
+        rows: Iterator[Row],
+        usual_mark: str = ".",
+        sheet: str = "",
+        is_header: HeaderTest | None = None,
+    ) -> None:
         self.source, self.sheet = source, sheet
         numbered = ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
         sample = list(islice(numbered, SAMPLE_ROWS))
-        self._header, names, first = _heading([row for _, row in sample])
+        first_rows = [row for _, row in sample]
+        self._header, names, first = _known_heading(first_rows, is_header) or _heading(first_rows)
         self._rows = chain(sample[first:], numbered)
         self.empty = first == len(sample)
         self._width = len(names)
@@ -76,6 +85,14 @@ class InputTable:
                 "If commas are both decimal marks and separators, save the file with semicolons."
             )
         return number, (row + [""] * self._width)[: self._width]
+
+
+def _known_heading(rows: list[Row], is_header: HeaderTest | None) -> tuple[Row, list[str], int] | None:
+    """The first row that passes the test. Rows of words without any number would pass for headers too."""
+    for at, row in enumerate(rows):
+        if is_header and is_header(names := list(map(folded, row))):
+            return row, names, at + 1
+    return None
 
 
 def _filled(row: Row) -> int:

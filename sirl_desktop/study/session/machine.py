@@ -23,6 +23,7 @@ from sirl_desktop.study.session.queries import PhaseQueries
 from sirl_desktop.study.session.screens import End, Page, Screen, Trial
 from sirl_desktop.study.session.speeds import ANSWERED_AT_SPEED, SPEED_CHANGED, speed_text
 from sirl_desktop.study.session.stopwatch import Stopwatch
+from sirl_desktop.study.store.backups import SessionBackups
 from sirl_desktop.study.store.connection import StoreError
 from sirl_desktop.study.store.records import Answer, Event, Outcome, Response, SessionRecord, timestamp
 from sirl_desktop.study.store.store import Store
@@ -61,6 +62,7 @@ class Session:
         clock: Callable[[], float] = time.perf_counter,
         embeddings: Offers | None = None,
         lock: SessionLock | None = None,
+        backups: SessionBackups | None = None,
     ) -> None:
         """Without `embeddings` to choose with, an active phase asks at random and records that it did."""
         self.record, self.script = record, script
@@ -69,6 +71,7 @@ class Session:
         self.screen: Screen
         self._store, self._pool_size, self._embeddings = store, pool_size, embeddings or {}
         self._lock, self._clock, self._began = lock, clock, (datetime.now(UTC), clock())
+        self._backups = backups
         self._unsaved: tuple[Screen, Callable[[], None]] | None = None
         self._uses = Counter[str]()
         self._speed = 1.0  # of playback, in the query that is shown
@@ -99,6 +102,8 @@ class Session:
     def close(self) -> None:
         """Drops any step that failed, and frees the lock so that another program can resume the session."""
         self._unsaved = None
+        if self._backups:
+            self._backups.wait()
         if self._lock:
             self._lock.close()
 
@@ -116,6 +121,8 @@ class Session:
         else:
             if isinstance(self.screen, End):
                 self.close()
+            elif self._backups and self.stored:
+                self._backups.note_step()
 
     def _now(self) -> str:
         """The time is counted from the start of this sitting so that setting the clock upsets nothing."""

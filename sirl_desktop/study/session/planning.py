@@ -1,4 +1,4 @@
-"""What a participant is given, drawn from the study's seed: scenario, conditions, queries and positions."""
+"""What a participant is given, drawn from the script's seed: scenario, conditions, queries and positions."""
 
 import hashlib
 import json
@@ -65,7 +65,7 @@ def _with_active(drawn: list[Planned], phase: QueryPhase) -> list[Planned]:
 
 
 def plan_queries(script: Script, index: int, phase: QueryPhase, key: str, pool_size: int) -> list[Planned]:
-    """The queries of phase `index` for the participant with this key, in order."""
+    """The queries of phase `index` for the session with this `draw_key`, in order."""
     # Counting only like phases means that adding a page of text changes nobody's queries.
     alike = sum(
         isinstance(each, type(phase)) and each.practice == phase.practice for each in script.phase[:index]

@@ -11,7 +11,15 @@ from sirl_desktop.study.session.active_embedding import current_offers
 from sirl_desktop.study.session.lock import SessionLock
 from sirl_desktop.study.session.machine import Session
 from sirl_desktop.study.session.planning import assign
-from sirl_desktop.study.store.records import SessionKind, SessionRecord, participant_key
+from sirl_desktop.study.store.backups import SessionBackups
+from sirl_desktop.study.store.records import (
+    SessionKind,
+    SessionRecord,
+    draw_key,
+    new_session_uuid,
+    new_uuid,
+    participant_key,
+)
 from sirl_desktop.study.store.store import script_key
 
 MAX_ID_LENGTH = 64
@@ -48,9 +56,12 @@ def start_session(
 
 
 def _open(study: Study, record: SessionRecord, script: Script, clock: Callable[[], float]) -> Session:
-    if record.kind != "simulated":  # found out before anyone sits down, not at their first answer
+    backups = None
+    if record.kind != "simulated":
+        # A fault must be found before anyone sits down, not at their first answer.
         study.require_sound()
         study.store.require_writable()
+        backups = SessionBackups(study.folder, study.pool)
     embeddings = current_offers(study, script, record.kind)
     return Session(
         study.store,
@@ -60,6 +71,7 @@ def _open(study: Study, record: SessionRecord, script: Script, clock: Callable[[
         clock,
         embeddings,
         SessionLock(study, record.participant),
+        backups,
     )
 
 
@@ -71,8 +83,10 @@ def new_record(
     simulator: str | None = None,
 ) -> SessionRecord:
     key = participant_key(participant)
-    scenario, conditions = assign(script, key, peers)
+    uuid = new_uuid() if kind == "simulated" else new_session_uuid()
+    scenario, conditions = assign(script, draw_key(uuid, key), peers)
     return SessionRecord(
+        uuid=uuid,
         participant=participant.strip(),
         participant_key=key,
         kind=kind,
@@ -90,5 +104,6 @@ def resume_session(
     """Carries on at the same query, under the script that the session began with."""
     record = resumable(study, participant)
     if record is None:
+        study.require_sound()  # only the backups may have it
         raise SirlError(f"{participant.strip()} has no session to resume.")
     return _open(study, record, study.store.script(record.script), clock)

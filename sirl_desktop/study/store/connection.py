@@ -31,7 +31,7 @@ _FIXES = {
         "The session has been changed in another window or on another computer. Start the same ID again."
     ),
 }
-# Ends a journal that names another file, which SQLite would open and may delete. Ours never do.
+# These bytes end a journal that names another file, which SQLite would open and may delete.
 _JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 
 
@@ -40,11 +40,24 @@ class StoreError(SirlError):
 
 
 class DamagedStore(StoreError):
-    """Only a backup helps."""
+    """The store must be restored before it is used."""
 
     def __init__(self, path: Path, problem: str) -> None:
         self.problem = f"{path} is {problem}."
-        super().__init__(f"{self.problem} `sirl restore` on its study brings back the newest sound backup.")
+        super().__init__(f"{self.problem} `sirl restore` on its study brings back all that can be found.")
+
+
+class OutdatedStore(DamagedStore):
+    """The store has been put back to an older copy, as a sync client may do."""
+
+    def __init__(self, path: Path, backup: Path, sessions: int) -> None:
+        people = "1 participant" if sessions == 1 else f"{sessions:,} participants"
+        problem = f"older than its backups, which hold answers of {people} that it lacks (see {backup})"
+        super().__init__(path, problem)
+
+
+class Conflict(StoreError):
+    """A row could not be written, because it contradicts the rows that are there."""
 
 
 def moved(folder: Path) -> StoreError:
@@ -53,9 +66,10 @@ def moved(folder: Path) -> StoreError:
 
 def store_error(path: Path, error: sqlite3.DatabaseError) -> StoreError:
     family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-    if family in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+    if family in ("SQLITE_CORRUPT", "SQLITE_NOTADB") or str(error).startswith("Could not decode"):
         return DamagedStore(path, "damaged")
-    return StoreError(f"Cannot use {path}: {error}. {_FIXES.get(family, '')}".strip())
+    kind = Conflict if family == "SQLITE_CONSTRAINT" else StoreError
+    return kind(f"Cannot use {path}: {error}. {_FIXES.get(family, '')}".strip())
 
 
 @contextmanager
@@ -107,6 +121,8 @@ def _inspect(db: sqlite3.Connection, path: Path) -> None:
                 f"{path} has a {kind} {name!r} that SIRL Desktop did not make and that could alter answers. "
                 "Remove it with an SQLite tool, or move the file away and run `sirl restore`."
             )
+    if tables - {name for _, name, _ in _schema(db)}:
+        raise DamagedStore(path, "damaged")
     rows = db.execute("SELECT uuid FROM study LIMIT 2").fetchall()
     if len(rows) != 1 or not re.fullmatch("[0-9a-f-]{36}", str(rows[0][0])):  # it names a backup's folder
         raise DamagedStore(path, "damaged")
@@ -133,6 +149,6 @@ def _refuse_foreign_journal(journal: Path) -> None:
 
 
 def _uri_path(path: Path) -> str:
-    """With no authority, which SQLite refuses: a network share is ////server/share."""
+    """The path for a `file:` URI. SQLite refuses a host name, so a network share is ////server/share."""
     after_scheme = path.absolute().as_uri().removeprefix("file:")
     return after_scheme if after_scheme.startswith("///") else f"//{after_scheme}"

@@ -13,10 +13,26 @@ Outcome = Literal["choice", "tie", "skip"]
 IMPORTED = "imported"  # how a query from a table was chosen; where its trajectories stood is not known
 # Nothing is known of how imported queries were drawn; the researcher vouches for them.
 DRAWN_AT_RANDOM = frozenset({"random", "shared", "fallback-random", IMPORTED})
+_VERSION_DIGIT = 14  # its place in the text of a UUID
 
 
 def new_uuid() -> str:
     return str(uuid4())
+
+
+def new_session_uuid() -> str:
+    """A random UUID marked as version 8, which says that the session's queries are drawn from it."""
+    uuid = new_uuid()
+    return f"{uuid[:_VERSION_DIGIT]}8{uuid[_VERSION_DIGIT + 1 :]}"
+
+
+def draw_key(uuid: str, key: str) -> str:
+    """What a session's scenario and queries are drawn from, together with the script's seed.
+
+    For a person this is the session's secret UUID, since from an ID anyone could work out their queries.
+    Simulated sessions, which must be repeatable, and sessions of release 0.2.0 go by `key`, their ID.
+    """
+    return uuid if uuid[_VERSION_DIGIT] == "8" else key
 
 
 def timestamp(moment: datetime | None = None) -> str:
@@ -43,6 +59,15 @@ class SessionRecord:
     finished_at: str | None = None
     excluded: str | None = None  # the reason
     notes: str = ""
+
+    @property
+    def draw_key(self) -> str:
+        return draw_key(self.uuid, self.participant_key)
+
+    @property
+    def from_table(self) -> bool:
+        """Whether it was imported from a plain table. Only those sessions have a UUID of version 5."""
+        return self.uuid[_VERSION_DIGIT] == "5"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,12 +42,24 @@ _TABLES = {
     Response: "responses",
     Event: "events",
 }
-# Beside the store, so that even an old copy put in its place forgets these sessions on being opened.
+# This list lies beside the store, so that even an old copy put in its place forgets these sessions.
 WITHDRAWN_NAME = "withdrawn.txt"
+FINGERPRINTS_NAME = "withdrawn-fingerprints.txt"
+_PAGES_AT_ONCE = 256  # a copy lets a waiting writer in after each megabyte
+# The columns that can be longer than a sector. SQLite's own check does not look inside a value.
+_LONG_TEXTS = (
+    ("scripts", "json"),
+    ("events", "text"),
+    ("responses", "value"),
+    ("sessions", "notes"),
+    ("sessions", "excluded"),
+    ("embeddings", "trained_on"),
+)
+_LOST = bytes(8)  # what a zeroed sector leaves in a value
 
 
 class Store:
-    """After a fault, or when its file has been replaced, it opens the file again by itself."""
+    """An open store. After a fault, or when its file has been replaced, it opens the file again."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -57,17 +69,16 @@ class Store:
         self._db = connect(path)
         try:
             [(self.study_uuid, self.pool_hash)] = self.execute("SELECT uuid, pool_hash FROM study")
-            if (listed := path.with_name(WITHDRAWN_NAME)).exists():
-                self.erase(set(listed.read_text(encoding="utf-8-sig", errors="ignore").split()))
+            self.erase(listed_withdrawals(path.parent))
         except BaseException:
             self.close()
             raise
 
     @staticmethod
-    def create(path: Path, pool_hash: str) -> None:
+    def create(path: Path, pool_hash: str, uuid: str | None = None) -> None:
         with explained(path), closing(sqlite3.connect(path)) as db, db:
             db.executescript(f"BEGIN; {SCHEMA}")
-            db.execute("INSERT INTO study (uuid, pool_hash) VALUES (?, ?)", (new_uuid(), pool_hash))
+            db.execute("INSERT INTO study (uuid, pool_hash) VALUES (?, ?)", (uuid or new_uuid(), pool_hash))
 
     def close(self) -> None:
         self._db.close()
@@ -83,7 +94,7 @@ class Store:
             raise StoreError(os_problem(error, self.path)) from error
 
     def require_in_place(self) -> None:
-        """Writing into a study that has been moved would make its folder anew, in the way of the real one."""
+        """Raises if the study has been moved, since a write would then make a new folder in its old place."""
         opened, self._opened = self._opened, None
         found = self._find()
         if opened is None or not os.path.samestat(opened, found):
@@ -139,7 +150,7 @@ class Store:
         rows = self.execute(
             f"SELECT {', '.join(names)} FROM {_TABLES[record]} WHERE {where} ORDER BY rowid", *values
         )
-        # As unpickling does it: a frozen class's own constructor takes several times as long.
+        # The fields are set directly, because a frozen class's constructor takes several times as long.
         records = [object.__new__(record) for _ in rows]
         for each, row in zip(records, rows, strict=True):
             vars(each).update(zip(names, row, strict=True))
@@ -179,6 +190,19 @@ class Store:
     def answer_uuids(self) -> set[str]:
         return {uuid for (uuid,) in self.execute("SELECT uuid FROM answers")}
 
+    def has_answer(self, uuid: str) -> bool:
+        return bool(self.execute("SELECT 1 FROM answers WHERE uuid = ?", uuid))
+
+    def latest_answers(self) -> dict[str, str | None]:
+        """The UUID of each session's last answer, or None where a person has given none yet."""
+        return dict(
+            self.execute(
+                "SELECT uuid, (SELECT answers.uuid FROM queries JOIN answers ON query = queries.uuid "
+                "WHERE session = sessions.uuid ORDER BY phase DESC, position DESC, answers.rowid DESC "
+                "LIMIT 1) AS latest FROM sessions WHERE kind != 'simulated' OR latest NOT NULL"
+            )
+        )
+
     def declined(self) -> int:
         """How many real participants declined consent."""
         return int(self.execute("SELECT declined FROM study")[0][0])
@@ -196,9 +220,8 @@ class Store:
         self.execute("DELETE FROM queries WHERE session = ?", session)
 
     def add_script(self, script: Script) -> None:
-        self.execute(
-            "INSERT OR IGNORE INTO scripts VALUES (?, ?)", script_key(script), script.model_dump_json()
-        )
+        text = script.model_dump_json()
+        self.execute("INSERT OR IGNORE INTO scripts VALUES (?, ?)", key_of_json(text), text)
 
     def script(self, key: str) -> Script:
         """A session's own script, with the defaults of its day filled in."""
@@ -225,21 +248,46 @@ class Store:
             self.execute("VACUUM")
 
     def verify(self) -> None:
-        problems = [row for row in self.execute("PRAGMA integrity_check") if row != ("ok",)]
-        kinds = {kind for (kind,) in self.execute("SELECT kind FROM sessions")}  # they name folders
-        if problems or self.execute("PRAGMA foreign_key_check") or kinds - set(get_args(SessionKind)):
+        """Raises `DamagedStore` if any part of the file is damaged. Mere reading may just skip that part."""
+        with self.transaction(write=False):
+            self.execute("PRAGMA shrink_memory")  # pages that were read earlier are read from the disk again
+            sound = (
+                self.execute("PRAGMA integrity_check(1)") == [("ok",)]
+                and not self.execute("PRAGMA foreign_key_check")
+                and all(session.kind in get_args(SessionKind) for session in self.sessions())
+                and self._long_values_are_whole()
+            )
+        if not sound:
             raise DamagedStore(self.path, "damaged")
 
+    def _long_values_are_whole(self) -> bool:
+        for table, text in _LONG_TEXTS:
+            if self.execute(f"SELECT 1 FROM {table} WHERE instr(CAST({text} AS BLOB), ?)", _LOST):
+                return False
+        # An embedding may have zeros of its own, and then the hash in its name vouches for it.
+        return all(
+            _LOST not in content or hashlib.sha256(content).hexdigest()[:8] in name
+            for name, content in self.execute("SELECT name, content FROM embeddings")
+        )
+
     def require_writable(self) -> None:
-        """By a real write, which changes nothing."""
+        """Raises unless the store can be written to. It finds out by a write that changes nothing."""
         [(version,)] = self.execute("PRAGMA user_version")
         self.execute(f"PRAGMA user_version = {version}")
 
     def copy_to(self, path: Path) -> None:
+        """Writes a copy, unless the store is damaged: a damaged copy must never push good ones out."""
         self.require_in_place()
-        with replacing(path) as scratch, explained(path), closing(sqlite3.connect(scratch)) as copy:
-            copy.execute("PRAGMA fullfsync=ON")
-            self._db.backup(copy)
+        with replacing(path) as scratch:
+            with explained(path), closing(sqlite3.connect(scratch)) as copy:
+                # `replacing` syncs the file. Syncing it here would keep a session's next write waiting.
+                copy.execute("PRAGMA synchronous=OFF")
+                self._db.backup(copy, pages=_PAGES_AT_ONCE, sleep=0.01)
+            try:
+                with closing(Store(scratch)) as copied:
+                    copied.verify()  # the copy is checked, since checking the store would lock it for longer
+            except DamagedStore:
+                raise DamagedStore(self.path, "damaged") from None
 
 
 @contextmanager
@@ -252,4 +300,14 @@ def throwaway_store() -> Iterator[Store]:
 
 
 def script_key(script: Script) -> str:
-    return hashlib.sha256(script.model_dump_json().encode()).hexdigest()[:16]
+    """The script's key in the table `scripts`."""
+    return key_of_json(script.model_dump_json())
+
+
+def key_of_json(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def listed_withdrawals(folder: Path) -> set[str]:
+    path = folder / WITHDRAWN_NAME
+    return set(path.read_text(encoding="utf-8-sig", errors="ignore").split()) if path.exists() else set()

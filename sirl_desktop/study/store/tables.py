@@ -18,17 +18,28 @@ class TableLayout:
     references: tuple[tuple[str, str], ...]  # a column, and the table whose key it holds
 
     def read(self, store: Store) -> list[Row]:
-        """In the order of their writing, which is the order of a session's answers."""
+        """The rows in the order of their writing, which is the order of a session's answers."""
         names = ", ".join(f'"{column}"' for column in self.columns)
         rows = store.execute(f'SELECT {names} FROM "{self.name}" ORDER BY rowid')
         return [dict(zip(self.columns, row, strict=True)) for row in rows]
+
+    def insert(self, store: Store, row: Row) -> None:
+        columns, marks = ", ".join(f'"{column}"' for column in row), ", ".join("?" * len(row))
+        store.execute(f'INSERT INTO "{self.name}" ({columns}) VALUES ({marks})', *row.values())
+
+    def update(self, store: Store, row: Row, column: str) -> None:
+        """Gives the store's version of `row` the value that `row` has in `column`."""
+        where = " AND ".join(f'"{each}" = ?' for each in self.key)
+        store.execute(
+            f'UPDATE "{self.name}" SET "{column}" = ? WHERE {where}', row[column], *self.identity(row)
+        )
 
     def identity(self, row: Row) -> tuple[Any, ...]:
         return tuple(row.get(column) for column in self.key or self.columns)
 
 
 def layouts(store: Store) -> list[TableLayout]:
-    """Each table after those that it refers to."""
+    """The store's tables, each after those that it refers to."""
     found = {}
     for (name,) in store.execute(
         "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
@@ -42,6 +53,11 @@ def layouts(store: Store) -> list[TableLayout]:
         )
     parents = {name: {table for _, table in each.references} - {name} for name, each in found.items()}
     return [found[name] for name in TopologicalSorter(parents).static_order()]
+
+
+def read_rows(store: Store) -> Rows:
+    with store.transaction(write=False):
+        return {table.name: table.read(store) for table in layouts(store)}
 
 
 def owners(tables: list[TableLayout], rows: Rows) -> dict[str, list[str | None]]:
@@ -63,11 +79,12 @@ def owners(tables: list[TableLayout], rows: Rows) -> dict[str, list[str | None]]
 
 
 def without(tables: list[TableLayout], rows: Rows, sessions: set[str]) -> Rows:
-    """Less these sessions, and less the scripts that only they used."""
+    """The rows without these sessions, and without the scripts that only they used."""
     belongs = owners(tables, rows)
     kept = {
         name: [row for row, owner in zip(own, belongs[name], strict=True) if owner not in sessions]
         for name, own in rows.items()
+        if name in belongs
     }
     used = {row["script"] for row in kept["sessions"]}
     return kept | {"scripts": [row for row in kept["scripts"] if row["hash"] in used]}

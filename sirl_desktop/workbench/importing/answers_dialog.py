@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.answers import KINDS
@@ -20,7 +20,10 @@ class AnswersDialog(QDialog):
         self._study, self.account, self.job = study, list[str](), JobBar()
         self.path, self.kind = QLineEdit(), QComboBox()
         self.prefix = QLineEdit(placeholderText="Only if IDs clash, such as lab2-")
-        self.by_id = QCheckBox("The table has the trajectories’ names, not their indices")
+        self.by_id = QComboBox()
+        self.by_id.addItem("Positions from 0, but ask if in doubt", None)
+        self.by_id.addItem("Names, as in your files (--source-ids)", True)
+        self.by_id.addItem("Positions from 0 (--indices)", False)
         self.kind.addItem("As an export states it", None)
         for kind in KINDS:
             self.kind.addItem(kind.capitalize(), kind)
@@ -30,7 +33,7 @@ class AnswersDialog(QDialog):
         form.addRow("File", row(self.path, button("Choose…", self._choose, "control")))
         form.addRow("Kind of session", self.kind)
         form.addRow("Before each ID", self.prefix)
-        form.addRow("", self.by_id)
+        form.addRow("A table’s trajectories", self.by_id)
         about = label(
             "Choose answers.json from an export of another copy of this study, or a table with the columns "
             "of similarity.csv or preference.csv. Answers that are already here are not added again.",
@@ -59,7 +62,7 @@ class AnswersDialog(QDialog):
             Path(self.path.text().strip()),
             self.kind.currentData(),
             self.prefix.text(),
-            self.by_id.isChecked(),
+            self.by_id.currentData(),
         )
 
     def _done(self, account: list[str]) -> None:

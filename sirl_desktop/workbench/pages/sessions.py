@@ -15,7 +15,7 @@ from sirl_desktop.study.administration import set_excluded, set_kind, set_notes
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.simulation import MAX_SIMULATED
 from sirl_desktop.study.store.records import SessionKind, SessionRecord
-from sirl_desktop.study.withdrawal import OUT_OF_REACH, withdraw
+from sirl_desktop.study.withdrawal import OUT_OF_REACH, describe, withdraw
 from sirl_desktop.workbench.open_study import OpenStudy
 from sirl_desktop.workbench.pages.page import Page, empty_state
 from sirl_desktop.workbench.widgets.background import JobBar
@@ -86,9 +86,8 @@ class SessionsPage(Page):
             "are kept apart from real results."
         )
         counts = len(used.of("similarity")), len(used.of("preference"))
-        self.summary.setText(
-            f"Results use {counts[0]:,} similarity and {counts[1]:,} preference answers" * any(counts)
-        )
+        summary = f"Results use {counts[0]:,} similarity and {counts[1]:,} preference answers"
+        self.summary.setText(summary if any(counts) else "")
         self._note.setText(table.note)
         self.table.show_table(table)
         if table.rows:
@@ -169,7 +168,8 @@ class SessionsPage(Page):
 
     def _withdraw(self) -> None:
         participant, folder = self.selected.participant, self.model.study.folder
-        warning = f"Erase everything about {participant} from this study, its backups and its trained models?"
+        person = describe(self.model.study, self.selected)
+        warning = f"Erase everything about {person} from this study, its backups and its trained models?"
         if not confirm(self, f"{warning} This cannot be undone.\n\n{OUT_OF_REACH}", "Erase for good"):
             return
         self.withdrawing.emit()
@@ -179,6 +179,7 @@ class SessionsPage(Page):
                 return withdraw(study, participant)
 
         self.model.reader.run(
-            erase, lambda left: tell(self, "\n\n".join(["Erased.", *left]), QMessageBox.Icon.Information)
+            erase,
+            lambda left: tell(self, "\n\n".join([f"Erased {person}.", *left]), QMessageBox.Icon.Information),
         )
         self.model.refresh()

@@ -5,7 +5,6 @@ import numpy as np
 import openpyxl
 import pytest
 
-from learning.errors import SirlError
 from sirl_desktop.exchange.export import export
 from sirl_desktop.exchange.report import write_report
 from sirl_desktop.results.request import Request
@@ -94,12 +93,6 @@ def test_the_tables_hold_exactly_what_results_use_and_the_log_everything(study, 
     assert described == {(path.stem, column) for path in tables for column in rows(path)[0]}
 
 
-def test_one_kind_never_overwrites_the_export_of_another(study, tmp_path):
-    export(study.folder, tmp_path)
-    with pytest.raises(SirlError, match="holds an export of real sessions"):
-        export(study.folder, tmp_path, "simulated")
-
-
 def test_typed_text_stays_text_in_spreadsheets(study, tmp_path):
     export(study.folder, tmp_path)
     assert (tmp_path / "questionnaire.csv").read_bytes().startswith(b"\xef\xbb\xbf")
@@ -112,16 +105,14 @@ def test_typed_text_stays_text_in_spreadsheets(study, tmp_path):
 def test_the_version_for_sharing_has_no_ids_times_or_free_text(study, tmp_path):
     written = export(study.folder, tmp_path / "out", share=True)
     book = openpyxl.load_workbook(tmp_path / "out/study.xlsx")
-    texts = [path.read_text(encoding="utf-8-sig") for path in written if path.suffix == ".csv"]
+    texts = [path.read_text(encoding="utf-8-sig") for path in written if path.suffix in (".csv", ".json")]
     with np.load(tmp_path / "out/answers.npz") as answers:
         everything = str([texts, [list(sheet.values) for sheet in book], answers["triplet_participants"]])
-    assert {path.suffix for path in (tmp_path / "out").iterdir()} == {".csv", ".xlsx", ".npz"}
+    assert not (tmp_path / "out/answers.json").exists()
     assert not re.search(
         r"Zo|Quokka|sombrero|asleep|größer|\d{4}-\d\d-\d\dT|[0-9a-f]{8}-[0-9a-f]{4}-", everything
     )
     assert [row["value"] for row in rows(tmp_path / "out/questionnaire.csv")] == ["5", "5"]
-    with pytest.raises(SirlError, match="not empty"):
-        export(study.folder, tmp_path / "out", share=True)
 
 
 def test_the_report_is_one_file_with_both_sets_of_statistics_and_the_script_change(study, tmp_path):

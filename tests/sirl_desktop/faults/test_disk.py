@@ -26,7 +26,8 @@ from sirl_desktop.study.folder import Study, create_study
 from sirl_desktop.study.restoring import restore
 from sirl_desktop.study.session.start import resume_session, start_session
 from sirl_desktop.study.simulation import play
-from sirl_desktop.study.store.backups import KEPT, copies
+from sirl_desktop.study.store.backups import KEPT
+from sirl_desktop.study.store.copies import copies
 from sirl_desktop.study.store.records import Event
 from sirl_desktop.study.withdrawal import withdraw
 from sirl_desktop.study.workstation import change_settings, load_settings
@@ -64,7 +65,7 @@ def test_an_answer_that_cannot_be_saved_is_saved_as_given_once_the_fault_is_mend
     with Study(study.folder) as again:
         again.check()
         answers = [entry.answer for entry in read_log(again.store)]
-        assert [each.kind for each in again.store.select(Event)] == ["completed"]
+        assert len(again.store.events(kind="completed")) == 1
     assert [each.pane for each in answers] == [0, 1, 2]
     assert (answers[-1].response_seconds, answers[-1].replays) == (2, 1)
 
@@ -159,7 +160,7 @@ def test_a_truncated_or_lost_store_is_named_and_restored_from_the_newest_sound_b
         if kept is not None:
             [aside] = (study.folder / "backups").glob("damaged-*")
             assert aside.read_bytes() == evidence
-            assert f"{aside} is damaged and cannot be cleaned" in withdraw(restored, "P1")[0]
+            assert f"{aside} is damaged and cannot be cleaned" in " ".join(withdraw(restored, "P1"))
 
 
 def test_the_command_restores_the_second_place_into_a_whole_study(make_study, drive, sirl):

@@ -10,6 +10,7 @@ from learning.errors import SirlError
 from sirl_desktop.jobs.errors import explain
 from sirl_desktop.jobs.home import home
 from sirl_desktop.jobs.job import Job
+from sirl_desktop.study.session.start import start_session
 
 HERE = "tests.sirl_desktop.faults.test_errors"
 SECRET = "Quokka-41"
@@ -50,11 +51,8 @@ def test_an_error_or_crash_in_a_job_is_told_and_logged(function, place):
 
 def test_an_error_in_a_command_is_told_and_logged(make_study, sirl):
     study = make_study()
-    start = (
-        "INSERT INTO sessions VALUES ('u', ?, 'k', 'real', NULL, '[]', 'none', '', NULL, '', NULL, NULL, '')"
-    )
-    study.store.execute("PRAGMA foreign_keys = OFF")
-    study.store.execute(start, SECRET)
+    start_session(study, SECRET).leave()
+    study.store.execute("UPDATE events SET at = ?", SECRET)
     [line] = sirl("status", study.folder, fails=True).stderr.splitlines()
     assert line.startswith("Something unexpected went wrong")
     assert "read_overview" in logged()

@@ -233,6 +233,14 @@ def test_catch_trials_and_names_in_a_table(here, tmp_path):
         ([["participant", "a", "b", "c"], *TRIPLETS[1:]], "needs the columns"),
         ([[*TRIPLETS[0], "session_kind"], [*TRIPLETS[1], "simulated"]], "never mixed"),
         ([["participant", "preferred", "other", "tie"], ["Bo", 1, 2, "maybe"]], "tie is 'maybe'"),
+        (
+            [[*TRIPLETS[0], "block"], [*TRIPLETS[1], "Practice"]],
+            "block is 'Practice', and that column is not",
+        ),
+        ([[*TRIPLETS[0], "was_excluded"], [*TRIPLETS[1], 1]], "was_excluded is '1'"),
+        ([[*TRIPLETS[0], "valid"], [*TRIPLETS[1], "FALSE"]], "valid is 'FALSE'"),
+        ([*TRIPLETS, ["NA", 1, 2, 3]], "stands for a missing value"),
+        ([[*TRIPLETS[0], "count"], [*TRIPLETS[1], 10**8]], "the limit is 1,000,000"),
     ],
 )
 def test_a_bad_table_adds_nothing(here, tmp_path, rows, reason):
@@ -263,3 +271,121 @@ def test_indices_with_an_exponent_are_read_unless_digits_may_have_been_rounded_a
     for cell in ("1E+01", "1.25E+01"):
         with pytest.raises(SirlError, match=r"Row 2.*preferred is"):
             import_answers(here.folder, write_csv(path, [header.split(","), ["Bo", cell, 2, 0]]), "real")
+
+
+@pytest.mark.parametrize("name", ["study.xlsx", "similarity.csv", "preference.csv", "alone.csv", "bare.csv"])
+@pytest.mark.parametrize("answered", [3, 99])
+def test_the_studys_own_earlier_tables_do_not_revive_someone(here, tmp_path, name, answered):
+    answer(start_session(here, "Stays"))
+    session = answer(start_session(here, "Quokka"), answered)
+    export(here.folder, out := tmp_path / "out")
+    answer(session)
+    withdraw(here, "Quokka")
+    lines = (out / "similarity.csv").read_text(encoding="utf-8-sig").splitlines()
+    (tmp_path / "alone.csv").write_text("\n".join(lines))
+    write_csv(tmp_path / "bare.csv", [line.split(",")[:5] for line in (lines[0], *reversed(lines[1:]))])
+    path = out / name if (out / name).exists() else tmp_path / name
+    if (name, answered) == ("alone.csv", 3):
+        with pytest.raises(SirlError, match="cannot show whether Quokka did"):
+            import_answers(here.folder, path, "real")
+    elif (name, answered) == ("bare.csv", 3):  # only an edited part of their answers gets by, with a warning
+        assert "check that none is in it" in import_answers(here.folder, path, "real")[-1]
+        return
+    else:
+        assert import_answers(here.folder, path, "real")[0].startswith("Nothing was added")
+    assert [each.participant for each in here.store.sessions()] == ["Stays"]
+
+
+def test_a_workbook_still_brings_new_people_after_a_withdrawal(here, there, carry, tmp_path):
+    answer(start_session(there, "Quokka"))
+    carry(there, here)
+    answer(start_session(there, "New"))
+    export(there.folder, tmp_path / "out")
+    withdraw(here, "Quokka")
+    assert "Left out 1" in import_answers(here.folder, tmp_path / "out/study.xlsx", "real")[1]
+    assert [each.participant for each in here.store.sessions()] == ["New"]
+
+
+def test_what_stays_of_someone_from_a_table_does_not_follow_from_their_id(here, there, tmp_path):
+    pairs = write_csv(tmp_path / "pairs.csv", [["participant", "preferred", "other"], ["Ann", 1, 2]])
+    traces = []
+    for study, odd in ((here, 3), (there, 4)):
+        import_answers(study.folder, write_csv(tmp_path / "t.csv", [TRIPLETS[0], ["Ann", 1, 2, odd]]), "real")
+        if study is here:
+            import_answers(study.folder, pairs, "real")
+        withdraw(study, "Ann")
+        traces.append({line for path in study.folder.glob("*.txt") for line in path.read_text().split()})
+    assert (len(traces[0]), traces[0] & traces[1]) == (2, set())
+    assert "Left out 1" in import_answers(here.folder, pairs, "real")[1]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [list(map(str, range(1, 21))), sorted(map(str, range(20))), sorted(f"demo_{each}" for each in range(20))],
+)
+def test_numbers_that_could_be_names_or_indices_are_asked_about(make_study, pool, tmp_path, names):
+    study = make_study(SCRIPT, replace(pool, source_ids=tuple(names)))
+    path = write_csv(tmp_path / "t.csv", TRIPLETS[:2])
+    with pytest.raises(SirlError, match=r"could be the trajectory named .*--source-ids.*--indices"):
+        import_answers(study.folder, path, "real")
+    import_answers(study.folder, path, "real", by_id=True)
+    import_answers(study.folder, path, "pilot", "x", by_id=False)
+    [named] = used_answers(study.store, "real").triplets
+    assert [names[each].removeprefix("demo_") for each in named] == ["1", "2", "3"]
+    assert used_answers(study.store, "pilot").triplets.tolist() == [[1, 2, 3]]
+    export(study.folder, tmp_path / "out")  # an export's tables are known to hold indices
+    assert "Nothing was added" in import_answers(study.folder, tmp_path / "out/study.xlsx", "real")[0]
+
+
+def test_a_table_as_r_and_people_write_it(make_study, pool, tmp_path):
+    study = make_study(SCRIPT, replace(pool, source_ids=tuple(f"run {each}" for each in range(20))))
+    header = "Participant Preferred Other Tied Practice Condition Scenario role response_seconds browser"
+    rows = [
+        header.split(),
+        ["Ann Lee", "run 1", "run\u00a02", "TRUE", "FALSE", "Aided", "HIGH", "NA", "", "Firefox"],
+        ["ann\u00a0lee", "run 3", "run 4", "NA", "FALSE", "aided ", "NA", "NA", "1.5", "Firefox"],
+        ["Ann Lee", "run 5", "run 6", "FALSE", "NA", "NA", "high", "main", "2.5", "Firefox"],
+        ["Ann Lee", "run 7", "run 8", "FALSE", "TRUE", "None", "high", "NA", "2.5", "Firefox"],
+    ]
+    account = import_answers(study.folder, write_csv(tmp_path / "t.csv", rows), "real", by_id=True)
+    assert account == ["Added 4 answers and 1 session.", "These columns of t.csv were not read: browser."]
+    used = used_answers(study.store, "real")
+    assert (used.pairs.tolist(), used.ties.tolist()) == ([[1, 2], [3, 4], [5, 6]], [True, False, False])
+    assert [each.query.condition for each in used.entries] == ["Aided", "Aided", None]
+    assert [each.answer.response_seconds for each in used.entries] == [None, 1.5, 2.5]
+    assert (used.sessions[0].scenario, study.store.conditions()) == ("high", ["Aided", "None"])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [
+            ["left", "middle", "right", "odd_left", "odd_middle", "odd_right"],
+            [1, 2, 3, 2, 0, 1],
+            [4, 2, 5, 0, 1, 0],
+        ],
+        [["similar_a", "similar_b", "odd", "count"], [2, 3, 1, 2], [1, 2, 3, 1], [4, 5, 2, 1]],
+    ],
+)
+def test_counts_of_votes_are_imported_with_each_query_in_one_session(here, tmp_path, rows):
+    path = write_csv(tmp_path / "votes.csv", rows)
+    assert "These are not people" in import_answers(here.folder, path, "real")[1]
+    used = used_answers(here.store, "real")
+    assert sorted(used.triplets.tolist()) == [[1, 2, 3], [2, 3, 1], [2, 3, 1], [4, 5, 2]]
+    assert len({each.session.uuid for each in used.entries if 1 in each.ordered}) == 1
+    assert "Nothing was added" in import_answers(here.folder, path, "real")[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("salmon.csv", "puid,head,left,right,winner,loser\np0,1,2,3,2,3\n"),
+        ("next.csv", "Participant ID,Center,Left,Right,Answer,Alg Label\np0,a.png,b.png,c.png,b.png,Test\n"),
+        ("salmon.json", '[{"head": 1, "left": 2, "right": 3, "winner": 2, "puid": "p0"}]'),
+        ("next.json", '{"participant_responses": {"p0": [{"target_indices": [], "target_winner": 2}]}}'),
+    ],
+)
+def test_anchored_triplets_are_refused_as_a_different_question(here, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(SirlError, match=r"anchored triplets.*different question"):
+        import_answers(here.folder, tmp_path / name, "real")

@@ -1,5 +1,14 @@
+import os
+import re
 import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
 
+import pytest
+
+from sirl_desktop.exchange.export import export
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.training import train
 from sirl_desktop.study.administration import set_excluded, set_notes
@@ -8,7 +17,8 @@ from sirl_desktop.study.answers import used_answers
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.session.screens import Trial
 from sirl_desktop.study.session.start import start_session
-from sirl_desktop.study.store.backups import KEPT, copies
+from sirl_desktop.study.store.backups import KEPT
+from sirl_desktop.study.store.copies import copies
 from sirl_desktop.study.withdrawal import withdraw
 from sirl_desktop.study.workstation import change_settings
 
@@ -112,3 +122,48 @@ def test_restoring_an_old_copy_does_not_revive_them(make_study, tmp_path):
     with Study(study.folder) as restored:
         assert restored.store.session_of("Quokka-41") is None
     assert holders(study.folder, "Quokka") == []
+
+
+def test_every_other_copy_in_the_folder_is_cleaned_or_named(make_study):
+    study = make_study(SCRIPT)
+    take_part(study, "Quokka-41")
+    take_part(study, "Stays-42")
+    folder, content = study.folder, study.store.path.read_bytes()
+    (folder / "old").mkdir()
+    for name in ("answers (conflicted copy).sqlite", "old/monday.bak", "backups/by hand.sqlite"):
+        (folder / name).write_bytes(content)
+    (folder / "old/cut short.db").write_bytes(content[:-5000])
+    shutil.make_archive(folder / "old/archive", "zip", folder / "backups")
+    export(folder, folder / "out")
+    with closing(sqlite3.connect(folder / "my own.db")) as db:
+        db.execute("CREATE TABLE mine (x)")
+    mine = (folder / "my own.db").read_bytes()
+
+    left = withdraw(study, "Quokka-41")
+    assert [line.split(str(folder))[1].split()[0] for line in left[:-1]] == [
+        "/old/cut",
+        "/old/archive.zip",
+        "/out",
+    ]
+    shutil.rmtree(folder / "out")
+    assert holders(folder, "Quokka") == ["cut short.db"]
+    assert {"answers (conflicted copy).sqlite", "monday.bak"} < set(holders(folder, "Stays-42"))
+    assert (folder / "my own.db").read_bytes() == mine
+
+
+@pytest.mark.parametrize(("typed", "erased"), [(b"\n", False), (b"y\n", True), (None, True)])
+def test_the_command_says_whom_and_asks_only_at_a_terminal(make_study, typed, erased):
+    study = make_study(SCRIPT)
+    take_part(study, "Quokka-41")
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, typed or b"")
+    command = [sys.executable, "-m", "sirl_desktop", "withdraw", study.folder, "--participant", "quokka-41"]
+    done = subprocess.run(
+        command, stdin=terminal if typed else subprocess.DEVNULL, capture_output=True, text=True, check=False
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert re.search(
+        r"Quokka-41 \(real session of [-\d]+; answers: 8\)", done.stderr if typed else done.stdout
+    )
+    assert (done.returncode == 0, study.store.session_of("Quokka-41") is None) == (erased, erased)

@@ -4,10 +4,12 @@ from itertools import pairwise
 
 import pytest
 
+from sirl_desktop.study.answers import read_log
 from sirl_desktop.study.script.reader import parse_script
 from sirl_desktop.study.session.planning import condition_groups, plan_queries
 from sirl_desktop.study.session.screens import Trial
 from sirl_desktop.study.session.start import start_session
+from sirl_desktop.study.simulation import simulate
 from sirl_desktop.study.store.records import Query
 
 PHASE = '[[phase]]\nkind = "similarity"\nqueries = 100\nshared = 5\nrepeats = 10\ncatch = 5\n'
@@ -26,13 +28,31 @@ def conditions(count, design):
     return f'design = "{design}"\n{tables}'
 
 
-def test_queries_depend_on_the_seed_and_the_participant_alone():
+def test_queries_depend_on_the_seed_and_the_draw_key_alone():
     assert plan("p1") == plan("p1") == plan("p1", '[[phase]]\nkind = "break"\n' + PHASE)
     assert plan("p1") != plan("p1", "seed = 1\n" + PHASE)
     one, other = (
         {frozenset(each.shown) for each in plan(key) if each.role == "main"} for key in ("p1", "p2")
     )
     assert (len(one), len(one & other)) == (100, 5)
+
+
+def test_the_script_and_an_id_give_a_simulated_session_and_not_a_persons(make_study):
+    def asked(kind):
+        study = make_study(PHASE)
+        simulate(study.folder, 1, seed=3) if kind == "simulated" else answer_all(
+            start_session(study, "P1", kind)
+        )
+        return [(entry.ordered, entry.query.chosen_by) for entry in read_log(study.store)]
+
+    def answer_all(session):
+        while isinstance(session.screen, Trial):
+            session.answer("choice", 0)
+
+    assert asked("simulated") == asked("simulated")
+    for kind in ("real", "pilot"):
+        one, other = ({frozenset(shown) for shown, how in asked(kind) if how == "random"} for _ in range(2))
+        assert (len(one), one & other) == (95, set())
 
 
 def test_shared_queries_are_laid_out_differently_for_different_people():

@@ -12,7 +12,7 @@ from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.session.screens import End, Trial
 from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import simulate
-from sirl_desktop.study.store.backups import copies
+from sirl_desktop.study.store.copies import copies
 from sirl_desktop.study.store.records import Response, SessionRecord
 from sirl_desktop.workbench.pages.answer_viewer import AnswerViewer
 from sirl_desktop.workbench.window import Workbench
