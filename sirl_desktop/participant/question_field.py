@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPlainTextEdit, QRadioButton, QVBoxLayout, QWidget
 
 from sirl_desktop.scene.direction import layout_direction
-from sirl_desktop.scene.widgets import button, label, literal
+from sirl_desktop.scene.widgets import button, label, literal, mark
 from sirl_desktop.study.script.phases import Question
 
 
@@ -51,6 +51,5 @@ class QuestionField(QWidget):
 
     def mark_if_missing(self) -> bool:
         missing = self.question.required and not self.value
-        self._heading.setProperty("missing", missing)
-        self.style().polish(self._heading)
+        mark(self._heading, "missing", missing)
         return missing

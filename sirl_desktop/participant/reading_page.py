@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout
 
 from sirl_desktop.participant.markdown import rich_text
 from sirl_desktop.participant.question_field import QuestionField
+from sirl_desktop.participant.tick_box import TickBox
 from sirl_desktop.scene.direction import layout_direction
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
@@ -32,6 +33,7 @@ class ReadingPage(QWidget):
             QuestionField(each, words.optional if mixed and not each.required else "")
             for each in page.questions
         ]
+        self.tick_boxes = [TickBox(statement) for statement in page.tick_boxes]
         self._problem = label(words.unanswered, "problem", wrap=False)
         self._problem.hide()
         self._lowest_seen = 0
@@ -47,7 +49,7 @@ class ReadingPage(QWidget):
             lines.addWidget(self.body)
         if note:
             lines.addWidget(label(note, "scenario"))
-        for field in self.fields:
+        for field in (*self.fields, *self.tick_boxes):
             lines.addWidget(field)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -106,7 +108,8 @@ class ReadingPage(QWidget):
 
     def responses(self) -> dict[str, str] | None:
         """Returns the replies by question. If a required one is missing, marks it and returns None."""
-        if missing := [field for field in self.fields if field.mark_if_missing()]:
+        fields: list[QuestionField | TickBox] = [*self.fields, *self.tick_boxes]
+        if missing := [field for field in fields if field.mark_if_missing()]:
             self._problem.show()
             self._scroll.ensureWidgetVisible(missing[0])
             return None

@@ -18,10 +18,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QPushButton, QStackedLayout, QWidget
 from wakepy import keep
 
-from learning.resources import resource
 from learning.worlds.pool import Pool
 from sirl_desktop.participant.choices import Choice
 from sirl_desktop.participant.reading_page import ReadingPage
+from sirl_desktop.participant.style import style_sheet
 from sirl_desktop.participant.trial_page import TrialPage
 from sirl_desktop.scene.keys import shortcut_key
 from sirl_desktop.scene.stage import Stage
@@ -55,7 +55,7 @@ class ParticipantWindow(QWidget):
         super().__init__()
         self.session, self._words, self._stage = session, session.script.words, Stage(pool)
         self.setWindowTitle(session.script.title or "SIRL Desktop")
-        self.setStyleSheet(resource("participant.qss").read_text(encoding="utf-8"))
+        self.setStyleSheet(style_sheet())
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.resize(1280, 720)
         self.reading_page: ReadingPage | None = None
@@ -139,7 +139,8 @@ class ParticipantWindow(QWidget):
     def _proceed(self) -> None:
         page = self.reading_page
         if page and not page.scroll_on() and (responses := page.responses()) is not None:
-            self._act(partial(self.session.proceed, responses))
+            ticked = [each.statement for each in page.tick_boxes if each.box.isChecked()]
+            self._act(partial(self.session.proceed, responses, ticked))
 
     def _frame_drawn(self) -> None:
         if self._pages.currentWidget() is self.trial_page:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from sirl_desktop.scene.direction import with_direction
 
@@ -28,6 +28,13 @@ def rich_label(html: str = "", name: str = "") -> QLabel:
     widget.setTextFormat(Qt.TextFormat.RichText)
     widget.setText(html)
     return widget
+
+
+def mark(widget: QWidget, state: str, on: bool) -> None:
+    """Sets a property that a style sheet selects, as in `[missing="true"]`, and restyles the widget."""
+    widget.setProperty(state, on)
+    widget.style().polish(widget)
+    widget.update()
 
 
 def literal(text: str) -> str:

@@ -142,6 +142,7 @@ class ConsentPhase(ScriptSection):
     kind: Literal["consent"]
     title: str = ""
     text: Text
+    tick_boxes: tuple[Text, ...] = added_setting(())  # statements, all of which must be ticked
 
 
 class Example(ScriptSection):

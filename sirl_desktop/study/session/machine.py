@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from copy import copy
 from datetime import UTC, datetime, timedelta
 from functools import partial, wraps
@@ -11,6 +11,7 @@ from typing import Concatenate, Literal, ParamSpec
 from learning.errors import SirlError
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import (
+    ConsentPhase,
     InstructionsPhase,
     PreferencePhase,
     QuestionnairePhase,
@@ -130,8 +131,8 @@ class Session:
         return timestamp(moment + timedelta(seconds=self._clock() - reading))
 
     @_committed
-    def proceed(self, responses: Mapping[str, str] | None = None) -> None:
-        """Moves on from a page: agrees to a consent form, or hands in a questionnaire's `responses`."""
+    def proceed(self, responses: Mapping[str, str] | None = None, ticked: Collection[str] = ()) -> None:
+        """Moves on from a page: hands in `responses`, or agrees to a consent form with boxes `ticked`."""
         if not isinstance(page := self.screen, Page):
             raise SirlError("There is no page to move on from.")
         replies = {
@@ -140,8 +141,7 @@ class Session:
         if missing := [each.name for each in page.questions if each.required and not replies[each.name]]:
             raise SirlError(f"These questions need an answer: {', '.join(missing)}.")
         if page.consent:
-            self._enrol()
-            self._log("consented", f"{page.title}\n\n{page.text}".strip())
+            self._consent(page, ticked)
         for name, value in replies.items():
             if value:
                 self._store.add(
@@ -223,6 +223,13 @@ class Session:
         self._log("left")
         self.screen = End("left")
 
+    def _consent(self, page: Page, ticked: Collection[str]) -> None:
+        if self.record.kind != "simulated" and not set(page.tick_boxes) <= set(ticked):
+            raise SirlError("Consent needs every box to be ticked.")
+        self._enrol()
+        agreed = [page.title, page.text, *(f"[x] {statement}" for statement in page.tick_boxes)]
+        self._log("consented", "\n\n".join(agreed).strip())
+
     def _enrol(self) -> None:
         self._store.add_script(self.script)
         self._store.add(self.record)
@@ -287,8 +294,11 @@ class Session:
                 controls=self.script.controls_on(phase.controls),
                 playback_seconds=phase.playback_seconds,
             )
-        questions = phase.question if isinstance(phase, QuestionnairePhase) else ()
-        return Page(phase.title, text, consent=phase.kind == "consent", questions=questions)
+        if isinstance(phase, ConsentPhase):
+            return Page(phase.title, text, consent=True, tick_boxes=phase.tick_boxes)
+        return Page(
+            phase.title, text, questions=phase.question if isinstance(phase, QuestionnairePhase) else ()
+        )
 
     def _reminder(self) -> Page:
         """Returns the instructions that led up to a query phase with no text, to show on resuming it."""

@@ -14,6 +14,7 @@ class Page:
     title: str
     text: str  # Markdown
     consent: bool = False
+    tick_boxes: tuple[str, ...] = ()
     questions: tuple[Question, ...] = ()
     examples: tuple[Example, ...] = ()
     aids: frozenset[Aid] = frozenset()

@@ -27,7 +27,7 @@ Change = Callable[[Place, Any], None]
 
 # A setting that is not named here is shown under its own name.
 _LABELS = {
-    "text": "Text (Markdown)",
+    "tick_boxes": "Boxes to tick, one a line",
     "prompt": "Question above the panes",
     "playback_seconds": "Playback time, s",
     "require_playback": "Confirm only after one full playback",
@@ -87,6 +87,7 @@ def _demonstrations(line: str) -> dict[str, object]:
 _LINES: dict[str, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
     "options": (str, str),
     "letters": (str, str),
+    "tick_boxes": (str, str),
     "preselected": (lambda query: ", ".join(map(str, query)), _indices),
     "demonstrations": (
         lambda each: f"{', '.join(map(str, each.get('trajectories', ())))}: {each.get('scenario', '')}",
@@ -99,11 +100,11 @@ _LINES: dict[str, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
 def build_form(
     model: type[BaseModel],
     values: dict[str, Any],
-    leave_out: Sequence[str],
     features: Sequence[str],
     change: Change,
+    names: Sequence[str],
 ) -> QFormLayout:
-    """Widgets are named after their settings. `change` gets a place within the table and a value."""
+    """Makes a widget for each of `names`, named after it. `change` gets a place in the table and a value."""
     form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)
 
     def add(text: str, place: Place, make: Callable[[Callable[[Any], None]], QWidget]) -> None:
@@ -111,8 +112,7 @@ def build_form(
         widget.setObjectName(".".join(map(str, place)))
         form.addRow(label(text, wrap=False), widget)
 
-    names = sorted(model.model_fields, key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST))
-    for name in (name for name in names if name not in leave_out):
+    for name in sorted(names, key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST)):
         if name in _SWITCHES:
             usual = "On by default" if model is Script else "As elsewhere"
             switch_names, _ = get_args(model.model_fields[name].annotation)
@@ -177,7 +177,7 @@ def _widget(name: str, field: FieldInfo, value: Any, change: Callable[[Any], Non
     if kind in (int, float):
         return _number(current or 0, 0, 2 if kind is float else 0, "Not set" if optional else "", change)
     if name == "text":
-        return _text_box(str(current or ""), 170, lambda text: change(text or None))
+        return _text_box(str(current or ""), 48, lambda text: change(text or None))
     line = QLineEdit(str(value or ""), placeholderText=str(default or ""))
     line.textEdited.connect(lambda text: change(text or None))
     return line

@@ -10,6 +10,8 @@ from sirl_desktop.study.script.phases import Question
 from sirl_desktop.study.script.reader import PHASES, Place
 from sirl_desktop.study.script.words import Words
 
+# The tabs above the list, and where in the script the parts of each are.
+SECTIONS: dict[str, Place] = {"Phases": ("phase",), "Scenarios": ("scenario",), "Settings": ()}
 _QUESTION = {"kind": "likert", "text": "Your question"}
 NEW_PARTS: dict[str, tuple[str, dict[str, Any]]] = {
     "Instructions": ("phase", {"kind": "instructions", "text": "Your instructions"}),
@@ -41,9 +43,18 @@ _NOT_FOR_QUESTION = {
 
 class OutlineEntry(NamedTuple):
     text: str
+    detail: str  # a second line
     place: Place
     model: type[BaseModel]
     values: dict[str, Any]
+
+    @property
+    def section(self) -> str:
+        return next((name for name, key in SECTIONS.items() if self.place[:1] == key), "Settings")
+
+    @property
+    def is_question(self) -> bool:
+        return self.model is Question
 
     @property
     def leave_out(self) -> list[str]:
@@ -63,30 +74,30 @@ def tables(data: dict[str, Any], key: str) -> list[dict[str, Any]]:
     return found if isinstance(found, list) and all(isinstance(each, dict) for each in found) else []
 
 
+def _one_line(value: object) -> str:
+    return " ".join(str(value).replace("**", "").split())
+
+
+def _phase_entry(index: int, phase: dict[str, Any]) -> OutlineEntry:
+    kind = str(phase.get("kind"))
+    name = f"{kind.capitalize()} practice" if phase.get("practice") else kind.capitalize()
+    detail = f"{phase['queries']} queries" if "queries" in phase else _one_line(phase.get("title", ""))
+    return OutlineEntry(name, detail, ("phase", index), PHASES.get(kind, PHASES["break"]), phase)
+
+
 def outline(data: dict[str, Any]) -> list[OutlineEntry]:
     """Lists the parts of the script's unchecked data, so that a script with a mistake can be mended too."""
     parts = [
-        OutlineEntry("General and aids", (), Script, data),
-        OutlineEntry("Words on buttons and pages", ("words",), Words, data.get("words", {})),
+        OutlineEntry("General", "Title, design, aids and controls", (), Script, data),
+        OutlineEntry("Words", "On buttons and fixed pages", ("words",), Words, data.get("words", {})),
     ]
     for index, phase in enumerate(tables(data, "phase")):
-        kind = str(phase.get("kind"))
-        detail = f"{phase['queries']} queries" if "queries" in phase else phase.get("title", "")
-        name = f"{kind.capitalize()} practice" if phase.get("practice") else kind.capitalize()
-        text = f"{index + 1}. {name}: {detail}".removesuffix(": ")
-        parts.append(OutlineEntry(text, ("phase", index), PHASES.get(kind, PHASES["break"]), phase))
+        parts.append(_phase_entry(index, phase))
         for number, question in enumerate(tables(phase, "question")):
-            parts.append(
-                OutlineEntry(
-                    f"        {question.get('name', '')}",
-                    ("phase", index, "question", number),
-                    Question,
-                    question,
-                )
-            )
+            place = ("phase", index, "question", number)
+            parts.append(OutlineEntry(_one_line(question.get("name", "")), "", place, Question, question))
     for key, model in _LISTS.items():
-        parts += [
-            OutlineEntry(f"{key.capitalize()}: {each.get('name', '')}", (key, index), model, each)
-            for index, each in enumerate(tables(data, key))
-        ]
+        for index, each in enumerate(tables(data, key)):
+            detail = _one_line(each.get("text", key.capitalize()))
+            parts.append(OutlineEntry(_one_line(each.get("name", "")), detail, (key, index), model, each))
     return parts

@@ -3,23 +3,26 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, QTimer, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QListWidget, QMenu
+from PySide6.QtWidgets import QMenu
 
 from learning.errors import SirlError
 from sirl_desktop.participant.launch import participant_screen
 from sirl_desktop.participant.preview import PreviewWindow
-from sirl_desktop.results.overview import projected_seconds
 from sirl_desktop.results.views.tables import duration
 from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.study.answers import pilot_response_times
 from sirl_desktop.study.editing import ScriptDraft
 from sirl_desktop.study.script.changes import effects_of_edit
+from sirl_desktop.study.script.phases import QueryPhase, QuestionnairePhase
 from sirl_desktop.study.script.reader import Place
+from sirl_desktop.study.script.timing import measured_pace, phase_seconds
 from sirl_desktop.workbench.open_study import OpenStudy
-from sirl_desktop.workbench.pages.page import Page, set_notice
-from sirl_desktop.workbench.script_editor.fields import build_form
+from sirl_desktop.workbench.pages.page import Page, empty_state, set_notice
+from sirl_desktop.workbench.script_editor.flow import PartList
 from sirl_desktop.workbench.script_editor.outline import NEW_PARTS, OutlineEntry, outline, tables
+from sirl_desktop.workbench.script_editor.part_editor import PartEditor
 from sirl_desktop.workbench.widgets.dialogs import confirm, explaining
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, panel, row, scrolling
 
@@ -29,13 +32,13 @@ class ScriptPage(Page):
         super().__init__(model)
         self.draft, self._parts = ScriptDraft(model.study), list[OutlineEntry]()
         self.preview: PreviewWindow | None = None
-        self.list, self.form = QListWidget(), scrolling()
-        self.list.currentRowChanged.connect(self._show_form)
+        self._place: Place = ("phase", 0)  # of the selected part
+        self.list, self.form = PartList(), scrolling()
+        # Queued, because choosing a part rebuilds the list, which must first finish with the click.
+        self.list.chosen.connect(self.go_to, Qt.ConnectionType.QueuedConnection)
         self.problem, self.length = label(name="problem"), label(name="quiet", wrap=False)
-        self.save_button, self.revert_button = (
-            button("Save", self.save, "primary"),
-            button("Revert", self._revert),
-        )
+        self.save_button = button("Save", self.save, "primary")
+        self.revert_button = button("Revert", self._revert)
         self.preview_button = button("Preview from here", self._preview)
         self.add_menu, add = QMenu(self), button("Add", lambda: None, "control")
         for name in NEW_PARTS:
@@ -54,69 +57,60 @@ class ScriptPage(Page):
             lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(model.study.script_path)),
         )
         side = panel(column(self.list, row(add, self.remove_button, self.up_button, self.down_button)))
-        side.setFixedWidth(340)
+        side.setFixedWidth(320)
         body = row(side, self.form, grows=self.form)
         top = row(self.save_button, self.revert_button, self.preview_button, in_editor, STRETCH, self.length)
         self.setLayout(column(top, self.problem, body, grows=body))
-
-    @property
-    def _place(self) -> Place:
-        return self._parts[self.list.currentRow()].place if self._parts else ()
 
     def redraw(self) -> None:
         if self._parts:
             self._check()
         else:
-            self.go_to(())
+            self.go_to(("phase", 0))
 
     def go_to(self, place: Place) -> None:
+        self._place = place
         self._check()
-        with QSignalBlocker(self.list):
-            self.list.setCurrentRow(
-                next((index for index, part in enumerate(self._parts) if part.place == place), 0)
-            )
         self._show_form()
 
     def _check(self) -> None:
         """Brings everything but the form up to date with the draft."""
-        problem, seconds = "", None
+        problem, seconds, length = "", [], ""
         try:
             self._parts = []
             self._parts = outline(self.draft.data())
-            seconds = projected_seconds(self.model.study, self.draft.script())
+            phases, pace = (
+                self.draft.script().phase,
+                measured_pace(pilot_response_times(self.model.study.store)),
+            )
+            seconds = [phase_seconds(phase, pace) for phase in phases]
+            guessed = any(isinstance(phase, QueryPhase) and phase.kind not in pace for phase in phases)
+            basis = "a guess until you run a pilot" if guessed or not pace else "at the pilots’ pace"
+            length = f"A session takes about {duration(sum(seconds))}, {basis}"
         except SirlError as error:
             problem = "\n".join(str(error).splitlines()[:4])
-        with QSignalBlocker(self.list):
-            current, scrolled = self.list.currentRow(), self.list.verticalScrollBar().value()
-            self.list.clear()
-            self.list.addItems([part.text for part in self._parts])
-            self.list.setCurrentRow(min(max(current, 0), len(self._parts) - 1))
-            self.list.verticalScrollBar().setValue(scrolled)
+        self.list.show_parts(self._parts, self._place, seconds)
         set_notice(self.problem, problem)
-        self.length.setText(
-            f"At the pilots’ pace a session takes about {duration(seconds)}"
-            if seconds
-            else "Run a pilot to see how long a session takes"
-        )
+        self.length.setText(length)
         self.save_button.setEnabled(self.draft.modified and not problem)
         self.revert_button.setEnabled(self.draft.modified)
         self.preview_button.setEnabled(not problem)
 
     def _show_form(self) -> None:
-        place, places = self._place, [part.place for part in self._parts]
-        movable = bool(place) and isinstance(place[-1], int)
+        place, parts = self._place, {part.place: part for part in self._parts}
+        movable = place in parts and bool(place) and isinstance(place[-1], int)
         self.remove_button.setEnabled(movable)
         for each, by in ((self.up_button, -1), (self.down_button, 1)):
-            each.setEnabled(movable and (*place[:-1], int(place[-1]) + by) in places)
-        form = column(label("Mend the file in a text editor; this page follows it.", "quiet"))
-        if self._parts:
-            part = self._parts[self.list.currentRow()]
+            each.setEnabled(movable and (*place[:-1], int(place[-1]) + by) in parts)
+        if place in parts:
+            first = parts.get(("scenario", 0))
+            scenario = str(first.values.get("text", "")) if first else ""
             features = self.model.study.pool.feature_names
-            form = column(
-                build_form(part.model, part.values, part.leave_out, features, partial(self._change, place)),
-                margin=6,
-            )
-        self.form.setWidget(panel(column(form, STRETCH)))
+            self.form.setWidget(PartEditor(parts[place], features, scenario, partial(self._change, place)))
+        elif parts:
+            self.form.setWidget(empty_state("Choose a part on the left, or add one."))
+        else:
+            self.form.setWidget(empty_state("Mend the file in a text editor; this page follows it."))
 
     def _change(self, table: Place, within: Place, value: Any) -> None:
         self.draft.set((*table, *within), value)
@@ -130,13 +124,20 @@ class ScriptPage(Page):
         with explaining(self):
             data = self.draft.data()
             if key == "question":
-                if here[:1] != ("phase",) or data["phase"][here[1]].get("kind") != "questionnaire":
+                if not any(
+                    each.place == here[:2] and each.model is QuestionnairePhase for each in self._parts
+                ):
                     raise SirlError("Select a questionnaire first, then add a question to it.")
                 parent, siblings = here[:2], tables(data["phase"][here[1]], key)
             else:
                 parent, siblings = (), tables(data, key)
             inside = here[len(parent) :]
-            place = (*parent, key, int(inside[1]) + 1 if inside[:1] == (key,) else len(siblings))
+            after_selected = inside[:1] == (key,) and len(inside) > 1
+            place = (
+                *parent,
+                key,
+                min(int(inside[1]) + 1, len(siblings)) if after_selected else len(siblings),
+            )
             taken = [each.get("name") for each in siblings]
             free = next(
                 each for number in range(len(taken) + 1) if (each := f"{key}_{number + 1}") not in taken
@@ -148,8 +149,9 @@ class ScriptPage(Page):
 
     def _remove(self) -> None:
         with explaining(self):
+            *parent, index = self._place
             self.draft.remove(self._place)
-            self.go_to(self._parts[self.list.currentRow() - 1].place)
+            self.go_to((*parent, max(int(index) - 1, 0)))
 
     def _move(self, by: int) -> None:
         *parent, index = self._place
@@ -158,7 +160,7 @@ class ScriptPage(Page):
             self.go_to((*parent, int(index) + by))
 
     def save(self) -> bool:
-        """Whether the file now has the draft's text."""
+        """Returns whether the file now has the draft's text."""
         with explaining(self):
             effects = (
                 effects_of_edit(self.model.study.store, self.draft.script()) if self.draft.modified else []
@@ -185,7 +187,6 @@ class ScriptPage(Page):
     def _preview(self) -> None:
         with explaining(self):
             script, place = self.draft.script(), self._place
-            self.preview = PreviewWindow(
-                script, self.model.study.pool_for(script), int(place[1]) if place[:1] == ("phase",) else 0
-            )
+            first = int(place[1]) if place[:1] == ("phase",) and len(place) > 1 else 0
+            self.preview = PreviewWindow(script, self.model.study.pool_for(script), first)
             self.preview.present(participant_screen())
