@@ -154,9 +154,11 @@ class _RowReader:
         )
         if not layout.votes:
             return [(given, next((_count(row, column) for column in columns.COUNT if column in row), 1))]
+        votes = sorted(zip(items, (_count(row, column) for column in layout.votes), strict=True))
+        shown = sorted(items)  # so that the order of the columns does not matter
         return [
-            (given._replace(items=(*items[:odd], *items[odd + 1 :], items[odd])), _count(row, column))
-            for odd, column in enumerate(layout.votes)
+            (given._replace(items=(*shown[:place], *shown[place + 1 :], odd)), count)
+            for place, (odd, count) in enumerate(votes)
         ]
 
     def _role(self, row: Row, asked: QueryKind) -> Role:
