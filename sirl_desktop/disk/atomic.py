@@ -18,7 +18,7 @@ _MOVE_PAUSES_SECONDS = (0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()
 
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    """It is removed afterwards or, if this process is killed, by the next one that makes one there."""
+    """Yields a new folder, which is removed afterwards. If this process is killed, the next removes it."""
     sweep(parent)
     scratch = parent / f"{PREFIX}unfinished-{uuid.uuid4().hex[:8]}"
     with holding(scratch.with_suffix(".lock"), 10):
@@ -28,7 +28,10 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 @contextmanager
 def filling(folder: Path) -> Iterator[Path]:
-    """Yields a scratch folder. Its files move to `folder` once all are written, never beside older ones."""
+    """Yields a scratch folder, whose files move to `folder` once all are written.
+
+    Their older versions are deleted first, so that a crash never leaves old and new ones mixed.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with scratch_folder(folder) as scratch:
@@ -72,7 +75,7 @@ def move(source: Path, target: Path) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """So that a new name outlasts a power cut. Windows and some network drives have no such call."""
+    """Makes new file names outlast a power cut. Windows and some network drives cannot do this."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

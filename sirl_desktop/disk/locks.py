@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-PREFIX = ".sirl-"  # of lock files, and of the scratch folders that are named after them
+PREFIX = ".sirl-"  # begins the names of lock files, and of the scratch folders that are named after them
 
 
 @contextmanager
 def holding(path: Path, patience_seconds: float) -> Iterator[None]:
-    """Raises `TimeoutError` while someone else holds it."""
-    from filelock import FileLock  # here, because commands that only read take no lock
+    """Holds the lock file `path`. It raises `TimeoutError` if another holder does not let go in time."""
+    from filelock import FileLock  # imported late, since commands that only read need no lock
 
     with FileLock(path, timeout=patience_seconds, thread_local=False):
         with suppress(OSError):
-            path.chmod(0o666)  # or, left by a crash, it would block the lab's other accounts
+            path.chmod(0o666)  # a file left by a crash must not block the lab's other accounts
         try:
             yield
         finally:

@@ -32,7 +32,7 @@ def file_within(folder: Path, name: str | Path) -> Path | None:
 
 
 def require_confined(folder: Path, *patterns: str) -> None:
-    """What `patterns` match in `folder`, and all below, must be ordinary, or links to files in `folder`."""
+    """Raises if what `patterns` match in `folder`, or anything below, is a device or a link that leaves."""
     waiting = [path for path in folder.iterdir() if any(Path(path.name.lower()).match(p) for p in patterns)]
     while waiting:
         path = waiting.pop()

@@ -1,4 +1,4 @@
-"""What follows every session, however it ended, and every change to one."""
+"""The backup that follows every session, however it ended, and every change to one."""
 
 from os import PathLike
 

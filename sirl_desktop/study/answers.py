@@ -17,6 +17,8 @@ KINDS: tuple[SessionKind, ...] = get_args(SessionKind)
 
 
 class Entry(NamedTuple):
+    """One answer, with its query and its session."""
+
     session: SessionRecord
     query: Query
     answer: Answer
@@ -37,7 +39,7 @@ class Entry(NamedTuple):
 
     @property
     def ordered(self) -> tuple[int, ...]:
-        """The odd one last, or the preferred one first; as shown if there was no choice."""
+        """The trajectories with the odd one last or the preferred one first; as shown for a tie or skip."""
         shown, pane = self.query.shown, self.answer.pane
         if pane is None:
             return shown
@@ -48,7 +50,7 @@ class Entry(NamedTuple):
 def read_log(store: Store, where: str = "1", *values: object) -> list[Entry]:
     """Every answer, undone ones too, of the sessions that match `where`; by session, then as given."""
     chosen = f"session IN (SELECT uuid FROM sessions WHERE {where})"
-    # By rowid, which spares SQLite sorting whole rows.
+    # Rows are picked by rowid, which spares SQLite from sorting whole rows.
     asked = f"rowid IN (SELECT rowid FROM queries WHERE {chosen})"
     answered = (
         f"rowid IN (SELECT answers.rowid FROM queries JOIN answers ON query = queries.uuid WHERE {chosen})"
@@ -58,7 +60,7 @@ def read_log(store: Store, where: str = "1", *values: object) -> list[Entry]:
         queries = {each.uuid: each for each in store.select(Query, asked, *values)}
         answers = store.select(Answer, answered, *values)
     entries = [Entry(sessions[queries[each.query].session], queries[each.query], each) for each in answers]
-    # By ID rather than by arrival, so that merged copies of a study give the same results.
+    # Sessions are ordered by ID, not by arrival, so that merged copies of a study give the same results.
     return sorted(entries, key=lambda entry: entry.session.participant_key)
 
 
@@ -110,7 +112,7 @@ class AnswerSet:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes whenever an answer joins or leaves the set."""
+        """A hash that changes whenever an answer joins or leaves the set."""
         return hashlib.sha256(
             "".join(sorted(entry.answer.uuid for entry in self.entries)).encode()
         ).hexdigest()[:16]
@@ -141,7 +143,7 @@ def has_answers(store: Store, kind: SessionKind) -> bool:
 
 
 def elsewhere(store: Store, kind: SessionKind) -> str:
-    """Says that `kind` has no answers, and names the kinds that have."""
+    """A message that says that `kind` has no answers, and names the kinds that have."""
     others = [each for each in KINDS if each != kind and has_answers(store, each)]
     hint = f" There are {' and '.join(others)} ones: use --kind {others[0]}." if others else ""
     return f"This study has no recorded answers from {kind} sessions.{hint}"

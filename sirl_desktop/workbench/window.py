@@ -18,7 +18,7 @@ from sirl_desktop.study.answers import KINDS
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.restoring import restore
 from sirl_desktop.study.session.start import start_session
-from sirl_desktop.study.store.connection import DamagedStore
+from sirl_desktop.study.store.connection import RESTORE_ADVICE, DamagedStore
 from sirl_desktop.study.workstation import change_settings, load_settings
 from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
 from sirl_desktop.workbench.open_study import Reading, read
@@ -102,7 +102,7 @@ class Workbench(QMainWindow):
             change_settings(theme=theme)
 
     def show_problem(self, text: str) -> None:
-        """During a session a dialog would take the participant's keyboard, or be hidden with this window."""
+        """In a session the participant's window shows it, since a dialog would take their keyboard."""
         if self.view and self.view.running:
             self.view.running.participant_window.interrupt(text)
         else:
@@ -172,6 +172,7 @@ class Workbench(QMainWindow):
             study, reading = found
             if self.close_study():
                 view = StudyView(Study(study.folder, study.pool), reading)
+                view.model.reader.failed.connect(self._look_for_damage)
                 view.writing.finished.connect(lambda: self._inform(f"Written to {self._written_to}"))
                 with explaining(self):
                     change_settings(
@@ -183,6 +184,17 @@ class Workbench(QMainWindow):
 
         if not self.reader.busy:
             self.reader.run(load, loaded)
+
+    def _look_for_damage(self, problem: str) -> None:
+        """The open study could not be read. If its store is to blame, restoring is offered."""
+        if self.view is None or self.view.running or self.reader.busy or RESTORE_ADVICE not in problem:
+            return
+        for box in self.view.findChildren(QMessageBox):
+            if box.text() == problem:
+                box.close()
+        folder = self.view.model.study.folder
+        if self.close_study():
+            self.open_study(folder)
 
     def _offer_restoring(self, folder: Path, damage: DamagedStore) -> None:
         def restored(account: str) -> None:

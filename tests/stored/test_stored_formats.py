@@ -23,6 +23,7 @@ from sirl_desktop.study.pool.files import pool_hash, read_pool
 from sirl_desktop.study.restoring import restore
 from sirl_desktop.study.session.planning import plan_queries
 from sirl_desktop.study.session.start import resume_session
+from sirl_desktop.study.simulation import trials
 from sirl_desktop.study.store.copies import second_places
 from sirl_desktop.study.store.records import Query, Response
 from sirl_desktop.study.workstation import load_settings
@@ -131,3 +132,18 @@ def test_a_version_2_encoder_with_corrections_embeds_as_it_did():
     assert any("learned correction" in line for line in encoder.describe())
     expected = [2.3938, -0.9196, 0.2574, 1.5441, 0.046, 0.1764]
     assert encoder.embed([[[21, 18, 1, 8]]])[0] == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_session_drawn_from_its_uuid_resumes_and_a_fingerprint_keeps_its_person_out(study, tmp_path):
+    later = Path(__file__).parent / "version-1-later"
+    study.close()
+    shutil.copytree(later / "study", study.folder, dirs_exist_ok=True)
+    assert import_answers(study.folder, later / "withdrawn.csv", "real")[1].startswith("Left out 1")
+    with Study(study.folder) as again:
+        session, shown = resume_session(again, "secret"), []
+        for trial in trials(session):
+            shown.append(trial.query.shown)
+            session.answer("choice", 0)
+    assert shown[:4] == [(2, 5, 4), (7, 0, 3), (1, 3, 2), (0, 3, 3)]
+    with pytest.raises(SirlError, match="holds an export of pilot sessions"):
+        export(study.folder, shutil.copytree(later / "export", tmp_path / "out"))

@@ -1,4 +1,4 @@
-"""Which program has a participant's session open. One may at a time."""
+"""A lock that lets only one program at a time have a participant's session open."""
 
 import hashlib
 import weakref
@@ -15,19 +15,19 @@ _NAME = f"{PREFIX}session-"
 
 
 class _Lock:
-    """Shared by this process's claims on one session, and let go with the last of them."""
+    """One lock file. All of this process's `SessionLock`s on a session share it, and the last frees it."""
 
     def __init__(self, path: Path) -> None:
         held = ExitStack()
-        held.enter_context(holding(path, 0.2))  # another program's sweep may have it for an instant
+        held.enter_context(holding(path, 0.2))  # a program that sweeps may hold it for an instant
         weakref.finalize(self, held.close)
 
 
-_ours: weakref.WeakValueDictionary[Path, _Lock] = weakref.WeakValueDictionary()
+_held_here: weakref.WeakValueDictionary[Path, _Lock] = weakref.WeakValueDictionary()
 
 
 class SessionLock:
-    """Holds until it is closed or forgotten. It goes by ID, since there is no session before consent."""
+    """The lock is held until this is closed or dropped. It goes by ID: before consent there is no session."""
 
     def __init__(self, study: Study, participant: str) -> None:
         study.store.require_in_place()
@@ -35,7 +35,7 @@ class SessionLock:
         path = study.folder / f"{_NAME}{hashlib.sha256(who).hexdigest()[:12]}.lock"
         sweep(study.folder)
         try:
-            self._lock: _Lock | None = _ours.setdefault(path, _ours.get(path) or _Lock(path))
+            self._lock: _Lock | None = _held_here.setdefault(path, _held_here.get(path) or _Lock(path))
         except TimeoutError:
             raise SirlError(
                 f"The session of {participant.strip()} is open in another window. Carry on or end it there."

@@ -23,7 +23,11 @@ def seeded(*parts: object) -> np.random.Generator:
 
 
 def condition_groups(script: Script) -> list[list[str]]:
-    """Between: each condition alone. Within: a Williams square, in which each follows each other equally."""
+    """The lists of conditions that a participant can be given.
+
+    In a between design each has one condition. In a within design they are the rows of a Williams square,
+    in which each condition follows each other one equally often.
+    """
     names = [condition.name for condition in script.condition]
     if script.design == "between" or not names:
         return [[name] for name in names] or [[]]
@@ -33,20 +37,20 @@ def condition_groups(script: Script) -> list[list[str]]:
 
 
 def assign(script: Script, key: str, peers: Sequence[SessionRecord]) -> tuple[str | None, str]:
-    """The scenario and conditions (as JSON) that `peers` fill least, with ties broken by a seeded draw."""
+    """The scenario and conditions (as JSON) that fewest `peers` have. A seeded draw breaks ties."""
     scenarios: list[str | None] = [scenario.name for scenario in script.scenario]
     cells = list(product(scenarios or [None], map(json.dumps, condition_groups(script))))
     filled = Counter((peer.scenario, peer.conditions) for peer in peers)
-    by_scenario, by_group = (
-        Counter(peer.scenario for peer in peers),
-        Counter(peer.conditions for peer in peers),
-    )
+    by_scenario = Counter(peer.scenario for peer in peers)
+    by_group = Counter(peer.conditions for peer in peers)
     seeded(script.seed, key, "cell").shuffle(cells)
     return min(cells, key=lambda cell: (filled[cell], by_scenario[cell[0]] + by_group[cell[1]]))
 
 
 @dataclass(frozen=True)
-class Planned:
+class PlannedQuery:
+    """A query as it is planned before the phase begins."""
+
     role: Role
     chosen_by: str
     shown: tuple[int, ...] = ()  # empty for a repeat, which is made from the stored original
@@ -55,18 +59,25 @@ class Planned:
     active: bool = False  # chosen live; `shown` then serves only if there is no embedding to choose with
 
 
-def _with_active(drawn: list[Planned], phase: QueryPhase) -> list[Planned]:
-    """Makes some of a person's own queries active, and spaces the rest evenly among them, ending on one."""
+def _with_active(drawn: list[PlannedQuery], phase: QueryPhase) -> list[PlannedQuery]:
+    """Marks some of a person's random queries to be chosen live, and spaces the others evenly among them.
+
+    The last query is never an active one, so a phase that stops early still has a query to end on.
+    """
     own = [place for place, each in enumerate(drawn) if each.chosen_by == "random"][: phase.active_count]
     active = (replace(drawn[place], chosen_by=phase.choose, active=True) for place in own)
     rest = (drawn[place] for place in sorted(set(range(len(drawn))) - set(own)))
     total, kept = len(drawn), len(drawn) - len(own)
-    return [next(rest if (k + 1) * kept // total > k * kept // total else active) for k in range(total)]
+    # The others are due wherever their even share of the first queries reaches another whole number.
+    due = [(place + 1) * kept // total > place * kept // total for place in range(total)]
+    return [next(rest if other_is_due else active) for other_is_due in due]
 
 
-def plan_queries(script: Script, index: int, phase: QueryPhase, key: str, pool_size: int) -> list[Planned]:
+def plan_queries(
+    script: Script, index: int, phase: QueryPhase, key: str, pool_size: int
+) -> list[PlannedQuery]:
     """The queries of phase `index` for the session with this `draw_key`, in order."""
-    # Counting only like phases means that adding a page of text changes nobody's queries.
+    # Only earlier phases of the same sort are counted, so adding a page of text changes nobody's queries.
     alike = sum(
         isinstance(each, type(phase)) and each.practice == phase.practice for each in script.phase[:index]
     )
@@ -80,12 +91,12 @@ def plan_queries(script: Script, index: int, phase: QueryPhase, key: str, pool_s
     own_count = phase.queries - len(phase.preselected) - phase.shared
     own = draw_queries(pool_size, phase.width, own_count, random, [*phase.preselected, *shared])
     role: Role = "practice" if phase.practice else "main"
-    drawn = [Planned(role, "shared", placed(query)) for query in shared]
-    drawn += [Planned(role, "random", placed(query)) for query in own]
-    main = [Planned(role, "preselected", placed(query)) for query in phase.preselected]
+    drawn = [PlannedQuery(role, "shared", placed(query)) for query in shared]
+    drawn += [PlannedQuery(role, "random", placed(query)) for query in own]
+    main = [PlannedQuery(role, "preselected", placed(query)) for query in phase.preselected]
     main += _with_active([drawn[each] for each in random.permutation(len(drawn))], phase)
 
-    # Checks are slotted in by giving every query a place on a line, main query k at k.
+    # Main query k stands at k on a line. Repeats and catch trials get places between, and all are sorted.
     places = list(map(float, range(len(main))))
     gap = min(_REPEAT_GAP, len(main) - phase.repeats)
     originals = random.choice(len(main) - gap, phase.repeats, replace=False).tolist()
@@ -93,7 +104,7 @@ def plan_queries(script: Script, index: int, phase: QueryPhase, key: str, pool_s
     places += [(slot + random.uniform(0.1, 1)) * len(main) / phase.catch for slot in range(phase.catch)]
     order = np.argsort(places, kind="stable").tolist()
     checks = [
-        Planned(
+        PlannedQuery(
             role if phase.practice else "repeat",
             "repeat",
             repeat_of=order.index(original),
@@ -103,7 +114,7 @@ def plan_queries(script: Script, index: int, phase: QueryPhase, key: str, pool_s
     ]
     # In a catch trial two panes show the very same trajectory.
     checks += [
-        Planned(role if phase.practice else "catch", "catch", placed((twin, twin, odd)))
+        PlannedQuery(role if phase.practice else "catch", "catch", placed((twin, twin, odd)))
         for twin, odd in draw_queries(pool_size, 2, phase.catch, random)
     ]
     everything = main + checks

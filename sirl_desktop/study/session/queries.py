@@ -11,7 +11,7 @@ from sirl_desktop.study.answers import AnswerSet, session_log
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import PreferencePhase, SimilarityPhase
 from sirl_desktop.study.session.active_embedding import Embedding, own_copy
-from sirl_desktop.study.session.planning import Planned, plan_queries, seeded
+from sirl_desktop.study.session.planning import PlannedQuery, plan_queries, seeded
 from sirl_desktop.study.store.records import Event, Query, SessionRecord
 from sirl_desktop.study.store.store import Store
 
@@ -19,6 +19,8 @@ STOPPED = "stopped_early"  # an event whose text is the position from which no a
 
 
 class PhaseQueries:
+    """A position counts the queries that are asked. A slot counts those planned, which may be dropped."""
+
     def __init__(
         self,
         store: Store,
@@ -76,8 +78,8 @@ class PhaseQueries:
         self._store.add(query)
         return query
 
-    def _chosen(self, planned: Planned, position: int) -> tuple[Planned, str | None]:
-        """What to ask in an active slot, and the name of the embedding that chose it."""
+    def _chosen(self, planned: PlannedQuery, position: int) -> tuple[PlannedQuery, str | None]:
+        """The query for an active slot, and the name of the embedding that chose it."""
         embedding, phase = own_copy(self._store, self._record.uuid, self._index, self._offered), self.phase
         if embedding is None:
             return replace(planned, chosen_by="fallback-random"), None
@@ -90,7 +92,7 @@ class PhaseQueries:
             choose = pkgutil.resolve_name(SIMILARITY_QUERIES[phase.choose].function)
             return replace(planned, shown=choose(embedding.values, seed, avoid=avoid)), embedding.name
         choice = self._choose_pair(phase, embedding, seed, avoid)
-        # Having learned all that the fallback can express is no reason to stop.
+        # The fallback embedding is poor, so the phase does not stop just because it has no more to offer.
         if choice.bits < phase.stop_below_bits and not embedding.is_fallback:
             self._store.add(
                 Event(session=self._record.uuid, phase=self._index, kind=STOPPED, text=str(position))
@@ -102,7 +104,7 @@ class PhaseQueries:
     def _choose_pair(
         self, phase: PreferencePhase, embedding: Embedding, seed: int, avoid: list[tuple[int, ...]]
     ) -> Choice:
-        # Answers that may be scored are kept out, or they would shape the queries that are trained on.
+        # Answers that may be scored are left out, so that test answers never shape the training queries.
         log = session_log(self._store, self._record.uuid)
         known = AnswerSet([entry for entry in log if entry.counts and not entry.query.drawn_at_random])
         marked = phase.demonstrated(self._record.scenario) if phase.belief == "max-entropy-prior" else []

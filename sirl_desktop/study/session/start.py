@@ -26,7 +26,7 @@ MAX_ID_LENGTH = 64
 
 
 def resumable(study: Study, participant: str) -> SessionRecord | None:
-    """The unfinished session of this ID, or None for a new ID. An ID that can do neither is an error."""
+    """The unfinished session of this ID, or None for a new ID. It raises for a finished one."""
     name = participant.strip()
     if not name or len(name) > MAX_ID_LENGTH or not participant_key(name).isprintable():
         raise SirlError(f"A participant ID needs 1 to {MAX_ID_LENGTH} printable characters, such as P01.")

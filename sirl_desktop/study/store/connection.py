@@ -11,6 +11,7 @@ from learning.errors import SirlError
 from sirl_desktop.jobs.errors import DISK_FULL, READ_ONLY, UNPLUGGED
 from sirl_desktop.study.store.schema import SCHEMA, STORE_VERSION
 
+RESTORE_ADVICE = "`sirl restore` on its study brings back all that can be found."
 _BUSY_SECONDS = 10
 _PRAGMAS = (
     "trusted_schema=OFF",
@@ -44,7 +45,7 @@ class DamagedStore(StoreError):
 
     def __init__(self, path: Path, problem: str) -> None:
         self.problem = f"{path} is {problem}."
-        super().__init__(f"{self.problem} `sirl restore` on its study brings back all that can be found.")
+        super().__init__(f"{self.problem} {RESTORE_ADVICE}")
 
 
 class OutdatedStore(DamagedStore):

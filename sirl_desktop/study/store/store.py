@@ -208,8 +208,9 @@ class Store:
         return int(self.execute("SELECT declined FROM study")[0][0])
 
     def change_counter(self) -> int:
-        """A number that changes whenever another connection has written to the store."""
-        return int(self.execute("PRAGMA data_version")[0][0])
+        """A number that changes whenever another connection has written, or the file has been replaced."""
+        [(version,)] = self.execute("PRAGMA data_version")
+        return hash((version, self._find().st_ino))
 
     def delete_session(self, uuid: str) -> None:
         """Deletes a session with all its rows. Unlike `erase`, this lets it be imported again."""
