@@ -107,10 +107,11 @@ class Lab:
         assert secure_answers(self.study) == []
         return name
 
-    def log(self, where="1", *values):
+    def log(self, of=None, but=None):
         with Study(self.study) as study:
             study.check()
-            return read_log(study.store, where, *values)
+            log = [entry for entry in read_log(study.store) if entry.session.participant != but]
+        return [entry for entry in log if of in (None, entry.session.participant)]
 
     def start(self, module, *words):
         command = [sys.executable, "-m", module, *map(str, words)]
@@ -198,7 +199,7 @@ class Lab:
                 self.given = [*self.given, (tuple(step[1]), step[2], False)]
             elif step[0] == "undo":
                 self.given = [*self.given[:-1], (*self.given[-1][:2], True)]
-        log = self.log("participant = ?", self.participant)
+        log = self.log(of=self.participant)
         stored = [(each.query.shown, each.answer.pane, bool(each.answer.undone_at)) for each in log]
         assert stored in (self.given, before), "an answer was lost or doubled"
         standing = [each.query for each in log if not each.answer.undone_at]
@@ -257,10 +258,10 @@ class Lab:
 
     def withdraw(self):
         name = self.take_part()
-        others = self.log("participant != ?", name)
+        others = self.log(but=name)
         self.kill("withdraw", *(words := ("withdraw", self.study, "--participant", name)))
-        assert self.log("participant != ?", name) == others
-        if self.log("participant = ?", name):
+        assert self.log(but=name) == others
+        if self.log(of=name):
             self.finish(*words)
         assert self.holders(name) == []
 

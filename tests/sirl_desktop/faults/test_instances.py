@@ -8,7 +8,7 @@ import pytest
 
 from learning.errors import SirlError
 from sirl_desktop.jobs.job import Job
-from sirl_desktop.study.answers import read_log
+from sirl_desktop.study.answers import kind_log
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.session.start import resume_session, start_session
 from sirl_desktop.study.store.records import SessionRecord
@@ -61,7 +61,7 @@ def test_a_long_simulation_lets_a_participant_write_between_its_people(make_stud
             session.answer("choice", 0)
     finally:
         job.cancel()
-    assert len(read_log(study.store, "kind = 'real'")) == 10
+    assert len(kind_log(study.store, "real")) == 10
     assert len(study.store.select(SessionRecord)) < 40
 
 

@@ -134,10 +134,11 @@ def test_the_workbench_explains_a_session_that_was_given_up_and_follows_the_fold
         with qtbot.waitSignal(view.model.reader.failed, timeout=PATIENCE_MS):
             pass
         press(window, DISMISS)
-        [box] = messages()
-        assert "can be resumed" in box.text()
-        assert "put it back" in box.text()
-        box.close()
+        until(lambda: not view.model.reader.busy)  # the backup fails too, and says so
+        assert sum("can be resumed" in box.text() for box in messages()) == 1
+        for box in messages():
+            assert "put it back" in box.text()
+            box.close()
     until(lambda: len(view.model.reading.overview.log) == 1)
 
 

@@ -78,7 +78,7 @@ def test_an_answer_that_is_not_offered_is_refused(make_study, answer):
 def test_consent_is_recorded_with_its_text(make_study):
     study = make_study(CONSENT + THREE)
     start_session(study, "P1").proceed()
-    assert [each.text for each in study.store.select(Event, "kind = 'consented'")] == ["May we?"]
+    assert [each.text for each in study.store.events(kind="consented")] == ["May we?"]
 
 
 @pytest.mark.parametrize("way_out", ["decline", "leave"])
@@ -145,7 +145,7 @@ def test_the_least_filled_scenario_counts_only_included_sessions_of_the_same_kin
     for number in range(4):
         start_session(study, f"pilot {number}", "pilot")
         start_session(study, f"P{number}")
-    real = study.store.select(SessionRecord, "kind = 'real'")
+    real = study.store.sessions("real")
     assert Counter(each.scenario for each in real) == dict.fromkeys(["s0", "s1", "s2", "s3"], 1)
     study.store.update(SessionRecord, real[2].uuid, excluded="asleep")
     assert start_session(study, "P9").record.scenario == real[2].scenario
