@@ -8,7 +8,11 @@ from uuid import UUID
 import pytest
 from hypothesis import settings
 
+from learning.encoders import ENCODERS
 from learning.worlds.jaco import load_pool
+from sirl_desktop.results.cache import Cache
+from sirl_desktop.results.request import Selection
+from sirl_desktop.results.snapshot import take_snapshot
 from sirl_desktop.scene.application import start_application
 from sirl_desktop.study.folder import Study, create_study
 
@@ -57,6 +61,19 @@ def repeatable_sessions(monkeypatch):
         return f"{uuid[:14]}8{uuid[15:]}"
 
     monkeypatch.setattr("sirl_desktop.study.session.start.new_session_uuid", seeded_uuid)
+
+
+@pytest.fixture(autouse=True)
+def table_as_before():
+    """No test's registered encoder outlasts it."""
+    before = set(ENCODERS)
+    yield
+    for name in set(ENCODERS) - before:
+        del ENCODERS[name]
+
+
+def cache_of(study, kind="real"):
+    return Cache(study, take_snapshot(study, Selection(kind=kind)))
 
 
 @pytest.fixture(scope="session")

@@ -2,13 +2,14 @@
 
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 if TYPE_CHECKING:
-    from sirl_desktop.jobs.job import Job
+    from sirl_desktop.jobs.job import Job, Progress
     from sirl_desktop.results.views.tables import Table
 
 StudyArgument = Annotated[
@@ -28,6 +29,11 @@ def warn(message: str) -> None:
     typer.echo(message, err=True)
 
 
+def print_paragraph(heading: str, text: str) -> None:
+    typer.secho(f"\n{heading}", bold=True)
+    typer.echo(text)
+
+
 def print_table(table: "Table") -> None:
     widths = [max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
     typer.secho(f"\n{table.title}", bold=True)
@@ -43,13 +49,17 @@ def run_job(function: str, *arguments: Any) -> Any:
     return await_job(Job(function, *arguments))
 
 
-def await_job(job: "Job") -> Any:
-    """Shows progress on a terminal's standard error. Ctrl+C cancels."""
+def await_job(job: "Job", take: Callable[[Any], object] = lambda item: None) -> Any:
+    """Shows progress on a terminal's standard error, and hands partial results to `take`. Ctrl+C cancels."""
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as ProgressBar
 
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+    with ProgressBar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Starting", total=1)
-        return job.result(
-            lambda progress: bar.update(task, completed=progress.fraction, description=progress.doing)
-        )
+
+        def advance(progress: "Progress") -> None:
+            bar.update(task, completed=progress.fraction, description=progress.doing)
+            if progress.item is not None:
+                take(progress.item)
+
+        return job.result(advance)

@@ -21,13 +21,20 @@ Count = Annotated[int, typer.Option(min=1, help="How many to list.")]
 
 
 def _open(study: "Study", selection: "Selection", method: str) -> tuple["Space", "AnswerSet", dict[str, Any]]:
-    from sirl_desktop.results.inspection import open_space
+    """The space, the selected answers, and how the JSON output begins."""
+    from sirl_desktop.results.cache import Cache
+    from sirl_desktop.results.inspection import space_in
+    from sirl_desktop.results.snapshot import take_snapshot
 
-    space, answers = open_space(study, selection, method), selection.answers(study.store)
-    stale = space.origin is not None and space.origin.answers != answers.fingerprint
+    snapshot = take_snapshot(study, selection)
+    space = space_in(Cache(study, snapshot), method)
+    return space, snapshot.answers, _header(method, selection, space.stale)
+
+
+def _header(method: str, selection: "Selection", stale: bool) -> dict[str, Any]:
     if stale:
-        warn(f"The answers have changed since {method} was trained. `sirl train` brings it up to date.")
-    return space, answers, {"method": method, "kind": selection.kind, "stale": stale}
+        warn(f"The answers, the script or {method} have changed since it was trained. `sirl train` retrains.")
+    return {"method": method, "kind": selection.kind, "stale": stale}
 
 
 @commands.command()
@@ -65,10 +72,8 @@ def neighbors(
         print_json(header | {"trajectory": trajectory} | found)
         return
     for name, items in found.items():
-        typer.echo(
-            f"{name.capitalize()} to {trajectory} under {space.label}"
-            + f" ({kind} sessions)" * bool(space.origin)
-        )
+        trained_on = f" ({kind} sessions)" if space.origin else ""
+        typer.echo(f"{name.capitalize()} to {trajectory} under {space.label}{trained_on}")
         for item in items:
             typer.echo(f"  {item['trajectory']:>7}  distance {item['distance']:.3g}  {item['source_id']}")
 
@@ -128,12 +133,10 @@ def clone(
     """Clone the expert of a gridworld or robosuite study on its encoder, and give ARR and APE."""
     from sirl_desktop.results.cloning import Lesson
     from sirl_desktop.results.request import Selection
-    from sirl_desktop.study.folder import Study
 
     lesson = Lesson(Selection(kind=kind, condition=condition), method, demonstrations, dagger, rollouts, seed)
-    with Study(study) as opened:
-        *_, header = _open(opened, lesson.selection, method)
     found = run_job("sirl_desktop.results.cloning:clone_expert", study, lesson)
+    header = _header(method, lesson.selection, found.stale)
     if as_json:
         print_json(header | found.figures() | {"ape": found.ape})
     else:

@@ -50,7 +50,7 @@ def import_answers(
 def check(study: StudyArgument) -> None:
     """Check that the script, the pool and the store are sound."""
     from sirl_desktop.results.overview import projected_seconds
-    from sirl_desktop.results.views.tables import duration, plural
+    from sirl_desktop.results.views.wording import duration, plural
     from sirl_desktop.study.folder import Study
     from sirl_desktop.study.script.changes import effects_of_edit
 

@@ -1,13 +1,26 @@
 """Commands that learn from the answers."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from learning.errors import SirlError
-from sirl_desktop.cli.console import Json, Kind, Seed, StudyArgument, print_json, print_table, run_job
+from sirl_desktop.cli.console import (
+    Json,
+    Kind,
+    Seed,
+    StudyArgument,
+    await_job,
+    print_json,
+    print_paragraph,
+    print_table,
+    run_job,
+)
 
 if TYPE_CHECKING:
+    from sirl_desktop.results.analysis import Analysis
+    from sirl_desktop.results.records import Result
     from sirl_desktop.results.request import Request
     from sirl_desktop.study.store.records import SessionKind
 
@@ -52,6 +65,14 @@ def request_from(
     )
 
 
+def print_results(results: "list[Result]") -> None:
+    from sirl_desktop.results.views.training import no_pattern_warning, results_table
+
+    if warning := no_pattern_warning(results):
+        typer.echo(warning)
+    print_table(results_table(results))
+
+
 @commands.command()
 def train(
     study: StudyArgument,
@@ -65,48 +86,46 @@ def train(
     curve: Annotated[bool, typer.Option("--curve", help="Also retrain on fewer participants.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Train on the answers, and print FPE and TPA."""
-    from sirl_desktop.results.cache import read_derived
-    from sirl_desktop.results.curve import Curve, curve_name, outlook
-    from sirl_desktop.results.views.training import curve_charts, results_table
-    from sirl_desktop.study.folder import Study
+    """Train on the answers, and print each method's held-out triplet accuracy, FPE and TPA."""
+    from sirl_desktop.jobs.job import Job
 
-    request = request_from(kind, method, reward, seed, condition, settings, splits)
-    if curve:
-        results = run_job("sirl_desktop.results.curve:train_with_curve", study, request)
-    else:
-        results = run_job("sirl_desktop.results.training:train", study, request)
-    with Study(study) as opened:
-        drawn = read_derived(opened, request.selection, curve_name(reward), Curve) if curve else None
-    if drawn and drawn.origin.answers != results[0].origin.answers:
-        drawn = None
+    request, arrived = request_from(kind, method, reward, seed, condition, settings, splits), list[Any]()
+    function = (
+        "sirl_desktop.results.curve:train_with_curve" if curve else "sirl_desktop.results.training:train"
+    )
+    job = Job(function, study, request)
+
+    # Imported while the job starts, since neither waits for the other.
+    from sirl_desktop.results.curve import Curve
+    from sirl_desktop.results.records import Result
+    from sirl_desktop.results.views.training import curve_charts, recruiting_advice
+
+    try:
+        results = await_job(job, arrived.append)
+    except SirlError:
+        # A plug-in that fails leaves the other methods' results.
+        if not as_json and (kept := {each.method: each for each in arrived if isinstance(each, Result)}):
+            print_results(list(kept.values()))
+        raise
+    drawn = next((each for each in arrived if isinstance(each, Curve)), None)
     if as_json:
-        output: dict[str, Any] = {
+        output = {
             "kind": kind,
             "reward": reward,
             "results": [each.model_dump(mode="json") for each in results],
         }
-        print_json(
-            output
-            | (
-                {
-                    "curve": drawn.model_dump(mode="json")["points"],
-                    "outlook": outlook(drawn, results[0].fpe_of_mean),
-                }
-                if drawn
-                else {}
-            )
-        )
+        if drawn:
+            output |= {
+                "curve": drawn.model_dump(mode="json")["points"],
+                "outlook": recruiting_advice(results),
+            }
+        print_json(output)
         return
-    print_table(results_table(results))
-    if results[0].dimensions:
-        typer.secho(f"\nWhat the dimensions of {results[0].method} respond to", bold=True)
-    for number, line in enumerate(results[0].dimensions, 1):
-        typer.echo(f"  {number}. {line}")
+    print_results(results)
     if drawn:
-        for chart in curve_charts(drawn, results[0], None):
+        for chart in curve_charts(drawn, results[0]):
             print_table(chart.table())
-        typer.echo(f"\nWould another participant still help? {outlook(drawn, results[0].fpe_of_mean)}")
+        print_paragraph("Would more participants help?", recruiting_advice(results))
 
 
 @commands.command()
@@ -118,6 +137,19 @@ def analyse(
         bool,
         typer.Option("--thesis", help="The thesis's own comparison: frozen sirl against unfrozen Random."),
     ] = False,
+    candidates: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="TABLE", help="Your own descriptors, a row for each trajectory. The study keeps them."
+        ),
+    ] = None,
+    no_candidates: Annotated[
+        bool, typer.Option("--no-candidates", help="Remove your own descriptors.")
+    ] = False,
+    shuffles: Annotated[
+        int, typer.Option(min=19, max=9999, help="Of the answers, to test whether they help.")
+    ] = 19,
+    details: Annotated[bool, typer.Option("--details", help="Also print the learner's formulas.")] = False,
     kind: Kind = "real",
     condition: Condition = None,
     seed: Seed = 0,
@@ -125,24 +157,70 @@ def analyse(
     splits: Splits = None,
     as_json: Json = False,
 ) -> None:
-    """Run the thesis's chapter 6 analysis. The first method is compared with each of the others."""
+    """Say what was found: whether there is a pattern, what people attended to, and what it is good for."""
     from sirl_desktop.results.request import THESIS_COMPARISON
-    from sirl_desktop.results.views.analysis import analysis_remarks, analysis_tables
 
     if thesis and (method or reward != "bayes-linear"):
         raise SirlError("--thesis sets the methods and the reward model; leave out --method and --reward.")
+    if candidates and no_candidates:
+        raise SirlError("Give --candidates or --no-candidates, not both.")
     request = request_from(kind, method, reward, seed, condition, settings, splits)
-    analysis = run_job(
-        "sirl_desktop.results.analysis:analyse",
-        study,
-        request.model_copy(update=THESIS_COMPARISON if thesis else {}),
-    )
+    request = request.model_copy(update={"shuffles": shuffles} | (THESIS_COMPARISON if thesis else {}))
+    if candidates or no_candidates:
+        run_job("sirl_desktop.exchange.measurements:import_candidates", study, candidates)
+    analysis = run_job("sirl_desktop.results.analysis:analyse", study, request)
     if as_json:
         print_json(analysis.model_dump(mode="json"))
-        return
+    else:
+        _print_analysis(analysis, details)
+
+
+def _print_analysis(analysis: "Analysis", details: bool) -> None:
+    from sirl_desktop.results.views.comparisons import comparison_tables, conditions_table
+    from sirl_desktop.results.views.findings import analysis_remarks, findings_sections, formulas_table
+    from sirl_desktop.results.views.training import recruiting_advice, results_table
+
+    assert analysis.findings
+    sections = findings_sections(analysis.findings)
     typer.echo("\n".join(analysis_remarks(analysis)))
-    for table in analysis_tables(analysis):
+    for number, section in enumerate(sections, 1):
+        print_paragraph(f"{number}. {section.question}", section.answer)
+    print_paragraph("Would more participants help?", recruiting_advice(analysis.results))
+    tables = [table for section in sections for table in section.tables]
+    tables += [conditions_table(analysis.findings.conditions), results_table(analysis.results)]
+    tables += comparison_tables(analysis)
+    if details:
+        tables.append(formulas_table(analysis))
+    for table in (each for each in tables if each.rows):
         print_table(table)
+
+
+@commands.command()
+def import_embedding(
+    study: StudyArgument,
+    name: Annotated[str, typer.Option("--name", metavar="NAME", help="What to call it among the methods.")],
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="FILE", help="A .npy or .npz array in the pool's order, or a table.", show_default=False
+        ),
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Remove the embedding of this name.")] = False,
+) -> None:
+    """Bring in an embedding computed elsewhere, for train and analyse to score beside the others."""
+    from sirl_desktop.exchange import measurements
+
+    if remove == (file is not None):
+        raise SirlError("Give a FILE to import, or --remove.")
+    if file is None:
+        measurements.remove_embedding(study, name)
+        typer.echo(f"Removed {name} and its scores.")
+        return
+    rows, dimensions = measurements.import_embedding(study, file, name)
+    typer.echo(
+        f"Imported {name}: {rows:,} rows of {dimensions} dimensions. `sirl train` scores it beside the "
+        "others."
+    )
 
 
 @commands.command()

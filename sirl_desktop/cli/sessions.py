@@ -17,6 +17,7 @@ from sirl_desktop.cli.console import (
     run_job,
     warn,
 )
+from sirl_desktop.cli.results import print_results
 
 commands = typer.Typer()
 Screen = Annotated[int | None, typer.Option(metavar="N", help="The monitor, from 1. It is remembered.")]
@@ -40,18 +41,22 @@ def run(
     from sirl_desktop.participant.launch import open_session, participant_screen
     from sirl_desktop.participant.window import RESEARCHER_SHORTCUT, ParticipantWindow
     from sirl_desktop.results.request import Request, Selection
-    from sirl_desktop.results.views.training import results_table
     from sirl_desktop.scene.application import show_unhandled_errors, start_application
     from sirl_desktop.study.after_session import secure_answers
     from sirl_desktop.study.answers import has_answers
     from sirl_desktop.study.folder import Study
+    from sirl_desktop.study.session.active_embedding import awaits_publishing
     from sirl_desktop.study.session.screens import End
     from sirl_desktop.study.session.start import resumable
+    from sirl_desktop.study.store.records import SessionKind
     from sirl_desktop.study.workstation import change_settings
 
     with Study(study) as opened:
         if not resumable(opened, participant):
-            opened.read_script()  # mistakes are reported even where there is no display
+            script = opened.read_script()  # mistakes are reported even where there is no display
+            kind: SessionKind = "pilot" if pilot or script.pilot_only else "real"
+            if awaits_publishing(opened, script, kind):  # as after an exclusion or an import
+                run_job("sirl_desktop.results.active_queries:publish", study, kind)
         application = start_application()
         monitor = participant_screen(screen)
         change_settings(
@@ -88,7 +93,7 @@ def run(
         if isinstance(session.screen, End) and session.failed:
             raise SirlError(session.screen.detail)
         for job in training:
-            print_table(results_table(await_job(job)))
+            print_results(await_job(job))
 
 
 @commands.command()

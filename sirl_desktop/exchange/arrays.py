@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from learning.encoders import ENCODERS
 from sirl_desktop.exchange.sheets import participant_names
-from sirl_desktop.results.cache import read_embeddings
+from sirl_desktop.results.cache import Cache
 from sirl_desktop.results.overview import Overview
 from sirl_desktop.results.request import Selection
+from sirl_desktop.results.snapshot import take_snapshot
 from sirl_desktop.study.answers import AnswerSet
 from sirl_desktop.study.folder import Study
 
@@ -22,7 +22,8 @@ def write_arrays(folder: Path, study: Study, overview: Overview, share: bool) ->
 
 
 def _arrays(study: Study, overview: Overview, share: bool) -> dict[str, dict[str, Any]]:
-    pool, names, used = study.pool, participant_names(overview, share), overview.used
+    snapshot = take_snapshot(study, Selection(kind=overview.kind), overview)
+    pool, names, used = snapshot.pool, participant_names(overview, share), overview.used
     if share:
         used = AnswerSet(sorted(used.entries, key=lambda entry: names[entry.session.uuid]))
     who = np.array([names[session.uuid] for session in used.sessions], str)
@@ -37,18 +38,23 @@ def _arrays(study: Study, overview: Overview, share: bool) -> dict[str, dict[str
         stimuli |= {"trajectories": pool.trajectories, "times": pool.times}
     if pool.features is not None:
         stimuli |= {"features": pool.features, "feature_names": pool.feature_names}
-    stored = {method: read_embeddings(study, Selection(kind=overview.kind), method) for method in ENCODERS}
+    cache = Cache(study, snapshot)
+    stored = {method: cache.latest_fit(method) for method in cache.trained_methods()}
     return {
         "answers": {
             "triplets": used.triplets,
             "triplet_participants": who[used.people("similarity")],
+            "triplet_scorable": used.scorable("similarity"),
             "pairs": used.pairs,
             "ties": used.ties,
             "pair_participants": who[used.people("preference")],
+            "pair_scorable": used.scorable("preference"),
         },
         "pool": {name: array for name, array in stimuli.items() if array is not None},
         # Stale ones stay behind: they would not match the answers beside them.
         "embeddings": {
-            method: each[0] for method, each in stored.items() if each and each[1].answers == used.fingerprint
+            method: each[0].embeddings
+            for method, each in stored.items()
+            if each and cache.is_current(each[1])
         },
     }

@@ -57,8 +57,7 @@ class Job:
         with _child_environment():
             self._process.start()
         self._function = function
-        if not in_job():  # or it has inherited that
-            _lower_priority(self._process)
+        _lower_priority(self._process)
         outbox.close()
 
     @property
@@ -109,9 +108,11 @@ def in_job() -> bool:
 
 @contextmanager
 def _child_environment() -> Iterator[None]:
-    """A job's own jobs inherit it."""
+    """The environment variables with which a job starts. Its workers inherit them."""
     # A new Python would otherwise start by importing from the working directory, which may be a study.
     changes = {"PYTHONSAFEPATH": "1"} | {name: os.environ.get(name, _SLEEPING[name]) for name in _SLEEPING}
+    # Python frees the locks of a cancelled job's workers, and would warn the user that it had to.
+    changes["PYTHONWARNINGS"] = f"{os.environ.get('PYTHONWARNINGS', '')},ignore:resource_tracker".lstrip(",")
     before = {name: os.environ.get(name) for name in changes if os.environ.get(name) != changes[name]}
     os.environ.update({name: changes[name] for name in before})
     try:
@@ -138,9 +139,9 @@ def _lower_priority(process: multiprocessing.process.BaseProcess) -> None:
 
 def _work(function: str, arguments: tuple[Any, ...], outbox: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
     _working.set()
-    multiprocessing.current_process().daemon = False  # it may have jobs of its own, which die with it
+    multiprocessing.current_process().daemon = False  # so that it may start workers, which die with it
     sending = threading.Lock()
 
     def send(message: Message) -> None:
@@ -155,7 +156,8 @@ def _work(function: str, arguments: tuple[Any, ...], outbox: Any) -> None:
         send(Failed(explain(error)))
 
 
-def _exit_with_parent() -> None:
+def exit_with_parent() -> None:
+    """Waits for the parent process to end, and then ends this one. Run it in a thread."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

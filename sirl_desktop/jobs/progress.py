@@ -9,19 +9,20 @@ _REPORTS_A_SECOND = 10
 
 
 class ProgressTotal:
-    def __init__(self, total: float, report: Report) -> None:
-        self._total, self._report = max(total, 1), report
+    """Reports how much is done of `count` equal pieces, which together fill `span` of the progress bar."""
+
+    def __init__(self, count: int, report: Report, span: tuple[float, float] = (0, 1)) -> None:
+        self._count, self._report, self._span = max(count, 1), report, span
         self._done: list[float] = []
         self._doing, self._last = "", 0.0
 
-    def part(self, doing: str, weight: float = 1) -> Fraction:
-        """A callback for one piece of work, which is `weight` of the total."""
-        done = self._done
-        done.append(0.0)
-        slot = len(done) - 1
+    def part(self, doing: str) -> Fraction:
+        """The callback through which one piece reports its own fraction."""
+        self._done.append(0.0)
+        slot = len(self._done) - 1
 
         def advance(fraction: float) -> None:
-            done[slot], self._doing = fraction * weight, doing
+            self._done[slot], self._doing = max(fraction, self._done[slot]), doing
             if (now := time.monotonic()) - self._last >= 1 / _REPORTS_A_SECOND:
                 self._last = now
                 self.deliver(None)
@@ -29,4 +30,8 @@ class ProgressTotal:
         return advance
 
     def deliver(self, item: object) -> None:
-        self._report(Progress(min(sum(self._done) / self._total, 1), self._doing, item))
+        """Reports at once, with a partial result."""
+        start, end = self._span
+        self._report(
+            Progress(start + (end - start) * min(sum(self._done) / self._count, 1), self._doing, item)
+        )

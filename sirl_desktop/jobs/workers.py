@@ -1,60 +1,81 @@
-"""Processes that a job's threads hand work to, where it would otherwise queue for Python's global lock."""
+"""A job's pool of worker processes, for work that would otherwise queue for Python's global lock."""
 
 import multiprocessing
-import pkgutil
+import os
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from learning.errors import SirlError
-from sirl_desktop.jobs.job import Failed, Job, Progress, Report
+from learning.progress import Progress
+from sirl_desktop.jobs.errors import explain, log_crashes
+from sirl_desktop.jobs.job import exit_with_parent
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+_in_worker: dict[str, Any] = {}  # what `_start_worker` was given
 
 
 class Workers:
-    """Each thread that calls gets a process, which is sent `shared` once. Close the workers afterwards."""
+    """Runs `function(shared, task, progress)` in `count` processes, each of which is sent `shared` once."""
 
-    def __init__(self, function: str, shared: object) -> None:
-        self._function, self._shared = function, shared
-        self._members: dict[threading.Thread, tuple[Job, Any]] = {}
+    def __init__(self, count: int, shared: object) -> None:
+        inbox, self._outbox = multiprocessing.Pipe(duplex=False)
+        threads, context = max(1, (os.cpu_count() or 1) // count), multiprocessing.get_context("spawn")
+        self._new_pool = partial(
+            ProcessPoolExecutor, count, context, _start_worker, (shared, self._outbox, threads)
+        )
+        self._pool = self._new_pool()
+        self._watchers: list[Progress] = []  # by task number
+        threading.Thread(target=self._relay, args=(inbox,), daemon=True).start()
 
-    def call(self, *arguments: Any, progress: Callable[[float], None]) -> Any:
-        """The value of `function(shared, *arguments, progress=progress)`, which must not be None."""
-        if fresh := (thread := threading.current_thread()) not in self._members:
-            inbox, outbox = multiprocessing.Pipe(duplex=False)
-            with inbox:
-                self._members[thread] = Job("sirl_desktop.jobs.workers:serve", self._function, inbox), outbox
-        job, outbox = self._members[thread]
-        with suppress(BrokenPipeError):  # the job says below why it has ended
-            if fresh:
-                outbox.send(self._shared)
-            outbox.send(arguments)
-        for message in job.messages(wait=True):
-            if isinstance(message, Failed):
-                del self._members[thread]
-                outbox.close()
-                raise SirlError(message.message)
-            if isinstance(message, Progress):
-                if message.item is not None:
-                    return message.item
-                progress(message.fraction)
-        raise SirlError("The job was cancelled.")
+    def submit(self, function: Callable[..., Any], task: object, progress: Progress) -> Future[Any]:
+        """The future raises `BrokenProcessPool` if a worker dies. Later tasks then get new workers."""
+        self._watchers.append(progress)
+        arguments = function, task, len(self._watchers) - 1
+        try:
+            return self._pool.submit(_work, *arguments)
+        except BrokenProcessPool:
+            self._pool = self._new_pool()
+            return self._pool.submit(_work, *arguments)
 
-    def close(self) -> None:
-        while self._members:
-            job, outbox = self._members.popitem()[1]
-            job.cancel()
-            outbox.close()
+    def close(self, wait: bool) -> None:
+        """Without `wait`, tasks that are running go on until the job ends."""
+        self._pool.shutdown(wait, cancel_futures=True)
+        self._outbox.close()
 
-
-def serve(function: str, inbox: Any, report: Report) -> None:
-    work, received = pkgutil.resolve_name(function), _received(inbox)
-    shared = next(received, None)
-    for arguments in received:
-        report(Progress(1, item=work(shared, *arguments, progress=lambda done: report(Progress(done)))))
+    def _relay(self, inbox: Any) -> None:
+        with inbox, suppress(EOFError, OSError):
+            while True:
+                number, fraction = inbox.recv()
+                self._watchers[number](fraction)
 
 
-def _received(inbox: Any) -> Iterator[Any]:
-    with suppress(EOFError, OSError):  # the sender has been cancelled, perhaps in mid-message
-        while True:
-            yield inbox.recv()
+def _start_worker(shared: object, outbox: Any, threads: int) -> None:
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    log_crashes()
+    threadpool_limits(1, "blas")
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # for torch, which has not been imported yet
+    _in_worker.update(shared=shared, outbox=outbox)
+
+
+def _work(function: Callable[..., Any], task: object, number: int) -> Any:
+    reported = time.monotonic()
+
+    def progress(fraction: float) -> None:
+        nonlocal reported
+        if time.monotonic() - reported >= _SECONDS_BETWEEN_REPORTS:
+            reported = time.monotonic()
+            _in_worker["outbox"].send((number, fraction))
+
+    try:
+        return function(_in_worker["shared"], task, progress)
+    except Exception as error:
+        # Explained here, because the traceback for the error log does not cross to the job.
+        raise SirlError(explain(error)) from None

@@ -14,9 +14,11 @@ from learning.worlds.pool import Pool
 from learning.worlds.task import Rollouts, load_task
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.jobs.progress import ProgressTotal
-from sirl_desktop.results.cache import encoder_file
-from sirl_desktop.results.inspection import TRUE_FEATURES, open_space
+from sirl_desktop.results.cache import Cache
+from sirl_desktop.results.inspection import space_in
+from sirl_desktop.results.methods import TRUE_FEATURES
 from sirl_desktop.results.request import Selection
+from sirl_desktop.results.snapshot import take_snapshot
 from sirl_desktop.results.views.tables import Table
 from sirl_desktop.study.folder import Study
 
@@ -45,6 +47,7 @@ class Comparison:
     expert: Rollouts
     step_seconds: float
     ape: float
+    stale: bool  # the encoder
 
     def figures(self) -> dict[str, dict[str, float]]:
         return {
@@ -77,15 +80,18 @@ def clone_expert(folder: str | PathLike[str], lesson: Lesson, report: Report = i
     """The demonstrations are the simulated expert's. Only the embedding is from the study's people."""
     report(Progress(0, "Reading the study"))
     with Study(folder) as study:
-        pool = study.pool
+        cache = Cache(study, take_snapshot(study, lesson.selection))
+        pool = cache.snapshot.pool
         if pool.task is None:
             raise SirlError(
                 "No policy can act in this study's world. The gridworld and robosuite templates have one."
             )
         if lesson.method == TRUE_FEATURES:
             raise SirlError("A policy needs a trained encoder: true features are known only for the pool.")
-        space = open_space(study, lesson.selection, lesson.method)
-        encoder = load_encoder(encoder_file(study, lesson.selection, lesson.method))
+        space, saved = space_in(cache, lesson.method), cache.encoder_file(lesson.method)
+        if not saved.exists():
+            raise SirlError(f"A policy needs an encoder that can be saved, and {space.label} cannot be.")
+        encoder = load_encoder(saved)
     task, total, seed = load_task(pool.task), ProgressTotal(3, report), lesson.seed
     # Spawned, since the seed's own stream may be the one that drew the pool.
     starts = task.starts(as_count(lesson.rollouts, "rollouts"), seeded(seed).spawn(1)[0])
@@ -102,4 +108,4 @@ def clone_expert(folder: str | PathLike[str], lesson: Lesson, report: Report = i
     ape = action_prediction_error(space.points[probed], actions, task.discrete, seed)
     how = "DAgger" if lesson.dagger else "Behaviour cloning"
     label = f"{how} on {space.label} ({lesson.selection.label}), from {lesson.demonstrations:,} pairs"
-    return Comparison(lesson, label, clone, expert, task.step_seconds, ape)
+    return Comparison(lesson, label, clone, expert, task.step_seconds, ape, space.stale)

@@ -12,26 +12,25 @@ from pydantic import BaseModel, Field
 from learning.encoders import DEFAULT_ENCODER, ENCODERS
 from learning.errors import SirlError
 from learning.people.distractions import distractions
+from learning.progress import unreported
 from learning.rewards import DEFAULT_REWARD, REWARDS
 from learning.worlds.kinematics import link_frames
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.jobs.progress import ProgressTotal
-from sirl_desktop.results.fitting import many_fits, side_by_side
+from sirl_desktop.results.executor import Executor, Run, carry_out
 from sirl_desktop.results.request import Request
-from sirl_desktop.results.scoring import Bench
-from sirl_desktop.results.statistics import range_estimate
-from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Estimate, Series
+from sirl_desktop.results.scoring import Scorer
+from sirl_desktop.results.statistics import Estimate, range_estimate
+from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Series
 from sirl_desktop.results.views.training import FPE_AXIS, TPA_AXIS
 from sirl_desktop.study.answers import AnswerSet, Entry, used_answers
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.session.active_embedding import Embedding, active_phases, offers
+from sirl_desktop.study.session.active_embedding import Embedding, named_encoders, offers
 from sirl_desktop.study.session.machine import Session
 from sirl_desktop.study.session.planning import seeded
 from sirl_desktop.study.session.start import new_record
 from sirl_desktop.study.simulation import play
-from sirl_desktop.study.store.records import SessionRecord
 from sirl_desktop.study.store.store import Store, throwaway_store
 
 REPEATS = 3  # whole studies simulated
@@ -89,27 +88,23 @@ def dry_run(
     studies = [
         _answer(script, pool, participants[-1], distracted, [seed, repeat]) for repeat in range(REPEATS)
     ]
-    tasks = list(product(participants, queries, studies))
-    total = ProgressTotal(len(tasks), report)
-
-    def run(task: tuple[int, int, AnswerSet]) -> tuple[float | None, float | None]:
-        bench = Bench(pool, _first(*task), Request(seed=seed))
-        fitted = bench.fit(DEFAULT_ENCODER, progress=total.part("Training on simulated answers"), using=fit)
-        tpa = [bench.tpa(fitted, person) for person in bench.choosers]
-        return bench.fpe(fitted.embeddings), float(np.mean(tpa)) if tpa else None
-
+    sizes_and_studies = list(product(participants, queries, studies))
+    scorers = [Scorer.of(_first(*each), Request(seed=seed)) for each in sizes_and_studies]
+    runs = [
+        Run(each, DEFAULT_ENCODER, "Training on simulated answers", people=each.choosers) for each in scorers
+    ]
     scores = defaultdict(list)
-    with many_fits(pool) as fit:
-        for (people, count, _), outcome in zip(tasks, side_by_side(run, tasks), strict=True):
+    with Executor(pool, report) as executor:
+        for (people, count, _), outcome in zip(sizes_and_studies, executor.scores(runs), strict=True):
             scores[people, count].append(outcome)
     cells = [
         Cell(
             participants=people,
             queries=count,
-            fpe=range_estimate([fpe for fpe, _ in each]),
-            tpa=range_estimate([tpa for _, tpa in each]),
+            fpe=range_estimate([each.fpe for each in repeats]),
+            tpa=range_estimate([float(np.mean(list(each.tpa.values()))) for each in repeats if each.tpa]),
         )
-        for (people, count), each in scores.items()
+        for (people, count), repeats in scores.items()
     ]
     return DryRun(distracted=distracted, noun=pool.noun, cells=cells)
 
@@ -136,9 +131,10 @@ def _answer(script: Script, pool: Pool, people: int, distracted: float, seeds: l
     with throwaway_store() as store, store.transaction():
         trained: dict[str, Embedding] = {}
         for number in range(people):
-            if number.bit_count() == 1:  # after 1, 2, 4, ... people; after each would take too long
+            # After 1, 2, 4, ... people, because training after each would take too long.
+            if number.bit_count() == 1 and named_encoders(script):
                 trained = _train_choosers(script, pool, store)
-            record = new_record(script, f"{number:04}", "simulated", store.select(SessionRecord))
+            record = new_record(script, f"{number:04}", "simulated", store.sessions())
             # Spread evenly, so that the first few people hold their share of distracted ones too.
             lured = int((number + 1) * distracted + offset) > int(number * distracted + offset)
             session = Session(store, record, script, len(pool), embeddings=offers(script, pool, trained))
@@ -148,10 +144,11 @@ def _answer(script: Script, pool: Pool, people: int, distracted: float, seeds: l
 
 def _train_choosers(script: Script, pool: Pool, store: Store) -> dict[str, Embedding]:
     """The encoders that choose queries, as training between sessions would leave them."""
-    if not (methods := {phase.encoder for phase in active_phases(script).values()}):
-        return {}
-    bench = Bench(pool, used_answers(store, "simulated"), Request())
-    return {method: Embedding.of(method, bench.fit(method).embeddings) for method in methods}
+    scorer = Scorer.of(used_answers(store, "simulated"), Request())
+    runs = [Run(scorer, method, "") for method in named_encoders(script)]
+    return {
+        run.method: Embedding.of(run.method, carry_out(pool, run, unreported).fit.embeddings) for run in runs
+    }
 
 
 def _first(people: int, queries: int, answers: AnswerSet) -> AnswerSet:

@@ -8,17 +8,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 import learning
-from learning.arrays import Floats, Ints
+from learning.arrays import Floats
 from learning.checks import look_up
-from learning.encoders import ENCODERS
 from learning.errors import SirlError
+from learning.neighbours import distances_from, least, nearest_and_farthest
 from learning.triplets import opposite_differences
-from sirl_desktop.results.cache import Origin, embeddings_file, read_embeddings
+from sirl_desktop.results.cache import Cache
+from sirl_desktop.results.methods import TRUE_FEATURES, method_names
+from sirl_desktop.results.records import Origin
 from sirl_desktop.results.request import Selection
+from sirl_desktop.results.snapshot import take_snapshot
 from sirl_desktop.study.answers import AnswerSet, Entry
 from sirl_desktop.study.folder import Study
-
-TRUE_FEATURES = "true-features"
 
 
 class Exhibit(NamedTuple):
@@ -37,17 +38,19 @@ class Space:
     points: Floats  # (n, dimensions)
     origin: Origin | None = None
     noun: str = "trajectory"
+    stale: bool = False
 
     def distances(self, trajectory: int) -> Floats:
-        if not 0 <= trajectory < len(self.points):
-            raise SirlError(f"There is no {self.noun} {trajectory}. Use 0 to {len(self.points) - 1}.")
-        offsets = self.points - self.points[trajectory]
-        return np.asarray(np.sqrt(np.einsum("nd,nd->n", offsets, offsets)))
+        return distances_from(self.points, self._checked(trajectory))
 
     def neighbours(self, trajectory: int, count: int) -> tuple[list[int], list[int]]:
         """The nearest and the farthest others, the most extreme first."""
-        distances, others = self.distances(trajectory), np.delete(np.arange(len(self.points)), trajectory)
-        return _least(distances, others, count), _least(-distances, others, count)
+        return nearest_and_farthest(self.points, self._checked(trajectory), count)
+
+    def _checked(self, trajectory: int) -> int:
+        if not 0 <= trajectory < len(self.points):
+            raise SirlError(f"There is no {self.noun} {trajectory}. Use 0 to {len(self.points) - 1}.")
+        return trajectory
 
     def walk(self, dimension: int, steps: int = 5) -> list[int]:
         """Trajectories from low to high on one dimension, from 0, and as typical as can be on the others."""
@@ -71,7 +74,7 @@ class Space:
         """The similarity answers most at odds with this space, each with the trajectory that it finds odd."""
         distances = np.linalg.norm(opposite_differences(self.points[answers.triplets.T]), axis=-1)
         excess = distances[2] - distances.min(axis=0)
-        entries, worst = answers.of("similarity"), _least(-excess, np.flatnonzero(excess > 0), count)
+        entries, worst = answers.of("similarity"), least(-excess, np.flatnonzero(excess > 0), count)
         return [(entries[row], int(answers.triplets[row, distances[:, row].argmin()])) for row in worst]
 
     @cached_property
@@ -83,32 +86,37 @@ class Space:
         return np.asarray(centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, :-3:-1])
 
 
-def _least(values: Floats, among: Ints, count: int) -> list[int]:
-    if count < len(among):
-        among = among[np.argpartition(values[among], count)[:count]]
-    return list(map(int, among[np.lexsort((among, values[among]))]))
-
-
 def best_and_worst(rewards: Floats, count: int = 3) -> tuple[list[int], list[int]]:
     everything = np.arange(len(rewards))
-    return _least(-rewards, everything, count), _least(rewards, everything, count)
+    return least(-rewards, everything, count), least(rewards, everything, count)
 
 
-def available_spaces(study: Study, selection: Selection) -> list[str]:
-    trained = [each for each in ENCODERS if embeddings_file(study, selection, each).exists()]
-    return trained + [TRUE_FEATURES] * (study.pool.features is not None)
+def available_spaces(cache: Cache) -> dict[str, str]:
+    """The label of each space, by name."""
+    stored = {name: cache.latest_fit(name) for name in cache.trained_methods()}
+    trained = {name: found[1].label_of(name) for name, found in stored.items() if found}
+    return trained if cache.snapshot.pool.features is None else trained | {TRUE_FEATURES: "True features"}
 
 
 def open_space(study: Study, selection: Selection, name: str) -> Space:
+    """`name` is a trained method, or "true-features"."""
+    return space_in(Cache(study, take_snapshot(study, selection)), name)
+
+
+def space_in(cache: Cache, name: str) -> Space:
+    snapshot, pool = cache.snapshot, cache.snapshot.pool
     if name == TRUE_FEATURES:
-        if study.pool.features is None:
+        if pool.features is None:
             raise SirlError("This pool has no true features.")
-        return Space("True features", study.pool.features, noun=study.pool.noun)
-    label = look_up(ENCODERS, name, "method").label
-    if (stored := read_embeddings(study, selection, name)) is None:
-        selection.required_answers(study.store)
-        raise SirlError(f"{name} has not been trained on {selection.label} yet. `sirl train` does that.")
-    return Space(label, *stored, study.pool.noun)
+        return Space("True features", pool.features, noun=pool.noun)
+    look_up(dict.fromkeys([*method_names(snapshot.folder), *cache.trained_methods()]), name, "method")
+    if (stored := cache.latest_fit(name)) is None:
+        snapshot.require_answers()
+        raise SirlError(
+            f"{name} has not been trained on {snapshot.selection.label} yet. `sirl train` does that."
+        )
+    fit, origin = stored
+    return Space(origin.label_of(name), fit.embeddings, origin, pool.noun, not cache.is_current(origin))
 
 
 def neighbour_rows(spaces: Sequence[Space], trajectory: int) -> list[list[Exhibit]]:
@@ -119,7 +127,8 @@ def neighbour_rows(spaces: Sequence[Space], trajectory: int) -> list[list[Exhibi
         given = Exhibit(
             trajectory, space.label if len(spaces) > 1 else f"{space.noun.capitalize()} {trajectory}", "given"
         )
-        near = [Exhibit(each, f"Near: {each}", "like") for each in nearest]
-        far = [Exhibit(each, f"Far: {each}", "unlike") for each in farthest]
+        distances = space.distances(trajectory)
+        near = [Exhibit(each, f"Near: {each}, at {distances[each]:.2g}", "like") for each in nearest]
+        far = [Exhibit(each, f"Far: {each}, at {distances[each]:.2g}", "unlike") for each in farthest]
         rows += [[given, *near, *far]] if len(spaces) > 1 else [[given, *near], [given, *far]]
     return rows

@@ -2,14 +2,15 @@
 
 from os import PathLike
 
-import numpy as np
 from pydantic import BaseModel
 
 from learning.errors import SirlError
 from learning.people.endpoint import REPLY_TOKENS, open_chat
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.overview import read_overview
-from sirl_desktop.results.views.tables import NOTHING, Table, number
+from sirl_desktop.results.quality import Share, TrueRewards, against_scenario
+from sirl_desktop.results.views.tables import Table
+from sirl_desktop.results.views.wording import NOTHING, number
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.language_model import proxy_script, run_session, simulator_name
 from sirl_desktop.study.script.phases import QueryPhase
@@ -74,29 +75,19 @@ def ask_model(
 
 
 def _scores(study: Study, sessions: list[str]) -> list[SessionScore]:
-    overview, scores = read_overview(study, "simulated"), []
-    for session in (each.session for each in overview.people if each.session.uuid in sessions):
-        script = study.store.script(session.script)
-        scenario, pool = script.scenario_named(session.scenario), study.pool_for(script)
-        rewards = np.zeros(len(pool))
-        if scenario and pool.features is not None:
-            rewards = pool.features @ scenario.vector(pool.feature_names)
+    overview, true_rewards, scores = read_overview(study, "simulated"), TrueRewards(study.stored_pool), []
+    for session in (each for each in overview.sessions if each.uuid in sessions):
         main = [each for each in overview.log if each.session == session and each.query.role == "main"]
-        decided = [
-            (lead > 0, each.answer.pane == 0)
-            for each in main
-            if each.query.kind == "preference" and each.query.drawn_at_random and each.answer.pane is not None
-            if (lead := rewards[each.ordered[0]] - rewards[each.ordered[1]])
-        ]
+        judged = against_scenario(main, true_rewards(overview.scripts[session.script], session))
         scores.append(
             SessionScore(
                 participant=session.participant,
                 scenario=session.scenario,
                 asked=len(main),
                 skipped=sum(each.answer.outcome == "skip" for each in main),
-                scored=len(decided),
-                agreed=sum(bool(right) for right, _ in decided),
-                chose_a=sum(first for _, first in decided) / len(decided) if decided else None,
+                scored=len(judged),
+                agreed=sum(agrees for _, agrees in judged),
+                chose_a=Share.of(entry.answer.pane == 0 for entry, _ in judged).rate,
             )
         )
     return scores

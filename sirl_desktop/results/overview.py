@@ -9,9 +9,11 @@ from functools import cached_property
 from statistics import median
 from typing import Any
 
-from sirl_desktop.results.quality import Quality, Share, assess
-from sirl_desktop.results.views.tables import NOTHING, Table, duration, number
-from sirl_desktop.study.answers import KINDS, AnswerSet, Entry, read_log, response_times
+from learning.worlds.pool import Pool
+from sirl_desktop.results.quality import Quality, assess
+from sirl_desktop.results.views.tables import Table
+from sirl_desktop.results.views.wording import NOTHING, duration, number
+from sirl_desktop.study.answers import KINDS, AnswerSet, Entry, elsewhere, kind_log, pilot_response_times
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import QueryPhase
@@ -20,23 +22,32 @@ from sirl_desktop.study.store.records import Event, SessionKind, SessionRecord
 _READING_SECONDS = 40  # allowed for each page of text or questions, in a projected session
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Overview:
+    """It rests on each session's own script, and not on today's, so no edit changes it."""
+
     kind: SessionKind
-    people: list[Quality]
+    sessions: list[SessionRecord]  # oldest first, excluded ones too
     log: list[Entry]
+    scripts: dict[str, Script]  # by the key that a session has
+    events: dict[str, list[Event]]  # by session UUID
+    stored_pool: Pool
     sessions_by_kind: dict[SessionKind, int]
     declined: int
     withdrawn: int
+    without_answers: str  # what to say where results have no answers to use; otherwise empty
 
     @cached_property
     def used(self) -> AnswerSet:
         return AnswerSet([entry for entry in self.log if entry.used])
 
-    @property
-    def repeat_agreement(self) -> float | None:
-        included = [each.repeats for each in self.people if each.session.excluded is None]
-        return Share(sum(each.hits for each in included), sum(each.total for each in included)).rate
+    @cached_property
+    def people(self) -> list[Quality]:
+        return assess(self.sessions, self.log, self.scripts, self.events, self.stored_pool)
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        return sorted({entry.query.condition for entry in self.log if entry.query.condition})
 
     def table(self) -> Table:
         header = [
@@ -71,11 +82,9 @@ class Overview:
             for each in self.people
         ]
         note = (
-            "Response: the median. Repeats: answered the same way again. "
-            "Position: whether the panes were used "
-            "evenly. Others: agreement on the queries that everyone gets (chance "
-            "33%). Scenario: preferences that "
-            "follow it (chance 50%). Flags advise; they exclude nobody."
+            "Response: the median. Repeats: answered the same way again. Position: whether the panes were "
+            "used evenly. Others: agreement on the queries that everyone gets (chance 33%). Scenario: "
+            "preferences that follow it (chance 50%). Flags advise; they exclude nobody."
         )
         return Table(f"{self.kind.capitalize()} sessions", [*header, "Scenario", "Flags"], rows, note)
 
@@ -120,32 +129,40 @@ def local_time(stamp: str) -> str:
 
 
 def read_overview(study: Study, kind: SessionKind) -> Overview:
+    """Raises unless the store is sound, because a damaged one can yield a part of its answers."""
     store, events = study.store, defaultdict(list)
-    with ThreadPoolExecutor(1) as beside, store.transaction(write=False):
-        pool = beside.submit(lambda: study.pool)  # checking its hash takes a core but not the global lock
-        everyone = store.select(SessionRecord)
-        sessions = [session for session in everyone if session.kind == kind]
-        log = read_log(store, "kind = ?", kind)
-        scripts = {session.script: store.script(session.script) for session in sessions}
-        for event in store.select(Event):
-            events[event.session].append(event)
-        [(declined, withdrawn)] = store.execute(
-            "SELECT declined, (SELECT count(*) FROM withdrawn) FROM study"
-        )
-    by_kind = {each: sum(session.kind == each for session in everyone) for each in KINDS}
-    return Overview(
-        kind, assess(sessions, log, scripts, events, pool.result()), log, by_kind, declined, withdrawn
-    )
+    # Checking the pool's hash takes a core but not the global lock.
+    with ThreadPoolExecutor(1) as beside:
+        pool = beside.submit(lambda: study.stored_pool)
+        study.require_sound()
+        with store.transaction(write=False):
+            everyone, log = store.sessions(), kind_log(store, kind)
+            sessions = [session for session in everyone if session.kind == kind]
+            for event in store.events():
+                events[event.session].append(event)
+            return Overview(
+                kind=kind,
+                sessions=sessions,
+                log=log,
+                scripts={session.script: store.script(session.script) for session in sessions},
+                events=dict(events),
+                sessions_by_kind={each: sum(session.kind == each for session in everyone) for each in KINDS},
+                declined=store.declined(),
+                withdrawn=len(store.withdrawn()),
+                without_answers="" if any(entry.used for entry in log) else elsewhere(store, kind),
+                stored_pool=pool.result(),
+            )
 
 
 def projected_seconds(study: Study, script: Script) -> float | None:
     """How long `script` would take at the pace of the pilots; None until they have met each kind of query."""
     pace: dict[str, list[float]] = defaultdict(list)
-    for kind, seconds in response_times(study.store, "kind = 'pilot' AND excluded IS NULL"):
+    for kind, seconds in pilot_response_times(study.store):
         pace[kind].append(seconds)
     total = 0.0
     for phase in script.phase:
-        total += _READING_SECONDS * bool(phase.text or not isinstance(phase, QueryPhase))
+        if phase.text or not isinstance(phase, QueryPhase):
+            total += _READING_SECONDS
         if isinstance(phase, QueryPhase):
             if not (times := pace[phase.kind]):
                 return None

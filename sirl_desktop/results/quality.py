@@ -6,14 +6,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-import numpy as np
-
+from learning.arrays import Floats
 from learning.worlds.pool import Pool
 from sirl_desktop.study.answers import Entry
+from sirl_desktop.study.pool.objects import extend_pool
 from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.objects import PoolAdditions
 from sirl_desktop.study.script.phases import QueryPhase
 from sirl_desktop.study.store.records import IMPORTED, Event, SessionRecord
 
@@ -69,7 +71,8 @@ def assess(
     events: dict[str, list[Event]],
     pool: Pool,
 ) -> list[Quality]:
-    """For sessions of one kind. `events` is by session."""
+    """For sessions of one kind. `events` is by session UUID, and `pool` is the stored one."""
+    true_rewards = TrueRewards(pool)
     standing: dict[str, list[Entry]] = defaultdict(list)
     votes: dict[frozenset[int], dict[str, int]] = defaultdict(dict)
     for entry in log:
@@ -115,9 +118,7 @@ def assess(
                 for other, odd in votes.get(frozenset(own), {}).items()
                 if other != session.uuid
             ),
-            scenario=_follows_scenario(
-                [each for each in pairs if each.query.drawn_at_random], script, session, pool
-            ),
+            scenario=Share.of(agrees for _, agrees in against_scenario(pairs, true_rewards(script, session))),
         )
 
     return list(map(quality, sessions))
@@ -143,9 +144,34 @@ def _position_p(entries: Sequence[Entry], panes: int) -> float | None:
     return max(math.exp(-chi_squared / 2) if panes == 3 else math.erfc(math.sqrt(chi_squared / 2)), 1e-300)
 
 
-def _follows_scenario(pairs: Sequence[Entry], script: Script, session: SessionRecord, pool: Pool) -> Share:
-    scenario = script.scenario_named(session.scenario)
-    if scenario is None or pool.features is None or not pairs:
-        return Share(0, 0)
-    rewards = pool.features[np.array([each.ordered for each in pairs])] @ scenario.vector(pool.feature_names)
-    return Share.of(float(better > worse) for better, worse in rewards.tolist() if better != worse)
+class TrueRewards:
+    """The reward of each trajectory under a session's scenario, by the features of its own script."""
+
+    def __init__(self, stored_pool: Pool) -> None:
+        self._stored, self._extended = stored_pool, dict[PoolAdditions, Pool]()
+
+    def __call__(self, script: Script, session: SessionRecord) -> Floats | None:
+        """(n,), or None where the scenario has no weights."""
+        scenario = script.scenario_named(session.scenario)
+        if scenario is None or not any(scenario.weights.values()):
+            return None
+        # A feature needs an object's place alone, and the mesh that an old script names may be gone.
+        boxes = tuple(each.model_copy(update={"shape": "box", "file": None}) for each in script.object)
+        additions = PoolAdditions(object=boxes, feature=script.feature)
+        if additions not in self._extended:
+            self._extended[additions] = extend_pool(self._stored, additions, Path())
+        pool = self._extended[additions]
+        return None if pool.features is None else pool.features @ scenario.vector(pool.feature_names)
+
+
+def against_scenario(entries: Iterable[Entry], rewards: Floats | None) -> list[tuple[Entry, bool]]:
+    """Whether each preference follows `rewards` (n,). Only random queries that both decide are judged."""
+    if rewards is None:
+        return []
+    decided = (
+        each
+        for each in entries
+        if each.query.kind == "preference" and each.query.drawn_at_random and each.answer.pane is not None
+    )
+    leads = ((each, rewards[each.ordered[0]] - rewards[each.ordered[1]]) for each in decided)
+    return [(each, bool(lead > 0)) for each, lead in leads if lead]

@@ -3,17 +3,16 @@
 import hashlib
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from learning.checks import look_up, seeded
 from learning.encoders import ENCODERS
 from learning.errors import SirlError
 from learning.rewards import DEFAULT_REWARD, REWARDS
-from sirl_desktop.study.answers import AnswerSet, Entry, elsewhere, read_log
+from sirl_desktop.study.answers import AnswerSet, Entry
 from sirl_desktop.study.store.records import SessionKind
-from sirl_desktop.study.store.store import Store
 
 # The default learner, the control that shows what the answers add, and two baselines that use none.
 DEFAULT_METHODS = ("sirl-fast", "sirl-fast-shuffled", "random", "pca")
@@ -33,31 +32,19 @@ class Selection(BaseModel):
     @property
     def folder_name(self) -> str:
         condition = f"-{hashlib.sha256(self.condition.encode()).hexdigest()[:8]}" if self.condition else ""
-        return f"{self.kind}{condition}{'-with-excluded' * self.with_excluded}"
+        excluded = "-with-excluded" if self.with_excluded else ""
+        return f"{self.kind}{condition}{excluded}"
 
     @property
     def label(self) -> str:
         condition = f", condition {self.condition}" if self.condition else ""
-        return f"{self.kind} sessions{condition}{', excluded ones too' * self.with_excluded}"
+        excluded = ", excluded ones too" if self.with_excluded else ""
+        return f"{self.kind} sessions{condition}{excluded}"
 
     def among(self, log: Iterable[Entry]) -> AnswerSet:
-        """From the log of this kind."""
+        """The selected answers, from the log of this kind of session."""
         counted = (entry for entry in log if (entry.counts if self.with_excluded else entry.used))
         return AnswerSet([entry for entry in counted if self.condition in (None, entry.query.condition)])
-
-    def answers(self, store: Store) -> AnswerSet:
-        return self.among(read_log(store, "kind = ?", self.kind))
-
-    def required_answers(self, store: Store) -> AnswerSet:
-        answers = self.answers(store)
-        if answers.entries:
-            return answers
-        known = [name for (name,) in store.execute("SELECT DISTINCT condition FROM queries") if name]
-        if self.condition is None:
-            raise SirlError(elsewhere(store, self.kind))
-        raise SirlError(
-            f"There are no answers from {self.label}. Conditions so far: {', '.join(known) or 'none'}."
-        )
 
 
 class Request(BaseModel):
@@ -67,28 +54,30 @@ class Request(BaseModel):
     methods: tuple[str, ...] = DEFAULT_METHODS
     reward: str = DEFAULT_REWARD
     unfrozen: tuple[str, ...] = ()  # methods whose network is trained on with the reward network
-    splits: PositiveInt | None = (
-        None  # of each person's preferences; by default the reward model's own number
-    )
+    splits: PositiveInt | None = None  # of each person's preferences; by default the reward model's number
     seed: int = 0
+    # Of the similarity answers, to test whether they help. Fewer than 19 could never give p = 0.05.
+    shuffles: Annotated[int, Field(ge=19, le=9999)] = 19
     settings: dict[str, dict[str, Any]] = {}  # by method or reward model
 
     @property
     def split_count(self) -> int:
         return self.splits or REWARDS[self.reward].splits
 
-    def label(self, method: str) -> str:
-        return ENCODERS[method].label + ", unfrozen" * (method in self.unfrozen)
+    @property
+    def is_thesis_comparison(self) -> bool:
+        return all(getattr(self, name) == value for name, value in THESIS_COMPARISON.items())
 
     def check(self) -> None:
+        """Checks all but the methods' names, which depend on the study."""
         if not self.methods:
             raise SirlError("Choose at least one method.")
-        for method in self.methods:
-            look_up(ENCODERS, method, "method")
         look_up(REWARDS, self.reward, "reward model")
         seeded(self.seed)
         if self.unfrozen and self.reward != "network":
             raise SirlError("An encoder can be unfrozen only under the reward model `network`.")
+        if stray := set(self.unfrozen) - {name for name in self.methods if name in ENCODERS}:
+            raise SirlError(f"Only an encoder that is being trained can be unfrozen, unlike {min(stray)}.")
         if unused := self.settings.keys() - {*self.methods, self.reward}:
             raise SirlError(
                 f"There are settings for {', '.join(sorted(unused))}, which is not being trained."

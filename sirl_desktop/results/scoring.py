@@ -1,185 +1,194 @@
-"""A study's pool and answers, ready for fitting and scoring. True features go to scoring alone."""
+"""Scoring an embedding on a set of answers. True features are used here, and never in training."""
 
 from collections.abc import Collection, Mapping
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import comb
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
 
 import learning
 from learning.arrays import Bools, Floats, Ints
 from learning.encoders import Encoder
-from learning.evaluation import (
-    MIN_PREFERENCES,
-    feature_prediction_error,
-    pair_accuracy,
-    triplet_accuracy,
-)
-from learning.evaluation.splits import preference_splits
+from learning.errors import SirlError
+from learning.evaluation import MIN_PREFERENCES, pair_accuracy, preference_accuracy
+from learning.evaluation.preferences import FitRewards, count_testable
+from learning.evaluation.splits import Fold, query_numbers, similarity_folds
 from learning.people import SimulatedPerson
 from learning.people.demonstrator import demonstrate
-from learning.progress import Progress, unreported
+from learning.progress import Progress, part_of, unreported
 from learning.queries.uniform import draw_queries
-from learning.rewards import Reward
+from learning.rewards import REWARDS, Reward
 from learning.worlds.pool import Pool
-from sirl_desktop.results.fitting import Fit, FitOrder, Inputs, fit_here
-from sirl_desktop.results.knowledge import needs
 from sirl_desktop.results.request import Request
+from sirl_desktop.results.snapshot import Snapshot
 from sirl_desktop.study.answers import AnswerSet
 
+FOLDS = 5
 SIMULATED_REWARDS, SIMULATED_QUERIES = 10, 70  # thesis 6.1
-SIMULATED_DEMONSTRATIONS = 5
+_SIMULATED_TEST_PAIRS, _SIMULATED_DEMONSTRATIONS = 500, 5
 
 
-class Fitted(NamedTuple):
-    encoder: Encoder
-    embeddings: Floats  # (n, dimensions) of the whole pool
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Answers as arrays, which are quick to send to a worker. A person is a place in `AnswerSet.sessions`."""
 
+    request: Request
+    triplets: Ints  # (m, 3), the odd one last
+    triplet_people: Ints  # (m,)
+    triplet_scorable: Bools  # (m,) drawn at random, so it may be tested on
+    pairs: Ints  # (k, 2), the preferred one first
+    ties: Bools  # (k,)
+    pair_people: Ints  # (k,)
+    pair_scorable: Bools  # (k,)
+    demonstrations: Mapping[int, list[int]] = field(default_factory=dict)  # by person
 
-class Bench:
-    """People are numbered by their place in `answers.sessions`."""
-
-    def __init__(self, pool: Pool, answers: AnswerSet, request: Request) -> None:
-        self.pool, self.answers, self.request = pool, answers, request
-        self.demonstrations: Mapping[str, list[int]] = {}  # by session UUID, for the rewards that need them
-        self._inputs = Inputs.of(pool)
-        self._trajectories, self._times, _ = self._inputs
-        self._judges, self._choosers = answers.people("similarity"), answers.people("preference")
-        self._scorable = answers.scorable("preference")
-        self.judges: list[int] = np.unique(self._judges).tolist()  # who gave similarity answers
-        self.choosers = [  # who gave enough preferences for a TPA
-            person
-            for person in range(len(answers.sessions))
-            if self._testable(person).sum() >= MIN_PREFERENCES
-        ]
-
-    def fit(
-        self,
-        method: str,
-        people: Collection[int] | None = None,
-        progress: Progress | None = None,
-        seed: int | None = None,
-        using: Fit | None = None,
-    ) -> Fitted:
-        """Trains on the similarity answers of `people`, by default everyone."""
-        rows = np.isin(self._judges, self.judges if people is None else list(people))
-        seed, settings = self.request.seed if seed is None else seed, self.request.settings.get(method)
-        order = FitOrder(method, self.answers.triplets[rows], self._judges[rows], seed, settings)
-        encoder = (using or partial(fit_here, self._inputs))(order, progress or unreported)
-        return Fitted(encoder, encoder.embed(self._trajectories, self._times))
-
-    def fpe(self, embeddings: Floats, feature: int | None = None) -> float | None:
-        if self.pool.features is None:
-            return None
-        features = self.pool.features if feature is None else self.pool.features[:, [feature]]
-        return feature_prediction_error(embeddings, features, self.request.seed)
-
-    def preferences(self, person: int) -> tuple[Ints, Bools]:
-        """Pairs and ties."""
-        rows = self._rows(person)
-        return self.answers.pairs[rows], self.answers.ties[rows]
-
-    def _rows(self, person: int) -> Ints:
-        """A pair that was shown twice counts once, or it could be in both splits."""
-        rows = np.flatnonzero(self._choosers == person)
-        first = np.unique(np.sort(self.answers.pairs[rows], axis=1), axis=0, return_index=True)[1]
-        return rows[np.sort(first)]
-
-    def _testable(self, person: int) -> Bools:
-        return (self._scorable & ~self.answers.ties)[self._rows(person)]
-
-    def tpa(self, fitted: Fitted, person: int, progress: Progress | None = None) -> float:
-        """Over 70/30 splits of one person's preferences, scored on their labels of random queries."""
-        pairs, ties = self.preferences(person)
-        train, test = preference_splits(self._testable(person), self.request.split_count, self.request.seed)
-        known = self._known_about(person)
-        return float(
-            np.mean(self._accuracies(fitted, pairs[train], ties[train], pairs[test], progress, known))
+    @classmethod
+    def of(cls, answers: AnswerSet, request: Request) -> Self:
+        return cls(
+            request,
+            answers.triplets,
+            answers.people("similarity"),
+            answers.scorable("similarity"),
+            answers.pairs,
+            answers.ties,
+            answers.people("preference"),
+            answers.scorable("preference"),
         )
 
-    def _known_about(self, person: int) -> dict[str, Any]:
-        """Each person in turn is the newcomer, so none of their own answers is in here."""
-        match needs(self.request.reward):
-            case "earlier":
-                others = set(self._choosers.tolist()) - {person}
-                return {"earlier": [self.preferences(other) for other in sorted(others)]}
-            case "demonstrations":
-                return {"demonstrations": self.demonstrations.get(self.answers.sessions[person].uuid, [])}
-        return {}
+    @classmethod
+    def of_snapshot(cls, snapshot: Snapshot, request: Request) -> Self:
+        """With each person's demonstrations, where the reward model learns from them."""
+        scorer, sessions = cls.of(snapshot.answers, request), snapshot.answers.sessions
+        if REWARDS[request.reward].needs != "demonstrations":
+            return scorer
+        marked = {person: snapshot.demonstrations(sessions[person]) for person in scorer.choosers}
+        if missing := sorted({sessions[person].scenario or "" for person in marked if not marked[person]}):
+            whose = f" for {', '.join(filter(None, missing))}" if any(missing) else ""
+            example = f', scenario = "{missing[0]}"' if missing[0] else ""
+            raise SirlError(
+                f"This reward model learns from demonstrations, and none are marked{whose}. "
+                f"Add demonstrations = [{{ trajectories = [4, 8, 15]{example} }}] to a preference phase."
+            )
+        return replace(scorer, demonstrations=marked)
 
-    def _accuracies(
-        self,
-        fitted: Fitted,
-        train: Ints,
-        ties: Bools | None,
-        test: Ints,
-        progress: Progress | None,
-        known: Mapping[str, Any],
-    ) -> list[float]:
-        """Fits a reward to each (m, 2) of `train`, and scores it on the matching pairs of `test`."""
-        request, settings = self.request, {**self.request.settings.get(self.request.reward, {}), **known}
-        if fitted.encoder.method in request.unfrozen:
-            from learning.rewards.unfrozen import fit_unfrozen  # imports torch
+    @cached_property
+    def judges(self) -> list[int]:
+        """The people who gave similarity answers."""
+        return list(map(int, np.unique(self.triplet_people)))
 
-            pool = self._trajectories, train, ties, self._times
-            tuned = fit_unfrozen(fitted.encoder, *pool, request.seed, settings=settings, progress=progress)
-            return [
-                self._tuned_accuracy(each.reward, each.encoder, pairs)
-                for each, pairs in zip(tuned, test, strict=True)
-            ]
-        rewards = learning.fit_rewards(
-            fitted.embeddings,
-            train,
+    @cached_property
+    def choosers(self) -> list[int]:
+        """The people who gave enough preferences for a TPA."""
+        everyone = map(int, np.unique(self.pair_people))
+        return [each for each in everyone if count_testable(*self.preferences(each)) >= MIN_PREFERENCES]
+
+    def folds(self, count: int = FOLDS) -> list[Fold]:
+        return similarity_folds(
+            self.triplets, self.triplet_people, self.triplet_scorable, count, self.request.seed
+        )
+
+    def fold_of(self, people: Collection[int]) -> Fold:
+        """Trains on these people, and tests on the others' random triplets that none of these was shown."""
+        training, query = np.isin(self.triplet_people, list(people)), query_numbers(self.triplets)
+        fresh = ~np.isin(query, query[training]) & self.triplet_scorable
+        left_out = [each for each in self.judges if each not in people]
+        return Fold(np.flatnonzero(training), np.flatnonzero(fresh), left_out)
+
+    def preferences(self, person: int) -> tuple[Ints, Bools, Bools]:
+        """One person's pairs, their ties, and which of them may be scored."""
+        own = self.pair_people == person
+        return self.pairs[own], self.ties[own], self.pair_scorable[own]
+
+    def tpa(
+        self, person: int, embeddings: Floats, fit: FitRewards | None = None, progress: Progress = unreported
+    ) -> float:
+        """The mean over the request's splits. `fit` takes the place of the request's reward model."""
+        request, (pairs, ties, scorable) = self.request, self.preferences(person)
+        accuracies = preference_accuracy(
+            embeddings,
+            pairs,
             ties,
             request.reward,
+            request.split_count,
             request.seed,
-            settings=settings,
-            progress=progress,
+            progress,
+            scorable=scorable,
+            settings=self._reward_settings(self._known_about(person)),
+            fit=fit,
         )
-        return [
-            pair_accuracy(each, fitted.embeddings, pairs) for each, pairs in zip(rewards, test, strict=True)
-        ]
+        return float(accuracies.mean())
 
-    def _tuned_accuracy(self, reward: Reward, encoder: Encoder, pairs: Ints) -> float:
-        """Embeds only what the pairs show."""
-        shown, places = np.unique(pairs, return_inverse=True)
-        times = None if self._times is None else [self._times[each] for each in shown]
-        embeddings = encoder.embed([self._trajectories[each] for each in shown], times)
-        return pair_accuracy(reward, embeddings, places.reshape(pairs.shape))
+    def _reward_settings(self, known: Mapping[str, Any]) -> dict[str, Any]:
+        return {**self.request.settings.get(self.request.reward, {}), **known}
 
-    def simulated_tpa(self, fitted: Fitted, progress: Progress) -> list[float]:
-        """For each of chapter 6's simulated rewards, scored on fresh pairs labelled without noise."""
-        if self.pool.features is None:
-            return []
-        random, size, seed = np.random.default_rng(self.request.seed), len(self.pool), self.request.seed
-        count = min(SIMULATED_QUERIES + 500, comb(size, 2))
+    def _known_about(self, person: int) -> dict[str, Any]:
+        """What the reward model gets besides this person's answers. None of those answers is in it."""
+        match REWARDS[self.request.reward].needs:
+            case "earlier":
+                others = sorted(set(self.pair_people.tolist()) - {person})
+                return {"earlier": [self.preferences(other)[:2] for other in others]}
+            case "demonstrations":
+                return {"demonstrations": self.demonstrations.get(person, [])}
+        return {}
+
+    def simulated_tpa(
+        self, features: Floats, embeddings: Floats, fit: FitRewards | None, progress: Progress
+    ) -> list[float]:
+        """The TPA of each of the thesis's simulated rewards, on fresh pairs labelled without noise."""
+        request, random = self.request, np.random.default_rng(self.request.seed)
+        count = min(SIMULATED_QUERIES + _SIMULATED_TEST_PAIRS, comb(len(features), 2))
         people = [
-            SimulatedPerson(self.pool.features, "exact", seed=seed + each)
-            for each in range(SIMULATED_REWARDS)
+            SimulatedPerson(features, "exact", seed=request.seed + each) for each in range(SIMULATED_REWARDS)
         ]
-        pairs = np.array(
-            [person.answer_preference(draw_queries(size, 2, count, random)) for person in people]
-        )
-        train, test = np.split(pairs, [min(SIMULATED_QUERIES, count * 7 // 10)], axis=1)
-        if not (needed := needs(self.request.reward)):
-            return self._accuracies(fitted, train, None, test, progress, {})
-        scores = []
-        for one, person in enumerate(people):
-            known = {
-                "earlier": [(others, None) for others in np.delete(train, one, axis=0)],
-                "demonstrations": demonstrate(person, SIMULATED_DEMONSTRATIONS, random),
-            }
-            scores += self._accuracies(fitted, train[[one]], None, test[[one]], None, {needed: known[needed]})
-            progress((one + 1) / len(people))
-        return scores
+        pairs = [person.answer_preference(draw_queries(len(features), 2, count, random)) for person in people]
+        train, test = np.split(np.array(pairs), [min(SIMULATED_QUERIES, count * 7 // 10)], axis=1)
 
-    def triplet_accuracies(self, embeddings: Floats, trained_on: Collection[int]) -> dict[int, float]:
-        """For each person outside the training set, on the random triplets that nobody in it was shown."""
-        triplets, training = self.answers.triplets, np.isin(self._judges, list(trained_on))
-        query = np.unique(np.sort(triplets, axis=1), axis=0, return_inverse=True)[1]
-        fresh = ~np.isin(query, query[training]) & self.answers.scorable("similarity")
-        return {
-            person: triplet_accuracy(embeddings, triplets[fresh & (self._judges == person)])
-            for person in np.unique(self._judges[fresh]).tolist()
-        }
+        def fitted(batch: Ints, known: Mapping[str, Any], progress: Progress) -> list[Reward]:
+            settings = self._reward_settings(known)
+            return learning.fit_rewards(
+                embeddings, batch, None, request.reward, request.seed, settings=settings, progress=progress
+            )
+
+        if fit:
+            rewards = list(fit(train, np.zeros(train.shape[:2], bool)))
+        elif needed := REWARDS[request.reward].needs:
+            rewards = []
+            for one, person in enumerate(people):
+                known = {
+                    "earlier": [(others, None) for others in np.delete(train, one, axis=0)],
+                    "demonstrations": demonstrate(person, _SIMULATED_DEMONSTRATIONS, random),
+                }
+                rewards += fitted(train[[one]], {needed: known[needed]}, part_of(progress, one, len(people)))
+        else:
+            rewards = fitted(train, {}, progress)
+        return [pair_accuracy(reward, embeddings, side) for reward, side in zip(rewards, test, strict=True)]
+
+
+class _IndexReward:
+    """An unfrozen reward, which embeds for itself. It is given pool indices in place of embeddings."""
+
+    def __init__(self, pool: Pool, unfrozen: Any) -> None:
+        self._pool, self._unfrozen = pool, unfrozen
+
+    def score(self, embeddings: Any) -> Floats:
+        indices, times = np.ravel(embeddings).astype(int), self._pool.times
+        shown = [self._pool.trajectories[each] for each in indices]
+        return np.asarray(self._unfrozen.score(shown, None if times is None else [times[i] for i in indices]))
+
+
+def unfrozen_fit(
+    pool: Pool, encoder: Encoder, request: Request, progress: Progress
+) -> tuple[Floats, FitRewards]:
+    """The "embeddings" and the `fit` with which a `Scorer` trains the encoder on under each reward."""
+    from learning.rewards.unfrozen import fit_unfrozen  # imports torch
+
+    def fit(pairs: Ints, ties: Bools) -> list[Reward]:
+        given = pool.trajectories, pairs, ties, pool.times, request.seed
+        tuned = fit_unfrozen(
+            encoder, *given, settings=request.settings.get(request.reward), progress=progress
+        )
+        return [_IndexReward(pool, each) for each in tuned]
+
+    return np.arange(len(pool), dtype=float)[:, None], fit

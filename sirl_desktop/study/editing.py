@@ -42,7 +42,7 @@ class ScriptDraft:
         return parse_toml(self.text)
 
     def script(self) -> Script:
-        return parse_script(self.text, self._study.pool)
+        return parse_script(self.text, self._study.stored_pool)
 
     def save(self) -> None:
         self._study.store.require_in_place()

@@ -1,4 +1,4 @@
-"""Where derived results are kept, and the file that holds a pool's embeddings under one encoder."""
+"""The file that holds a pool's embeddings under one encoder."""
 
 from pathlib import Path
 
@@ -9,11 +9,12 @@ from safetensors.numpy import save
 from learning.arrays import Floats
 from sirl_desktop.disk.atomic import replacing
 from sirl_desktop.study.folder import RESULTS_NAME, Study
+from sirl_desktop.study.store.records import SessionKind
 
 
-def embeddings_path(study: Study, selection: str, method: str) -> Path:
-    """`selection` names a folder of results. For all of one kind's answers, it is that kind."""
-    return study.folder / RESULTS_NAME / selection / f"{method}.embeddings"
+def published_path(study: Study, kind: SessionKind, method: str) -> Path:
+    """Where new sessions of this kind look for the embedding that chooses their active queries."""
+    return study.folder / RESULTS_NAME / kind / "published" / f"{method}.embeddings"
 
 
 def save_embeddings(path: Path, values: Floats, origin: str) -> None:

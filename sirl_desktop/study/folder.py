@@ -2,12 +2,9 @@
 
 import shutil
 from collections.abc import Collection
-from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Self
-
-from pydantic import ValidationError
 
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
@@ -18,8 +15,7 @@ from sirl_desktop.jobs.errors import os_problem
 from sirl_desktop.study.pool.files import MEND_POOL, pool_hash, read_pool, write_pool
 from sirl_desktop.study.pool.objects import ExtendedPool, extend_pool, stored_pool
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.script.objects import PoolAdditions
-from sirl_desktop.study.script.reader import SCRIPT_NAME, parse_script, parse_toml, read_script_text
+from sirl_desktop.study.script.reader import SCRIPT_NAME, parse_script, read_script_text
 from sirl_desktop.study.store.connection import moved
 from sirl_desktop.study.store.copies import require_sound
 from sirl_desktop.study.store.store import Store
@@ -51,8 +47,9 @@ class Study:
 
     def __init__(self, folder: str | PathLike[str], pool: Pool | None = None) -> None:
         """`pool` spares reading it again, where the same study is already open in another thread."""
-        self._pool = pool
-        self._extended_from: str | None = None  # the script's text
+        self._stored_pool = pool and stored_pool(pool)
+        self._extended_pool = pool  # the latest that was made for a script, since making one takes a while
+        self._script: Script | None = None
         self.folder = study_folder(folder)
         self.script_path = self.folder / SCRIPT_NAME
         self.store = Store(self.folder / STORE_NAME)
@@ -67,42 +64,38 @@ class Study:
         self.store.close()
 
     @property
-    def pool(self) -> Pool:
-        """With the objects and features that the script has now.
+    def stored_pool(self) -> Pool:
+        """The pool as its files have it, without the script's objects and features."""
+        if self._stored_pool is None:
+            pool = read_pool(self.folder / "pool")
+            if pool_hash(pool) != self.store.pool_hash:
+                raise SirlError(
+                    f"The pool in {self.folder / 'pool'} is not the one that this study was made with, "
+                    f"so answers would point at the wrong trajectories. {MEND_POOL}"
+                )
+            self._stored_pool = pool
+        return self._stored_pool
 
-        A script with a mistake changes nothing, so that the study still opens; `read_script` explains it.
-        """
-        self._pool = self._pool or self._read_pool()
-        with suppress(SirlError, OSError, ValidationError):
-            if (text := read_script_text(self.script_path)) != self._extended_from:
-                self._extended_from, data = text, parse_toml(text)
-                parts = {name: data.get(name, ()) for name in PoolAdditions.model_fields}
-                self._pool = self._with(PoolAdditions.model_validate(parts), self._pool)
-        return self._pool
+    @property
+    def pool(self) -> Pool:
+        """The pool with the objects and features of the script, as `read_script` last found it."""
+        return self.pool_for(self._script or self.read_script(to_run=False))
 
     def pool_for(self, script: Script) -> Pool:
-        """As someone who is given `script` sees it."""
-        return self._with(script.additions, self.pool)
+        """The pool as someone who is given `script` sees it."""
+        latest = self._extended_pool
+        if isinstance(latest, ExtendedPool) and latest.additions == script.additions:
+            return latest
+        self._extended_pool = extend_pool(self.stored_pool, script.additions, self.folder)
+        return self._extended_pool
 
-    def _with(self, additions: PoolAdditions, pool: Pool) -> Pool:
-        if isinstance(pool, ExtendedPool) and pool.additions == additions:
-            return pool
-        return extend_pool(stored_pool(pool), additions, self.folder)
-
-    def _read_pool(self) -> Pool:
-        pool = read_pool(self.folder / "pool")
-        if pool_hash(pool) != self.store.pool_hash:
-            raise SirlError(
-                f"The pool in {self.folder / 'pool'} is not the one that this study was made with, "
-                f"so answers would point at the wrong trajectories. {MEND_POOL}"
-            )
-        return pool
-
-    def read_script(self) -> Script:
+    def read_script(self, to_run: bool = True) -> Script:
         """The script as the file has it now. Sessions that have begun keep their own."""
         self.store.require_in_place()
-        script = parse_script(read_script_text(self.script_path), self.pool)
-        self._pool = self.pool_for(script)
+        self._script = None
+        script = parse_script(read_script_text(self.script_path), self.stored_pool, to_run)
+        self.pool_for(script)  # a missing mesh or a constant feature is a mistake in the script too
+        self._script = script
         return script
 
     def require_sound(self) -> None:

@@ -4,8 +4,13 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from learning.errors import SirlError
+from learning.worlds.pool import Pool
+from sirl_desktop.jobs.errors import explain
+from sirl_desktop.results.cache import Cache
 from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Selection
+from sirl_desktop.results.snapshot import Snapshot, take_snapshot
 from sirl_desktop.study.answers import AnswerSet
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.store.connection import StoreError
@@ -16,40 +21,59 @@ _WATCH_MS = 2000
 
 @dataclass(frozen=True)
 class Reading:
+    """A study whose script has a mistake still opens, so that it can be mended, but it has no snapshot."""
+
     selection: Selection
     overview: Overview
-    answers: AnswerSet  # those of the selection
-    conditions: list[str]
+    snapshot: Snapshot | None
+    problem: str = ""  # why there is no snapshot
+
+    @property
+    def answers(self) -> AnswerSet:
+        """Those that results use."""
+        return self.snapshot.answers if self.snapshot else AnswerSet([])
+
+    @property
+    def pool(self) -> Pool:
+        return self.snapshot.pool if self.snapshot else self.overview.stored_pool
 
 
 def read(study: Study, selection: Selection) -> Reading:
+    """It is run off the window's thread, so it also works out what the pages would otherwise wait for."""
     overview = read_overview(study, selection.kind)
-    answers = selection.among(overview.log)
-    _ = answers.fingerprint, answers.triplets, overview.used  # worked out here, off the window's thread
-    return Reading(
-        selection,
-        overview,
-        answers,
-        sorted({each.query.condition for each in overview.log if each.query.condition}),
-    )
+    _ = overview.people, overview.used, overview.conditions
+    try:
+        snapshot = take_snapshot(study, selection, overview)
+    except (SirlError, OSError) as error:
+        return Reading(selection, overview, None, explain(error))
+    _ = snapshot.fingerprints, snapshot.answers.triplets
+    return Reading(selection, overview, snapshot)
 
 
 class OpenStudy(QObject):
     changed = Signal()  # there is a new reading
     results_changed = Signal()
+    report_requested = Signal()
 
     def __init__(self, study: Study, reading: Reading, parent: QObject) -> None:
         super().__init__(parent)
         self.study, self.reading, self.reader = study, reading, Reader(self)
         self.selection = reading.selection  # what was last asked for; `reading` follows
-        self._version: int | None = self.study.store.change_counter()  # None while the store is out of reach
+        self._version: tuple[int, int] | None = (
+            self._current_version()
+        )  # None while the study is out of reach
         self._watch = QTimer(self, interval=_WATCH_MS)
         self._watch.timeout.connect(self._notice_other_programs)
         self._watch.start()
 
+    @property
+    def cache(self) -> Cache | None:
+        """The selection's results; None while the script has a mistake."""
+        return Cache(self.study, self.reading.snapshot) if self.reading.snapshot else None
+
     def refresh(self, selection: Selection | None = None) -> None:
         self.selection = wanted = selection or self.selection
-        folder, pool = self.study.folder, self.study.pool
+        folder, pool = self.study.folder, self.reading.pool
 
         def read_again() -> Reading:
             with Study(folder, pool) as study:  # a connection belongs to one thread
@@ -66,10 +90,15 @@ class OpenStudy(QObject):
         self.reading = reading
         self.changed.emit()
 
+    def _current_version(self) -> tuple[int, int]:
+        """It changes whenever another program writes to the store or the script."""
+        counter, script = self.study.store.change_counter(), self.study.script_path
+        return counter, script.stat().st_mtime_ns if script.exists() else 0
+
     def _notice_other_programs(self) -> None:
-        """Such as `sirl run` on the other monitor."""
+        """Such as `sirl run` on the other monitor, or a text editor."""
         try:
-            version = self._version if self.reader.busy else self.study.store.change_counter()
+            version = self._version if self.reader.busy else self._current_version()
         except StoreError as error:
             if self._version is not None:
                 self._version = None

@@ -1,7 +1,6 @@
 """An open study: its pages, the choice of answers, and the course of a session."""
 
 import pkgutil
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -17,11 +16,13 @@ from sirl_desktop.scene.widgets import label
 from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import KINDS, has_answers
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.session.active_embedding import awaits_publishing
 from sirl_desktop.study.session.machine import Session
 from sirl_desktop.study.session.screens import End
 from sirl_desktop.study.session.start import resume_session
 from sirl_desktop.study.store.records import SessionKind
 from sirl_desktop.workbench.open_study import OpenStudy, Reading
+from sirl_desktop.workbench.outputs import Outputs
 from sirl_desktop.workbench.pages.page import empty_state
 from sirl_desktop.workbench.running_session import RunningSession
 from sirl_desktop.workbench.start_dialog import StartDialog
@@ -35,7 +36,7 @@ PAGES = {
     "Script": "sirl_desktop.workbench.script_editor.page:ScriptPage",
     "Trainer": "sirl_desktop.workbench.pages.trainer:TrainerPage",
     "Inspector": "sirl_desktop.workbench.inspector.page:InspectorPage",
-    "Analysis": "sirl_desktop.workbench.pages.analysis:AnalysisPage",
+    "Findings": "sirl_desktop.workbench.pages.findings:FindingsPage",
     "Dry run": "sirl_desktop.workbench.pages.dry_run:DryRunPage",
 }
 
@@ -46,7 +47,9 @@ class StudyView(QWidget):
         self.model, self.pages = OpenStudy(study, reading, self), dict[str, Any]()
         self.running: RunningSession | None = None
         self._after_session: list[str] = []
-        self.training, self.writing = JobBar(), JobBar()
+        self.training, self.publishing, self.writing = JobBar(), JobBar(), Outputs(self.model)
+        self.importing = JobBar()
+        self._publishing_for: SessionKind = "real"
         self.navigation, self._stack = QListWidget(), QStackedWidget()
         self.navigation.setObjectName("navigation")
         self.navigation.addItems(list(PAGES))
@@ -59,7 +62,8 @@ class StudyView(QWidget):
         )
         self.kinds.addItems(KINDS)
         header = row(self.title, folder, self.simulated, self.conditions, self.kinds, grows=folder)
-        main = column(header, self._stack, self.training, self.writing, grows=self._stack, margin=14)
+        jobs = self.training, self.publishing, self.importing, self.writing
+        main = column(header, self._stack, *jobs, grows=self._stack, margin=14)
         everything = row(self.navigation, main, grows=main)
         everything.setSpacing(0)
         self._layers = QStackedLayout(self)
@@ -73,11 +77,14 @@ class StudyView(QWidget):
             )
         )
         self.model.changed.connect(self._show_header)
+        self.model.report_requested.connect(self.writing.write_report)
         self.model.reader.failed.connect(self._report)
         self.training.arrived.connect(self.model.results_changed)
+        self.publishing.finished.connect(lambda: self.start_session(self._publishing_for, published=True))
+        self.importing.finished.connect(lambda: self._train(self.model.selection))
         sessions = self.page("Sessions")
         sessions.start_requested.connect(self.start_session)
-        sessions.answers_added.connect(self._train_on_new_answers)
+        sessions.answers_added.connect(self._train)
         sessions.edited.connect(self.model.refresh)
         sessions.edited.connect(self._back_up)
         sessions.withdrawing.connect(self._cancel_jobs)
@@ -87,7 +94,9 @@ class StudyView(QWidget):
     def page(self, name: str) -> Any:
         """Turns to a page and returns it."""
         shown = getattr(self.pages.get(name), "player", None)
-        if shown and shown.view.stage.pool is not self.model.study.pool:  # the script's objects have changed
+        if (
+            shown and shown.view.stage.pool is not self.model.reading.pool
+        ):  # the script's objects have changed
             self.pages.pop(name).deleteLater()
         if name not in self.pages:
             make = pkgutil.resolve_name(PAGES[name])
@@ -102,9 +111,8 @@ class StudyView(QWidget):
         return self.pages[name]
 
     def _show_header(self) -> None:
-        reading, title = self.model.reading, ""
-        with suppress(SirlError, OSError):  # the Script page says what is wrong with it
-            title = self.model.study.read_script().title
+        reading = self.model.reading
+        title = reading.snapshot.script.title if reading.snapshot else ""
         self.title.setText(title[:60] or self.model.study.folder.name)
         self.simulated.setHidden(reading.selection.kind != "simulated")
         with QSignalBlocker(self.kinds), QSignalBlocker(self.conditions):
@@ -112,10 +120,10 @@ class StudyView(QWidget):
                 self.kinds.setItemText(index, f"{kind.capitalize()} sessions ({count})")
             self.kinds.setCurrentIndex(KINDS.index(reading.selection.kind))
             self.conditions.clear()
-            for name in (None, *reading.conditions):
+            for name in (None, *reading.overview.conditions):
                 self.conditions.addItem(f"Condition {name}" if name else "All conditions", name)
             self.conditions.setCurrentIndex(max(0, self.conditions.findData(reading.selection.condition)))
-        self.conditions.setHidden(not reading.conditions)
+        self.conditions.setHidden(not reading.overview.conditions)
 
     def settle_script(self, instead: str) -> bool:
         """Whether to go on: there are no unsaved edits, or the researcher says to do `instead` of saving."""
@@ -125,8 +133,11 @@ class StudyView(QWidget):
         self.page("Script")
         return confirm(self, "The script has changes that are not saved.", instead)
 
-    def start_session(self, kind: SessionKind, participant: str = "") -> None:
-        """Asks for the details first. With a `participant`, resumes their session."""
+    def start_session(self, kind: SessionKind, participant: str = "", published: bool = False) -> None:
+        """Asks for the details first. With a `participant`, resumes their session.
+
+        Where an exclusion or an import has left active queries without their encoder, that is trained first.
+        """
         study = self.model.study
         with explaining(self):
             require_opengl()
@@ -135,7 +146,12 @@ class StudyView(QWidget):
             if not participant:
                 if not self.settle_script("Start with the saved script"):
                     return
-                kind = "pilot" if study.read_script().pilot_only else kind
+                script = study.read_script()
+                kind = "pilot" if script.pilot_only else kind
+                if not published and awaits_publishing(study, script, kind):
+                    self._publishing_for = kind
+                    self.publishing.start("sirl_desktop.results.active_queries:publish", study.folder, kind)
+                    return
             dialog = StartDialog(study, kind, participant, self)
             if dialog.exec():
                 session = (
@@ -159,7 +175,7 @@ class StudyView(QWidget):
                 f"The session was stopped, and can be resumed once this is mended.\n\n{session.screen.detail}"
             )
         elif session.stored:
-            self._train_on_new_answers(Selection(kind=session.record.kind))
+            self._train(Selection(kind=session.record.kind))
         self._back_up()
 
     def _back_up(self) -> None:
@@ -168,7 +184,7 @@ class StudyView(QWidget):
             lambda warnings: list(map(self._report, warnings)),
         )
 
-    def _train_on_new_answers(self, selection: Selection) -> None:
+    def _train(self, selection: Selection) -> None:
         self.model.refresh(selection)
         if has_answers(self.model.study.store, selection.kind):
             self.training.start(

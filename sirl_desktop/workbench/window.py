@@ -1,12 +1,13 @@
 """The researcher's window: menus, and either the first screen or an open study."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QUrl
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDesktopServices, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
 from sirl_desktop import __version__
 from sirl_desktop.jobs.home import home
@@ -22,6 +23,7 @@ from sirl_desktop.study.store.connection import RESTORE_ADVICE, DamagedStore
 from sirl_desktop.study.workstation import change_settings, load_settings
 from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
 from sirl_desktop.workbench.open_study import Reading, read
+from sirl_desktop.workbench.outputs import open_outside
 from sirl_desktop.workbench.start_dialog import next_id
 from sirl_desktop.workbench.study_view import PAGES, StudyView
 from sirl_desktop.workbench.theme import THEMES, apply_theme
@@ -67,12 +69,13 @@ class Workbench(QMainWindow):
         add(file, "&Open…", self._browse, _Key.Open)
         self._recent = file.addMenu("Open &recent")
         add_for_study(file, "&Save the script", lambda view: view.page("Script").save(), _Key.Save)
-        add_for_study(file, "Show the study’s &folder", lambda view: _reveal(view.model.study.folder))
+        add_for_study(file, "Show the study’s &folder", lambda view: open_outside(view.model.study.folder))
         file.addSeparator()
         add_for_study(file, "&Import answers…", self._import_answers, "Ctrl+I")
-        add_for_study(file, "Write the re&port…", self._write_report, "Ctrl+P")
-        add_for_study(file, "&Export…", partial(self._export, share=False), "Ctrl+E")
-        add_for_study(file, "Export for s&haring…", partial(self._export, share=True))
+        add_for_study(file, "Import an e&mbedding…", self._import_embedding)
+        add_for_study(file, "Write the re&port…", lambda view: view.writing.write_report(), "Ctrl+P")
+        add_for_study(file, "&Export…", lambda view: view.writing.export(share=False), "Ctrl+E")
+        add_for_study(file, "Export for s&haring…", lambda view: view.writing.export(share=True))
         file.addSeparator()
         add_for_study(file, "&Close the study", lambda _: self.close_study(), "Ctrl+W")
         add(file, "&Quit", self.close, "Ctrl+Q")
@@ -149,6 +152,21 @@ class Workbench(QMainWindow):
             view.model.refresh()
             view.model.results_changed.emit()  # a withdrawal in the other copy erases results here
 
+    def _import_embedding(self, view: StudyView) -> None:
+        title, kinds = (
+            "An embedding with a row for each trajectory",
+            "Arrays and tables (*.npy *.npz *.csv *.xlsx)",
+        )
+        if not (file := QFileDialog.getOpenFileName(self, title, "", kinds)[0]):
+            return
+        suggested = re.sub(r"[^a-z0-9]+", "-", Path(file).stem.lower()).strip("-")
+        name, accepted = QInputDialog.getText(
+            self, "Import an embedding", "Its name among the methods", text=suggested
+        )
+        if accepted:
+            function = "sirl_desktop.exchange.measurements:import_embedding"
+            view.importing.start(function, view.model.study.folder, file, name.strip())
+
     def _browse(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Open a study’s folder"):
             self.open_study(Path(folder))
@@ -157,7 +175,6 @@ class Workbench(QMainWindow):
         def load() -> tuple[Study, Reading] | DamagedStore:
             try:
                 with Study(folder) as study:
-                    study.require_sound()
                     kinds = {session.kind for session in study.store.sessions()}
                     return study, read(
                         study, Selection(kind=next((kind for kind in KINDS if kind in kinds), "real"))
@@ -171,9 +188,8 @@ class Workbench(QMainWindow):
                 return
             study, reading = found
             if self.close_study():
-                view = StudyView(Study(study.folder, study.pool), reading)
+                view = StudyView(Study(study.folder, reading.pool), reading)
                 view.model.reader.failed.connect(self._look_for_damage)
-                view.writing.finished.connect(lambda: self._inform(f"Written to {self._written_to}"))
                 with explaining(self):
                     change_settings(
                         recent=list(dict.fromkeys([study.folder, *load_settings().recent]))[:_MOST_RECENT]
@@ -225,46 +241,8 @@ class Workbench(QMainWindow):
         elif not self.welcome.job.running:
             self.welcome.job.start("sirl_desktop.study.templates:new_study", folder, "demo")
 
-    def _write(self, view: StudyView, function: str, target: Path, *options: object) -> None:
-        self._written_to = target
-        view.writing.start(
-            function,
-            view.model.study.folder,
-            target,
-            view.model.selection.kind,
-            *options,
-        )
-
-    def _write_report(self, view: StudyView) -> None:
-        folder, kind = view.model.study.folder, view.model.selection.kind
-        suggested = folder.with_name(f"{folder.name}-{kind}-report.html")
-        if name := QFileDialog.getSaveFileName(
-            self, f"Report on the {kind} sessions", str(suggested), "HTML (*.html)"
-        )[0]:
-            self._write(
-                view,
-                "sirl_desktop.exchange.report:write_report",
-                Path(name if Path(name).suffix else f"{name}.html"),
-            )
-
-    def _export(self, view: StudyView, share: bool) -> None:
-        folder, kind = view.model.study.folder, view.model.selection.kind
-        if name := QFileDialog.getExistingDirectory(
-            self, f"Where to put the export of the {kind} sessions", str(folder.parent)
-        ):
-            self._write(
-                view,
-                "sirl_desktop.exchange.export:export",
-                Path(name) / f"{folder.name}-{kind}-{'shared' if share else 'export'}",
-                share,
-            )
-
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.close_study())
         if event.isAccepted():
             self.welcome.job.cancel()
             self.reader.stop()
-
-
-def _reveal(folder: Path) -> None:
-    QDesktopServices.openUrl(QUrl.fromLocalFile(folder))

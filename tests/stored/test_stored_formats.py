@@ -12,11 +12,11 @@ from learning.errors import SirlError
 from sirl_desktop.exchange.answers.importer import import_answers
 from sirl_desktop.exchange.export import export
 from sirl_desktop.jobs.home import home
-from sirl_desktop.results.analysis import Analysis
-from sirl_desktop.results.cache import current_basis, read_derived, read_embeddings, read_results
-from sirl_desktop.results.curve import Curve
-from sirl_desktop.results.request import Selection
+from sirl_desktop.results.analysis import latest_analysis
+from sirl_desktop.results.curve import read_curve
+from sirl_desktop.results.records import Result
 from sirl_desktop.results.training import train
+from sirl_desktop.results.views.training import results_table
 from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.folder import Study, create_study
 from sirl_desktop.study.pool.files import pool_hash, read_pool
@@ -27,6 +27,7 @@ from sirl_desktop.study.simulation import trials
 from sirl_desktop.study.store.copies import second_places
 from sirl_desktop.study.store.records import Query, Response
 from sirl_desktop.study.workstation import load_settings
+from tests.conftest import cache_of
 
 VERSION_1 = Path(__file__).parent / "version-1"
 DERIVED = Path(__file__).parent / "version-1-derived"  # from that study, but for `encoders`
@@ -82,20 +83,19 @@ def test_a_version_1_answers_file_imports_whole(study, tmp_path):
         assert copy.store.withdrawn() == study.store.withdrawn() != set()
 
 
-def test_version_1_results_are_read_and_are_still_current(study):
+def test_version_1_results_are_read_whole_and_count_as_stale(study):
     shutil.copytree(DERIVED / "results", study.folder / "results")
-    results, real = read_results(study, Selection(), "bayes-linear"), Selection()
-    assert {each.method: round(each.fpe, 4) for each in results} == {"sirl-fast": 0.0107, "pca": 0.1142}
-    assert results[0].origin.basis == current_basis(used_answers(study.store, "real"), study.pool)
-    assert [each.people for each in read_derived(study, real, "curve+bayes-linear", Curve).points["pca"]] == [
-        1,
-        2,
-    ]
-    assert len(read_derived(study, real, "analysis+bayes-linear", Analysis).results) == 2
+    cache = cache_of(study)
+    results = cache.read_all("*", Result)
+    assert {each.label: round(each.fpe, 4) for each in results} == {"SIRL-fast": 0.0107, "PCA": 0.1142}
+    assert results_table(results).title.startswith("Real sessions: 2 participants (1 unfinished)")
+    assert not any(cache.is_current(each.origin) for each in results)  # they do not say which revision ran
+    assert [each.people for each in read_curve(cache, "bayes-linear").points["pca"]] == [1, 2]
+    assert len(latest_analysis(cache).results) == 2
     for method in ("sirl-fast", "pca"):
         encoder = load_encoder(study.folder / "results" / "real" / f"{method}.encoder")
         embeddings = encoder.embed(study.pool.trajectories, study.pool.times)
-        np.testing.assert_allclose(embeddings, read_embeddings(study, real, method)[0], atol=1e-4)
+        np.testing.assert_allclose(embeddings, cache.latest_fit(method)[0].embeddings, atol=1e-4)
 
 
 @pytest.mark.parametrize("method", ["sirl", "sirl-lstm", "sirl-fast"])

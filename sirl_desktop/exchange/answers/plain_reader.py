@@ -117,8 +117,8 @@ class _RowReader:
     def __init__(self, kind: SessionKind, study: Study, by_id: bool | None) -> None:
         script, sessions = study.read_script(), study.store.sessions()
         self._kind = kind
-        self.trajectories = Trajectories(study.pool.source_ids, by_id)
-        self._exported_trajectories = Trajectories(study.pool.source_ids, by_id=False)
+        self.trajectories = Trajectories(study.stored_pool.source_ids, by_id)
+        self._exported_trajectories = Trajectories(study.stored_pool.source_ids, by_id=False)
         self._conditions = Names([*(each.name for each in script.condition), *study.store.conditions()])
         used = dict.fromkeys(session.scenario for session in sessions if session.scenario)
         self._scenarios = Names([*(each.name for each in script.scenario), *used])

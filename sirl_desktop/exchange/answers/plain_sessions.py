@@ -19,7 +19,7 @@ from sirl_desktop.study.fingerprints import (
     judgement,
     remembered,
 )
-from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.model import IMPORTED_TITLE, Script
 from sirl_desktop.study.script.phases import MAX_QUERIES
 from sirl_desktop.study.store.records import (
     IMPORTED,
@@ -140,7 +140,7 @@ def _script(script: Script, people: list[list[Given]]) -> Script:
             f"One participant has {max(counts.values()):,} answers of a kind; the limit is {MAX_QUERIES:,}."
         )
     phases = [
-        {"kind": asked, "title": "Imported", "queries": count} for asked, count in counts.items() if count
+        {"kind": asked, "title": IMPORTED_TITLE, "queries": count} for asked, count in counts.items() if count
     ]
     return Script.model_validate(script.model_dump() | {"phase": phases})
 

@@ -10,7 +10,8 @@ from learning.experiments.verdicts import at_full_scale
 from learning.experiments.worlds import WORLDS
 from sirl_desktop.exchange.figures import render
 from sirl_desktop.exchange.reproduction.neighbours import draw_neighbours
-from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Estimate, Series
+from sirl_desktop.results.statistics import Estimate
+from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Series
 
 Form = Literal["svg", "pdf"]
 _METHODS = (
@@ -54,7 +55,7 @@ def draw_chart(panel: Panel, results: Results, stamp: str, form: Form) -> bytes:
         notes += "; * unfrozen"
     title, categories = f"{panel.title}: {WORLDS[panel.world].label}", list(panel.categories)
     chart = Chart(title, panel.x_label, panel.y_label, series, categories, log_x=panel.log_x)
-    return render(chart, f"{stamp};\n{notes}", form)
+    return render(chart, f"{stamp};\n{notes}", form, titled=True)
 
 
 DRAWINGS: dict[str, Callable[[Panel, Results, str, Form], bytes]] = {

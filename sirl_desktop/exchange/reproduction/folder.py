@@ -20,7 +20,7 @@ from sirl_desktop.exchange.reproduction.charts import DRAWINGS, stamp
 from sirl_desktop.exchange.reproduction.journal import Journal
 from sirl_desktop.exchange.reproduction.records import write_tables
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.views.tables import duration
+from sirl_desktop.results.views.wording import duration
 
 SECONDS_BETWEEN_REPORTS = 0.2
 

@@ -54,6 +54,11 @@ class InputTable:
             )
         self.mark = mark
 
+    @property
+    def headings(self) -> dict[str, str]:
+        """Each column's name as it was written, by its folded name."""
+        return {folded(heading): " ".join(heading.split()) for heading in self._header}
+
     def keep_unnamed_first_column(self, name: str) -> None:
         """Reads a first column without a heading as `name`. pandas and R write their row labels there."""
         if 0 not in self._places.values():

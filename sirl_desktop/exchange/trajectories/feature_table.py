@@ -35,10 +35,15 @@ class FeatureTable(NamedTuple):
     cells: dict[str, list[str]]  # of each other column that holds numbers
     words: dict[str, list[str]]  # of each other column
     mark: str  # the decimal mark
+    headings: dict[str, str]  # as they were written, by folded name
 
     def of(self, source_ids: Sequence[str]) -> Floats:
         """The (n, features) values of these trajectories, each feature scaled to [0, 1]."""
-        rows, columns = self._rows(source_ids), []
+        return np.column_stack([scaled(name, values) for name, values in self.columns(source_ids).items()])
+
+    def columns(self, source_ids: Sequence[str]) -> dict[str, Floats]:
+        """The (n,) values of these trajectories as they were written, under each column's own heading."""
+        rows, columns = self._rows(source_ids), {}
         for name, cells in self.cells.items():
             values = numbers([cells[row] for row in rows], self.mark)
             if not np.isfinite(values).all():
@@ -47,8 +52,8 @@ class FeatureTable(NamedTuple):
                     f"In {self.source}, feature {name} of trajectory {source_ids[index]} "
                     f"{not_a_number(cells[rows[index]])}. Give it a number, or delete the column."
                 )
-            columns.append(scaled(name, values))
-        return np.column_stack(columns)
+            columns[self.headings.get(name, name)] = values
+        return columns
 
     def _rows(self, source_ids: Sequence[str]) -> list[int]:
         """The table's row for each trajectory."""
@@ -118,10 +123,10 @@ def _key(label: str) -> str:
     return " ".join((label.removesuffix(ending) if ending in FORMATS else label).split())
 
 
-def read_features(path: Path) -> FeatureTable:
+def read_features(path: Path, most: int = MAX_FEATURES) -> FeatureTable:
     with closing(read_tables(path.expanduser())) as tables:
         table = next(tables)
-        require_within(table.source, len(table.columns) - 1, MAX_FEATURES, "features")
+        require_within(table.source, len(table.columns) - 1, most, "features")
         table.keep_unnamed_first_column(_UNNAMED)
         # Sorted by name, so that the order of the columns does not matter.
         columns: dict[str, list[str]] = {name: [] for name in sorted(table.columns)}
@@ -129,7 +134,7 @@ def read_features(path: Path) -> FeatureTable:
             for name, column in columns.items():
                 column += batch.cells[name]
                 require_within(table.source, len(column), MAX_TRAJECTORIES, "rows or more")
-    features = FeatureTable(table.source, {}, {}, {}, table.mark)
+    features = FeatureTable(table.source, {}, {}, {}, table.mark, table.headings)
     for name, cells in columns.items():
         if not "".join(cells).strip():
             continue

@@ -1,28 +1,16 @@
 """Tables and charts as plain data, so that the terminal, the workbench and the report show the same."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel
+import numpy as np
 
-from learning.worlds.pool import Pool
+from learning.arrays import Floats
+from sirl_desktop.results.statistics import Estimate
+from sirl_desktop.results.views.wording import NOTHING
 
-NOTHING = "–"
 # Okabe and Ito's palette, in the order of the table of encoders.
 SERIES_COLOURS = ("#0072b2", "#56b4e9", "#cc79a7", "#e69f00", "#009e73", "#d55e00", "#8c8c8c")
-
-
-class Estimate(BaseModel):
-    value: float
-    low: float | None = None
-    high: float | None = None
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        return (self.value, self.value) if self.low is None or self.high is None else (self.low, self.high)
-
-    def text(self, form: str) -> str:
-        interval = "" if self.low is None else f" [{self.low:{form}}, {self.high:{form}}]"
-        return f"{self.value:{form}}{interval}"
 
 
 @dataclass(frozen=True)
@@ -32,12 +20,18 @@ class Table:
     rows: list[list[str]]
     note: str = ""
 
+    def without_empty_columns(self) -> "Table":
+        kept = [x for x in range(len(self.header)) if any(row[x] not in ("", NOTHING) for row in self.rows)]
+        header, *rows = ([row[x] for x in kept] for row in (self.header, *self.rows))
+        return Table(self.title, header, rows, self.note)
+
 
 @dataclass(frozen=True)
 class Series:
     label: str
     colour: str
     points: dict[float, Estimate]  # by x
+    individuals: dict[float, Sequence[float]] = field(default_factory=dict)  # by x: each person's own value
 
 
 @dataclass(frozen=True)
@@ -53,17 +47,28 @@ class Chart:
     log_y: bool = False
     note: str = ""
     log_x: bool = False  # in print
-    shares: bool = False  # y is an accuracy, from 0 to 1
+    shares: bool = False  # y is an accuracy or another share, from 0 to 1
 
-    def y_range(self, low: float, high: float) -> tuple[float, float]:
-        """`low` to `high`, less what no value can reach, but for room to draw a mark at the very end."""
-        room = 0.03 * (min(high, 1) - max(low, 0))
-        return (max(low, -room), min(high, 1 + room)) if self.shares else (low, high)
+    def y_range(self) -> tuple[float, float]:
+        """Wide enough that noise cannot look like a difference: up to 1 for shares, a decade for errors."""
+        values = [
+            *self.marks.values(),
+            *(bound for each in self.series for point in each.points.values() for bound in point.bounds),
+            *(value for each in self.series for values in each.individuals.values() for value in values),
+        ]
+        if self.shares:
+            low = min(values) if self.marks else 0
+            return low - 0.04, 1.02
+        if not self.log_y:
+            room = 0.05 * (np.ptp(values) or 1)
+            return min(values) - room, max(values) + room
+        high = max(*values, 1e-12)
+        return max(min(*values, high / 10), high * 1e-9) / 1.3, high * 1.3
 
     @property
     def needs_legend(self) -> bool:
         return not self.categories or any(
-            len(each.points) > 1 or list(each.points) != [x] for x, each in enumerate(self.series)
+            list(each.points) != [x] for x, each in enumerate(self.series) if len(self.series) > 1
         )
 
     def positions(self, series: Series) -> list[float]:
@@ -76,36 +81,24 @@ class Chart:
             if (peers := [each for each in self.series if x in each.points])
         ]
 
+    def scatter(self, series: Series) -> tuple[Floats, Floats]:
+        """The x and y of a series' individuals, spread out just to the left of their mean."""
+        xs, ys = [np.zeros(0)], [np.zeros(0)]
+        for x, position in zip(series.points, self.positions(series), strict=True):
+            values = np.asarray(series.individuals.get(x, ()), float)
+            width = 0.25 / sum(x in each.points for each in self.series)
+            xs.append(position - width * np.linspace(0.35, 1.2, len(values)))
+            ys.append(values)
+        return np.concatenate(xs), np.concatenate(ys)
+
     def table(self) -> Table:
-        xs = sorted({x for each in self.series for x in each.points})
+        xs, form = sorted({x for each in self.series for x in each.points}), ".3g" if self.log_y else ".3f"
         header = [
             self.x_label or "Method",
             *(self.categories[int(x)] if self.categories else f"{x:g}" for x in xs),
         ]
         rows = [
-            [
-                each.label,
-                *(
-                    each.points[x].text(".3g" if self.log_y else ".3f") if x in each.points else NOTHING
-                    for x in xs
-                ),
-            ]
+            [each.label, *(each.points[x].text(form) if x in each.points else NOTHING for x in xs)]
             for each in self.series
         ]
         return Table(self.title, header, rows, self.note)
-
-
-def number(value: float | None, form: str) -> str:
-    return NOTHING if value is None else format(value, form)
-
-
-def plural(pool: Pool) -> str:
-    return "states" if pool.noun == "state" else "trajectories"
-
-
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return NOTHING
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

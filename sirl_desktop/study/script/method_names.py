@@ -6,12 +6,15 @@ from learning.encoders import ENCODERS
 from learning.queries import BELIEFS, PREFERENCE_QUERIES, SIMILARITY_QUERIES
 
 if TYPE_CHECKING:
-    EncoderName = str
     BeliefName = str
     PairChoice = str
     TripletChoice = str
 else:
-    EncoderName = Literal[*ENCODERS.built_in]
     BeliefName = Literal[*BELIEFS]
     PairChoice = Literal["random", *PREFERENCE_QUERIES]
     TripletChoice = Literal["random", *SIMILARITY_QUERIES]
+
+
+def study_encoders() -> list[str]:
+    """The encoders that can run on a study on this computer, plug-ins among them."""
+    return [name for name, row in ENCODERS.items() if row.runs_on_studies]

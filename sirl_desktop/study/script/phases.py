@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, StringConstra
 
 from learning.encoders import DEFAULT_ENCODER
 from learning.queries import DEFAULT_BELIEF
-from sirl_desktop.study.script.method_names import BeliefName, EncoderName, PairChoice, TripletChoice
+from sirl_desktop.study.script.method_names import BeliefName, PairChoice, TripletChoice
 
 MAX_QUERIES = 10_000  # a phase; about a day of answering
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -68,7 +68,9 @@ class QueryPhase(Presentation):
     break_every: Count = 0
     choose: str = "random"
     random_share: Annotated[float, Field(gt=0, le=1)] = 0.3  # of active queries; shared ones count too
-    encoder: EncoderName = DEFAULT_ENCODER  # whose embedding chooses
+    encoder: str = (
+        DEFAULT_ENCODER  # whose embedding chooses; checked by the reader, since it may be a plug-in
+    )
 
     @property
     def total(self) -> int:

@@ -10,9 +10,11 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from learning.encoders import ENCODERS
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
 from sirl_desktop.study.pool.objects import mismatches_with_pool, stored_pool
+from sirl_desktop.study.script.method_names import study_encoders
 from sirl_desktop.study.script.model import Condition, Scenario, Script
 from sirl_desktop.study.script.objects import Feature, SceneObject
 from sirl_desktop.study.script.phases import (
@@ -65,8 +67,12 @@ def parse_toml(text: str) -> dict[str, Any]:
         ) from error
 
 
-def parse_script(text: str, pool: Pool | None = None) -> Script:
-    """Returns the script in `text`. With a pool, it also checks what the script says about that pool."""
+def parse_script(text: str, pool: Pool | None = None, to_run: bool = True) -> Script:
+    """Returns the script in `text`. With a pool, it also checks what the script says about that pool.
+
+    A script that is not `to_run` may name an encoder that this computer lacks, so that a study's results can
+    be read where its plug-in is not installed.
+    """
     try:
         script = Script.model_validate(parse_toml(text))
     except ValidationError as error:
@@ -77,9 +83,22 @@ def parse_script(text: str, pool: Pool | None = None) -> Script:
         mistakes = [(each["loc"], _explain(each)) for each in newer or details]
     else:
         mistakes = [] if pool is None else list(_mismatches(script, pool))
+        mistakes += _unknown_encoders(script) if to_run else []
         if not mistakes:
             return script
     raise SirlError("\n".join(f"{_describe(place, text)}: {problem}." for place, problem in mistakes))
+
+
+def _unknown_encoders(script: Script) -> Iterator[tuple[Place, str]]:
+    for index, phase in enumerate(script.phase):
+        if isinstance(phase, QueryPhase):
+            row = ENCODERS.get(phase.encoder)
+            if not (row and row.runs_on_studies):
+                problem = "cannot run on a study" if row else "is no encoder that is installed here"
+                yield (
+                    ("phase", index, "encoder"),
+                    f"{phase.encoder!r} {problem}; use {', '.join(study_encoders())}",
+                )
 
 
 def _mismatches(script: Script, pool: Pool) -> Iterator[tuple[Place, str]]:

@@ -12,7 +12,8 @@ import numpy as np
 import learning
 from learning.arrays import Floats
 from learning.worlds.pool import Pool
-from sirl_desktop.study.embedding_files import embeddings_path, load_embeddings
+from sirl_desktop.study.answers import has_answers
+from sirl_desktop.study.embedding_files import load_embeddings, published_path
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import PreferencePhase, QueryPhase
@@ -72,19 +73,33 @@ def offers(script: Script, pool: Pool, trained: Mapping[str, Embedding | None]) 
     return found
 
 
+def named_encoders(script: Script) -> list[str]:
+    """The methods whose embeddings choose the script's active queries."""
+    return sorted({phase.encoder for phase in active_phases(script).values()})
+
+
 def current_offers(study: Study, script: Script, kind: SessionKind) -> Offers:
-    """From the last training on sessions of this kind. Read ahead, so that no participant waits for it."""
-    methods = {phase.encoder for phase in active_phases(script).values()}
-    return offers(script, study.pool, {method: _trained(study, kind, method) for method in methods})
+    """From what is published for sessions of this kind. It is read ahead, so that no participant waits."""
+    trained = {method: _published(study, kind, method) for method in named_encoders(script)}
+    return offers(script, study.stored_pool, trained)
 
 
-def _trained(study: Study, kind: SessionKind, method: str) -> Embedding | None:
-    """Derived results may be missing or damaged, and must never stop a session."""
-    stored = load_embeddings(embeddings_path(study, kind, method), len(study.pool))
+def awaits_publishing(study: Study, script: Script, kind: SessionKind) -> bool:
+    """Whether a new session would use a fallback although there are answers to train its encoder on."""
+    missing = any(_published(study, kind, method) is None for method in named_encoders(script))
+    return missing and has_answers(study.store, kind)
+
+
+def _published(study: Study, kind: SessionKind, method: str) -> Embedding | None:
+    """None where the file is missing or damaged, or holds someone who has since left the results."""
+    stored = load_embeddings(published_path(study, kind, method), len(study.stored_pool))
+    included = {each.uuid for each in study.store.sessions(kind) if each.excluded is None}
     try:
-        return stored and Embedding.of(method, stored[0], json.loads(stored[1])["sessions"])
+        if stored and included.issuperset(trained_on := json.loads(stored[1])["sessions"]):
+            return Embedding.of(method, stored[0], trained_on)
     except (ValueError, LookupError, TypeError):
-        return None
+        pass  # derived results must never stop a session
+    return None
 
 
 def _principal_components(pool: Pool) -> Embedding:

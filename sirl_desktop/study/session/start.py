@@ -61,13 +61,13 @@ def _open(study: Study, record: SessionRecord, script: Script, clock: Callable[[
         # A fault must be found before anyone sits down, not at their first answer.
         study.require_sound()
         study.store.require_writable()
-        backups = SessionBackups(study.folder, study.pool)
+        backups = SessionBackups(study.folder, study.stored_pool)
     embeddings = current_offers(study, script, record.kind)
     return Session(
         study.store,
         record,
         script,
-        len(study.pool),
+        len(study.stored_pool),
         clock,
         embeddings,
         SessionLock(study, record.participant),

@@ -16,7 +16,6 @@ from sirl_desktop.disk.locks import PREFIX, holding
 from sirl_desktop.disk.safe_paths import file_within
 from sirl_desktop.jobs.errors import explain
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.pool.objects import ExtendedPool
 from sirl_desktop.study.store.connection import StoreError
 from sirl_desktop.study.store.copies import (
     BACKUPS_NAME,
@@ -108,8 +107,11 @@ def _to_second_place(study: Study, in_session: bool) -> None:
 
 
 def _copy_script_and_pool(study: Study, home: Path) -> None:
-    pool = study.pool  # raises if it is damaged, and a damaged pool must not replace the only other copy
-    objects = pool.additions.object if isinstance(pool, ExtendedPool) else ()
+    _ = study.stored_pool  # raises if it is damaged, and a damaged pool must not replace the only other copy
+    try:
+        objects = study.read_script(to_run=False).object
+    except SirlError:  # a script with a mistake is copied all the same
+        objects = ()
     meshes = [study.folder / each.file.replace("\\", "/") for each in objects if each.file]
     pool_files = (study.folder / "pool").rglob("*")
     for path in (*pool_files, *meshes, study.folder / FINGERPRINTS_NAME, study.script_path):

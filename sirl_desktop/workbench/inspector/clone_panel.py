@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
-from sirl_desktop.results.cache import Origin
 from sirl_desktop.results.cloning import DEMONSTRATIONS, MOST_DEMONSTRATIONS, Comparison, Lesson
 from sirl_desktop.results.inspection import Exhibit
+from sirl_desktop.results.records import Origin
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.workbench.open_study import OpenStudy
 from sirl_desktop.workbench.widgets.background import JobBar
@@ -70,7 +70,7 @@ class ClonePanel(QWidget):
             f"{found.label}. Episode 1 starts at state {found.lesson.first_state}. Over all {_EPISODES}, "
             f"the clone earns {clone['arr']:.4g} and the expert {expert['arr']:.4g}."
         )
-        return caption, panes, found.episode(number, self._model.study.pool)
+        return caption, panes, found.episode(number, self._model.reading.pool)
 
     def _start(self) -> None:
         lesson = replace(

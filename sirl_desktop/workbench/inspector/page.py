@@ -1,6 +1,7 @@
 """The inspector: what an encoder has learned, shown as trajectories."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
 from PIL import Image
@@ -8,7 +9,6 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QProgressDialog, QSpinBox, QTabBar
 
-from learning.encoders import ENCODERS
 from learning.errors import SirlError
 from sirl_desktop.results.inspection import (
     Exhibit,
@@ -16,9 +16,13 @@ from sirl_desktop.results.inspection import (
     available_spaces,
     best_and_worst,
     neighbour_rows,
-    open_space,
+    space_in,
 )
+from sirl_desktop.results.snapshot import Snapshot
+from sirl_desktop.results.views.descriptions import Describer
+from sirl_desktop.results.views.wording import sentence_case
 from sirl_desktop.scene.application import require_opengl
+from sirl_desktop.scene.keys import shortcut_key
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
@@ -33,16 +37,17 @@ from sirl_desktop.workbench.inspector.gallery import (
 )
 from sirl_desktop.workbench.inspector.pool_map import PoolMap
 from sirl_desktop.workbench.open_study import OpenStudy
-from sirl_desktop.workbench.pages.page import Page, empty_state, set_notice
+from sirl_desktop.workbench.pages.page import STALE, Page, empty_state, no_answers, set_notice
 from sirl_desktop.workbench.widgets.dialogs import explaining
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, panel, row
 
 _MOST_DISAGREEMENTS = 50
 _CLONE = "Cloned policy"
+_NO_ENCODER = "There is no encoder to look into yet.\nRun a session, or press Train on the Trainer page."
 Rows = list[list[Exhibit]]
 
 
-def _offer(box: QComboBox, choices: Mapping[object, str]) -> None:
+def _offer(box: QComboBox, choices: Mapping[str, str]) -> None:
     """Replaces the choices, and keeps the current one if it is still there."""
     with QSignalBlocker(box):
         current = box.currentData()
@@ -56,8 +61,10 @@ class InspectorPage(Page):
     def __init__(self, model: OpenStudy) -> None:
         super().__init__(model)
         require_opengl()
-        pool = model.study.pool
+        pool = model.reading.pool
         self._spaces: list[Space] = []
+        self.describer: Describer | None = None  # made in the background, once the page is in view
+        self._described: object = None  # what it was made from
         self._aids, self.rows = study_aids(model.study), Rows()
         self.encoder, self.second, self.colouring, self.participant = (
             QComboBox(minimumContentsLength=12) for _ in range(4)
@@ -70,7 +77,7 @@ class InspectorPage(Page):
             Player(Stage(pool)),
             QTabBar(drawBase=False, expanding=False),
         )
-        self.caption, self.notice = label(), label(name="notice")
+        self.caption, self.differences, self.notice = label(), label(name="quiet"), label(name="notice")
         self.player.overlay_button.hide()
         self._modes = {
             "Neighbours": (self._neighbours, (self.trajectory, self.second)),
@@ -101,13 +108,13 @@ class InspectorPage(Page):
             "quiet",
         )
         side = panel(column(self._form, self.map, hint, grows=self.map))
-        side.setFixedWidth(280)
         top = row(self.tabs, STRETCH, button("Save picture or clip…", self._ask_where_to_save, "control"))
-        main = column(top, self.cloning, self.caption, self.player, grows=self.player)
-        self._content = panel(row(side, main, grows=main))
-        self._empty = empty_state(
-            "There is no encoder to look into yet.\nRun a session, or press Train on the Trainer page."
-        )
+        main = column(top, self.cloning, self.caption, self.player, self.differences, grows=self.player)
+        halves = row(side, main)
+        halves.setStretch(0, 1)
+        halves.setStretch(1, 2)
+        self._content = panel(halves)
+        self._empty = empty_state("")
         body = column(self._empty, self._content)
         self.setLayout(column(self.notice, body, grows=body))
 
@@ -127,7 +134,7 @@ class InspectorPage(Page):
         self.player.view.pane_clicked.connect(self._follow_pane)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.player.handle_key(event.key())
+        self.player.handle_key(shortcut_key(event))
 
     @property
     def _rolling(self) -> bool:
@@ -146,48 +153,70 @@ class InspectorPage(Page):
         self._show()
 
     def redraw(self) -> None:
-        study, reading = self.model.study, self.model.reading
-        spaces = {
-            name: ENCODERS[name].label if name in ENCODERS else "True features"
-            for name in available_spaces(study, reading.selection)
-        }
+        study, reading, cache = self.model.study, self.model.reading, self.model.cache
+        spaces = available_spaces(cache) if cache else {}
         people = {entry.session.uuid: entry.session.participant for entry in reading.answers.of("preference")}
         if self.encoder.count() < 2:
             _offer(self.encoder, {})  # so that the first trained encoder takes over from the true features
-        _offer(self.encoder, dict(spaces.items()))
-        _offer(self.second, {"": "Nothing", **spaces})  # type: ignore[dict-item]
-        _offer(self.participant, dict(people.items()))
-        rewards = {session: f"Reward of {name}" for session, name in people.items()}
-        _offer(self.colouring, {**dict(enumerate(study.pool.feature_names)), "": "Nothing", **rewards})  # type: ignore[dict-item]
+        _offer(self.encoder, spaces)
+        _offer(self.second, {"": "Nothing", **spaces})
+        _offer(self.participant, people)
         self._content.setVisible(bool(spaces))
         self._empty.setHidden(bool(spaces))
+        self._empty.setText(no_answers(self.model) if reading.problem else _NO_ENCODER)
         self._aids = study_aids(study)
+        if reading.snapshot and spaces:
+            self._describe(reading.snapshot)
+        self._offer_colours()
         self._load()
 
+    def _describe(self, snapshot: Snapshot) -> None:
+        def take(describer: Describer) -> None:
+            self.describer = describer
+            self._offer_colours()
+            self._load()
+
+        wanted = snapshot.fingerprints.features, snapshot.playback_seconds, snapshot.candidates_fingerprint
+        if wanted != self._described:
+            self._described = wanted
+            self.model.reader.run(lambda: Describer(snapshot), take, only_reads=True)
+
+    def _offer_colours(self) -> None:
+        """Each choice is "feature:", "descriptor:" or "reward:", then a name or a session's UUID."""
+        reading = self.model.reading
+        colours = {f"feature:{name}": name for name in reading.pool.feature_names} | {"": "Nothing"}
+        for name in self.describer.measures if self.describer else ():
+            colours[f"descriptor:{name}"] = sentence_case(name)
+        for entry in reading.answers.of("preference"):
+            colours[f"reward:{entry.session.uuid}"] = f"Reward of {entry.session.participant}"
+        _offer(self.colouring, colours)
+
     def _load(self) -> None:
-        reading, names = (
-            self.model.reading,
-            filter(None, (self.encoder.currentData(), self.second.currentData())),
-        )
+        cache, names = self.model.cache, filter(None, (self.encoder.currentData(), self.second.currentData()))
         self._spaces = []
         with explaining(self):
-            self._spaces = [open_space(self.model.study, reading.selection, name) for name in names]
-        stale = any(
-            space.origin and space.origin.answers != reading.answers.fingerprint for space in self._spaces
-        )
-        set_notice(self.notice, "Stale: the answers have changed since this encoder was trained." * stale)
+            self._spaces = [space_in(cache, name) for name in names] if cache else []
+        stale = any(space.stale for space in self._spaces)
+        set_notice(self.notice, f"{STALE} this encoder was trained." if stale else "")
         if self._spaces:
+            points = self._spaces[0].map
             self.dimension.setMaximum(self._spaces[0].points.shape[1])
-            self.map.show_points(self._spaces[0].map)
+            self.map.show_points(points)
+            if self.describer:
+                self.map.name_axes(*map(self.describer.direction, points.T))
             self._colour_map()
             self._show()
 
     def _colour_map(self) -> None:
-        by, features = self.colouring.currentData(), self.model.study.pool.features
-        if isinstance(by, int) and features is not None:
-            self.map.colour_by(features[:, by])
-        else:
-            self.map.colour_by(self._spaces[0].rewards(self.model.reading.answers, by) if by else None)
+        reading, values = self.model.reading, None
+        kind, _, name = (self.colouring.currentData() or "").partition(":")
+        if kind == "feature" and reading.pool.features is not None:
+            values = reading.pool.features[:, reading.pool.feature_names.index(name)]
+        elif kind == "descriptor" and self.describer:
+            values = self.describer.measures[name].standardised()[:, 0]
+        elif kind == "reward":
+            values = self._spaces[0].rewards(reading.answers, name)
+        self.map.colour_by(values)
 
     def _show(self) -> None:
         if not self._spaces:
@@ -196,6 +225,7 @@ class InspectorPage(Page):
         for field in {field for _, fields in self._modes.values() for field in fields}:
             self._form.setRowVisible(field, field in wanted)
         self.cloning.setVisible(self._rolling)
+        set_notice(self.differences, "")
         try:
             caption, self.rows = exhibit(self._spaces[0])
         except SirlError as error:
@@ -222,6 +252,10 @@ class InspectorPage(Page):
             f"The nearest and farthest to {space.noun} {trajectory} under {under}. "
             "Click a pane to go on from there."
         )
+        if self.describer and len(self._spaces) == 1:
+            others = chain(*space.neighbours(trajectory, 2))
+            lines = [f"{other}: {self.describer.difference(trajectory, other)}" for other in others]
+            set_notice(self.differences, "\n".join(lines))
         return caption, neighbour_rows(self._spaces, trajectory)
 
     def _walk(self, space: Space) -> tuple[str, Rows]:

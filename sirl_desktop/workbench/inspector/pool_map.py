@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from learning.arrays import Floats
 
-_KEY_HEIGHT, _MARGIN = 26, 10
+_KEY_HEIGHT, _MARGIN = 26, 22  # the margin has room for the names of the axes
 
 
 class PoolMap(QWidget):
@@ -30,6 +30,7 @@ class PoolMap(QWidget):
         )
         self._scale = 0xFF000000 | red << 16 | green << 8 | blue
         self._points, self._colours = np.zeros((2, 0), np.float32), np.zeros(0, np.uint32)
+        self.axis_names = ("", "")  # what increases to the right, and upwards
         self._marks: Sequence[tuple[int, str]] = ()
         self._zoom, self._shift, self._keyed = 1.0, QPointF(), False
         self._pressed_at = self._last_at = QPointF()
@@ -90,11 +91,26 @@ class PoolMap(QWidget):
                 )
                 painter.drawText(key, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter, "low")
                 painter.drawText(key, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, "high")
+            self._draw_axis_names(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for trajectory, colour in self._marks:
                 painter.setPen(QPen(QColor("white"), 2))
                 painter.setBrush(QColor(colour))
                 painter.drawEllipse(QPointF(x[trajectory], y[trajectory]), 6, 6)
+
+    def name_axes(self, rightwards: str, upwards: str) -> None:
+        self.axis_names = rightwards, upwards
+        self.update()
+
+    def _draw_axis_names(self, painter: QPainter) -> None:
+        (rightwards, upwards), align = self.axis_names, Qt.AlignmentFlag
+        inside = QRect(6, 4, self.width() - 12, self.height() - _KEY_HEIGHT - 8)
+        painter.setBackground(self.palette().base())
+        painter.setBackgroundMode(Qt.BGMode.OpaqueMode)
+        if upwards:
+            painter.drawText(inside, align.AlignTop | align.AlignLeft, f"↑ {upwards}")
+        if rightwards:
+            painter.drawText(inside, align.AlignBottom | align.AlignRight, f"{rightwards} →")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._last_at = event.position()

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QSlider, QWidget
 
-from sirl_desktop.results.views.tables import plural
+from sirl_desktop.results.views.wording import plural
 from sirl_desktop.scene.keys import shortcut_key
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage

@@ -62,7 +62,7 @@ class DryRunPage(Page):
         self.invalidate()
 
     def redraw(self) -> None:
-        self.run_button.setEnabled(self.model.study.pool.features is not None)
+        self.run_button.setEnabled(self.model.reading.pool.features is not None)
         if self.outcome:
             charts = chart_row(dry_run_charts(self.outcome))
             warning = label(

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 from sirl_desktop.scene.widgets import label
 from sirl_desktop.workbench.open_study import OpenStudy
 
+STALE = "Stale: the answers, the script or a method have changed since"
+
 
 class Page(QWidget):
     """A view of the open study. It is redrawn when the study or the theme changes, but only while in view."""
@@ -51,8 +53,10 @@ def set_notice(notice: QLabel, text: str) -> None:
 
 
 def no_answers(model: OpenStudy) -> str:
-    """What to do next, when the selection has no answers."""
+    """What to do next, when the selection has no answers or they cannot be used."""
     reading = model.reading
+    if reading.problem:
+        return f"There are no results until this is mended:\n\n{reading.problem}"
     others = [
         kind
         for kind, count in reading.overview.sessions_by_kind.items()

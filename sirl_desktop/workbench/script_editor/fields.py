@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from sirl_desktop.scene.widgets import label
+from sirl_desktop.study.script.method_names import study_encoders
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.reader import Place
 
@@ -161,9 +162,9 @@ def _widget(name: str, field: FieldInfo, value: Any, change: Callable[[Any], Non
             lambda text: change(list(map(_real, text.replace(", ", " ").split())) or None)
         )
         return numbers
-    if get_origin(kind) is Literal:
+    if get_origin(kind) is Literal or name == "encoder":
         box = _Choice()
-        box.addItems(get_args(kind))
+        box.addItems(get_args(kind) or study_encoders())
         box.setCurrentText(str(current))
         box.currentTextChanged.connect(change)
         return box

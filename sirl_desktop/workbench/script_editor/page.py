@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from learning.errors import SirlError
 from sirl_desktop.participant.launch import participant_screen
 from sirl_desktop.participant.preview import PreviewWindow
-from sirl_desktop.results.views.tables import duration
+from sirl_desktop.results.views.wording import duration
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.answers import pilot_response_times
 from sirl_desktop.study.editing import ScriptDraft
@@ -105,7 +105,7 @@ class ScriptPage(Page):
         if place in parts:
             first = parts.get(("scenario", 0))
             scenario = str(first.values.get("text", "")) if first else ""
-            features = self.model.study.pool.feature_names
+            features = self.model.reading.pool.feature_names
             self.form.setWidget(PartEditor(parts[place], features, scenario, partial(self._change, place)))
         elif parts:
             self.form.setWidget(empty_state("Choose a part on the left, or add one."))

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from learning.errors import SirlError
 from sirl_desktop.jobs.errors import explain
 from sirl_desktop.jobs.job import Failed, Finished, Job, Progress
-from sirl_desktop.results.views.tables import duration
+from sirl_desktop.results.views.wording import duration
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.workbench.widgets.layouts import row
 

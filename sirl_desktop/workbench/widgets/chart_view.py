@@ -1,10 +1,12 @@
 """Shows a `Chart`."""
 
+import textwrap
 from collections.abc import Sequence
 from html import escape
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import ArrayLike
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QWidget
@@ -14,53 +16,55 @@ from sirl_desktop.results.views.tables import Chart
 from sirl_desktop.scene.widgets import label
 from sirl_desktop.workbench.widgets.layouts import column, panel
 
-_SYMBOLS = ("o", "s", "d", "t1", "t", "+", "x")
+_SYMBOLS = {"o": "●", "s": "■", "d": "◆", "t1": "▲", "t": "▼", "+": "✚", "x": "✖"}  # pyqtgraph's, and as text
 
 
-def _plot(chart: Chart) -> QWidget:
-    palette = QApplication.palette()
-    ink, faint = palette.text().color(), palette.placeholderText().color()
-    plot = pg.PlotWidget(background=palette.base().color(), enableMenu=False)
+def _scaled(chart: Chart, values: ArrayLike) -> Floats:
+    return np.log10(np.maximum(values, 1e-30)) if chart.log_y else np.asarray(values, float)
+
+
+def _symbol(chart: Chart, number: int) -> str:
+    return list(_SYMBOLS)[number % len(_SYMBOLS)] if chart.needs_legend else "o"
+
+
+def chart_plot(chart: Chart) -> QWidget:
+    """The plot alone, without its title, note or legend."""
+    plot = pg.PlotWidget(background=QApplication.palette().base().color(), enableMenu=False)
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
     plot.setAntialiasing(True)
-    plot.getPlotItem().layout.setContentsMargins(6, 8, 10, 8)
-    plot.setMinimumSize(200, 220)
+    plot.getPlotItem().layout.setContentsMargins(6, 8, 10, 4)
+    plot.setMinimumSize(200, 200)
     plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-
-    def scaled(values: object) -> Floats:
-        return np.log10(np.maximum(values, 1e-30)) if chart.log_y else np.asarray(values, float)  # type: ignore[call-overload]
-
-    levels = list(scaled(list(chart.marks.values())))
-    for (name, _), level in zip(chart.marks.items(), levels, strict=True):
-        options = {"position": 0.01, "color": faint, "anchors": [(0, 0.85), (0, 0.85)]}
-        plot.addItem(
-            pg.InfiniteLine(
-                level, 0, pg.mkPen(faint, style=Qt.PenStyle.DashLine), label=name, labelOpts=options
-            )
-        )
+    _set_axes(plot, chart)
     for number, series in enumerate(chart.series):
-        x, y = np.array(chart.positions(series)), scaled([point.value for point in series.points.values()])
-        low, high = scaled([point.bounds for point in series.points.values()]).T
-        pen, line = (
-            pg.mkPen(series.colour, width=1.5),
-            None if chart.categories else pg.mkPen(series.colour, width=2),
+        x, y = (
+            np.array(chart.positions(series)),
+            _scaled(chart, [point.value for point in series.points.values()]),
         )
-        plot.addItem(pg.ErrorBarItem(x=x, y=y, top=high - y, bottom=y - low, pen=pen))
-        symbol = _SYMBOLS[number % len(_SYMBOLS)]
+        low, high = _scaled(chart, [point.bounds for point in series.points.values()]).T
+        colour, pale = QColor(series.colour), QColor(series.colour)
+        pale.setAlpha(120)
+        dots_x, dots_y = chart.scatter(series)
+        plot.addItem(pg.ScatterPlotItem(dots_x, _scaled(chart, dots_y), size=5, pen=None, brush=pale))
+        plot.addItem(pg.ErrorBarItem(x=x, y=y, top=high - y, bottom=y - low, pen=pg.mkPen(colour, width=1.5)))
+        line = None if chart.categories else pg.mkPen(colour, width=2)
         plot.plot(
             x,
             y,
             pen=line,
-            symbol=symbol,
-            symbolBrush=QColor(series.colour),
+            symbol=_symbol(chart, number),
+            symbolBrush=colour,
             symbolPen=None,
-            symbolSize=11,
+            symbolSize=10,
             antialias=True,
         )
-        levels += [*low, *high]
-    padding = 0.12 * (np.ptp(levels) or 1)
-    plot.setYRange(*chart.y_range(min(levels) - padding, max(levels) + padding), padding=0)
+    return plot  # type: ignore[no-any-return]
+
+
+def _set_axes(plot: pg.PlotWidget, chart: Chart) -> None:
+    palette = QApplication.palette()
+    ink, faint = palette.text().color(), palette.placeholderText().color()
     for side, text in (("left", chart.y_label), ("bottom", chart.x_label)):
         axis = plot.getAxis(side)
         axis.enableAutoSIPrefix(False)
@@ -68,46 +72,59 @@ def _plot(chart: Chart) -> QWidget:
         axis.setPen(faint)
         axis.setTextPen(ink)
         axis.setStyle(maxTickLevel=1)
+    low, high = _scaled(chart, chart.y_range())
+    plot.setYRange(low, high, padding=0)
     if chart.log_y:
-        steps = (
-            (1,)
-            if np.ptp(levels) > 2
-            else (1, 2, 5)
-            if np.ptp(levels) > 0.6
-            else (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+        steps, powers = (1,) if high - low > 2 else (1, 2, 5), range(int(low) - 2, int(high) + 2)
+        ticks = [(np.log10(step) + power, f"{step * 10.0**power:.3g}") for power in powers for step in steps]
+        plot.getAxis("left").setTicks([ticks])
+    elif chart.shares:
+        plot.getAxis("left").setTicks([[(tenths / 10, f"{10 * tenths}%") for tenths in range(0, 11, 2)]])
+    if chart.marks:
+        # Their names stand on an axis of their own, where no data can be.
+        levels = _scaled(chart, list(chart.marks.values()))
+        for level in levels:
+            plot.addItem(pg.InfiniteLine(level, 0, pg.mkPen(faint, style=Qt.PenStyle.DashLine)))
+        plot.showAxis("right")
+        beside = plot.getAxis("right")
+        beside.setTicks(
+            [[(level, name.replace(" ", "\n")) for level, name in zip(levels, chart.marks, strict=True)]]
         )
-        powers = range(int(min(levels)) - 2, int(max(levels)) + 2)
-        plot.getAxis("left").setTicks(
-            [[(np.log10(step) + power, f"{step * 10.0**power:.3g}") for power in powers for step in steps]]
-        )
-    xs = sorted({x for series in chart.series for x in series.points})
-    ticks = [(float(x), name.replace(", ", ",\n")) for x, name in enumerate(chart.categories)] or [
-        (x, f"{x:g}") for x in xs
-    ]
-    plot.getAxis("bottom").setTicks([ticks])
-    plot.getAxis("bottom").setHeight(40)
-    plot.setXRange(ticks[0][0] - 0.5, ticks[-1][0] + 0.5, padding=0)
-    return plot  # type: ignore[no-any-return]
+        beside.setStyle(tickLength=0, hideOverlappingLabels=False)
+        beside.setPen(pg.mkPen(None))
+        beside.setTextPen(faint)
+    numbers = [(x, f"{x:g}") for x in sorted({x for series in chart.series for x in series.points})]
+    places = [
+        (float(x), textwrap.fill(name, 12, break_long_words=False)) for x, name in enumerate(chart.categories)
+    ] or numbers
+    lines = max(text.count("\n") for _, text in places) + 1 + bool(chart.x_label)
+    plot.getAxis("bottom").setTicks([places])
+    plot.getAxis("bottom").setHeight(8 + lines * plot.fontMetrics().height())
+    plot.setXRange(places[0][0] - 0.5, places[-1][0] + 0.5, padding=0)
 
 
 def chart_row(charts: Sequence[Chart]) -> QWidget:
-    """Side by side over one legend. A chart with nothing to show says why instead."""
+    """Side by side, under one legend. A chart with nothing to show says why instead."""
     grid = QGridLayout()
     grid.setHorizontalSpacing(12)
     for x, chart in enumerate(charts):
         note = label(chart.note, "quiet")
         note.setAlignment(Qt.AlignmentFlag.AlignTop)
         grid.addWidget(label(chart.title, "heading"), 0, x)
-        grid.addWidget(_plot(chart) if chart.series else note, 1, x)
+        grid.addWidget(chart_plot(chart) if chart.series else note, 1, x)
         if chart.series:
             grid.addWidget(note, 2, x)
         grid.setColumnStretch(x, max(3, len(chart.categories) + 1) if chart.series else 2)
     grid.setRowStretch(1, 1)
-    fullest = max(charts, key=lambda chart: chart.needs_legend * len(chart.series))
+    fullest = max(
+        (each for each in charts if each.needs_legend), key=lambda each: len(each.series), default=None
+    )
+    if fullest is None:
+        return panel(column(grid))
     entries = [
-        f'<span style="color:{each.colour}">{"●■◆▲▼✚✖"[number % len(_SYMBOLS)]}</span> {escape(each.label)}'
+        f'<span style="color:{each.colour}">{_SYMBOLS[_symbol(fullest, number)]}</span> {escape(each.label)}'
         for number, each in enumerate(fullest.series)
     ]
     legend = label(" &nbsp; &nbsp; ".join(entries))
     legend.setTextFormat(Qt.TextFormat.RichText)
-    return panel(column(*[legend] * fullest.needs_legend, grid, grows=grid))
+    return panel(column(legend, grid, grows=grid))

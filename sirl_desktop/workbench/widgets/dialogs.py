@@ -1,6 +1,6 @@
 """Messages and questions for the researcher. Their text is never read as markup."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import Qt
@@ -24,6 +24,15 @@ def tell(parent: QWidget | None, text: str, icon: QMessageBox.Icon = QMessageBox
     ):
         return
     box = _box(parent, icon, text)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def offer(parent: QWidget, text: str, action: str, then: Callable[[], object]) -> None:
+    """A message with one more button, which calls `then`."""
+    box = _box(parent, QMessageBox.Icon.Information, text)
+    box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
+    box.addButton(QMessageBox.StandardButton.Close)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
 

@@ -113,11 +113,9 @@ def results(time, view):
     page = view.pages["Trainer"]
     time("Train, until four results", page.train_button.click, until=lambda: len(page.results) == 4)
     time("Cancel training", view.training.cancel)
-    time("The trainer's tabs", *(partial(page.tabs.setCurrentIndex, tab) for tab in (1, 2, 0)))
-    time("Analysis page", partial(view.page, "Analysis"))
-    page = view.pages["Analysis"]
-    for name, action in page.options.methods.items():  # the page has as much to draw, and sooner
-        action.setChecked(name in ("pca", "random"))
+    time("The trainer's tabs", *(partial(page.tabs.setCurrentIndex, tab) for tab in (1, 0)))
+    time("Findings page", partial(view.page, "Findings"))
+    page = view.pages["Findings"]
     time("Analyse, until drawn", page.run_button.click, until=idle(page.job))
     time("Dry run page", partial(view.page, "Dry run"))
     page = view.pages["Dry run"]

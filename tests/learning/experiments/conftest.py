@@ -1,7 +1,5 @@
 import pytest
 
-from learning.encoders import ENCODERS
-
 
 @pytest.fixture
 def tiny():
@@ -18,11 +16,3 @@ def tiny():
         "step_share": 0.002,
         "precision": "float32",
     }
-
-
-@pytest.fixture(autouse=True)
-def table_as_before():
-    before = set(ENCODERS)
-    yield
-    for name in set(ENCODERS) - before:
-        del ENCODERS[name]

@@ -1,3 +1,4 @@
+import json
 import shutil
 from collections import Counter
 
@@ -8,13 +9,14 @@ from learning.errors import SirlError
 from learning.queries.preference import choose_pair
 from learning.resources import resource
 from sirl_desktop.exchange.answers.lossless import lossless_text, read_lossless
-from sirl_desktop.results.cache import read_embeddings
+from sirl_desktop.results.active_queries import publish
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.training import train
+from sirl_desktop.study.administration import set_excluded, set_kind
 from sirl_desktop.study.answers import read_log
 from sirl_desktop.study.script.reader import parse_script
 from sirl_desktop.study.session import queries as asking
-from sirl_desktop.study.session.active_embedding import own_copy
+from sirl_desktop.study.session.active_embedding import awaits_publishing, own_copy
 from sirl_desktop.study.session.planning import plan_queries
 from sirl_desktop.study.session.screens import End
 from sirl_desktop.study.session.start import resume_session, start_session
@@ -24,6 +26,7 @@ from sirl_desktop.study.store.merging import merge
 from sirl_desktop.study.store.records import Event, Query
 from sirl_desktop.study.templates import template_script
 from sirl_desktop.study.withdrawal import withdraw
+from tests.conftest import cache_of
 
 SCENARIO = '[[scenario]]\nname = "high"\ntext = "High."\nweights = { table_height = 1 }\n'
 ACTIVE = '[[phase]]\nkind = "preference"\nqueries = 20\nchoose = "mutual-information"\n'
@@ -38,8 +41,8 @@ def trained(make_study):
     def make(phases, method="pca"):
         study = make_study(SCENARIO + '[[phase]]\nkind = "similarity"\nqueries = 60')
         simulate(study.folder, 1)
-        train(study.folder, Request(selection=SIMULATED, methods=(method,)))
         study.script_path.write_text(SCENARIO + phases.replace("choose =", f'encoder = "{method}"\nchoose ='))
+        train(study.folder, Request(selection=SIMULATED, methods=(method,)))
         return study
 
     return make
@@ -79,7 +82,7 @@ def test_each_query_names_its_method_and_the_sessions_copy_of_the_encoder(traine
     session = finished(study)
     copy, stored = (
         own_copy(study.store, session.record.uuid, 1, None),
-        read_embeddings(study, SIMULATED, "sirl-fast")[0],
+        cache_of(study, "simulated").latest_fit("sirl-fast")[0].embeddings,
     )
     assert copy.name.startswith("sirl-fast:")
     assert np.corrcoef(copy.values.ravel(), (stored - stored.mean(axis=0)).ravel())[0, 1] > 0.99999
@@ -105,9 +108,47 @@ def test_without_an_encoder_of_its_own_kind_a_session_states_its_fallback(traine
     }
 
 
+def first_query(study, name, kind="simulated"):
+    return start_session(study, name, kind).screen.query
+
+
+def test_exploring_with_other_settings_changes_no_ones_queries(trained):
+    study = trained(ACTIVE)
+    before = first_query(study, "before").encoder
+    for changes in ({"settings": {"pca": {"dimensions": 1}}}, {"seed": 5}):
+        train(study.folder, Request(selection=SIMULATED, methods=("pca",), **changes))
+        assert first_query(study, f"after {changes}").encoder == before
+
+
+def test_training_publishes_what_the_script_names_even_if_it_was_not_asked_for(make_study):
+    study = make_study(SCENARIO + '[[phase]]\nkind = "similarity"\nqueries = 20')
+    simulate(study.folder, 1)
+    study.script_path.write_text(SCENARIO + ACTIVE + 'encoder = "random"')
+    assert awaits_publishing(study, study.read_script(), "simulated")
+    train(study.folder, Request(selection=SIMULATED, methods=("pca",)))
+    assert not awaits_publishing(study, study.read_script(), "simulated")
+    assert first_query(study, "S").encoder.startswith("random:")
+
+
+@pytest.mark.parametrize(
+    "remove",
+    [lambda study: set_excluded(study, "P1", "asleep"), lambda study: set_kind(study, "P1", "pilot")],
+)
+def test_no_embedding_chooses_once_someone_in_it_has_left_the_results(make_study, remove):
+    study = make_study(SCENARIO + ACTIVE + 'encoder = "pca"')
+    kept = [finished(study, name, "real").record.uuid for name in ("P1", "P2")][1]
+    publish(study.folder, "real")
+    remove(study)
+    assert first_query(study, "P3", "real").encoder.startswith("fallback-pca:")
+    assert awaits_publishing(study, study.read_script(), "real")
+    publish(study.folder, "real")
+    session = start_session(study, "P4")
+    assert json.loads(own_copy(study.store, session.record.uuid, 0, None).trained_on) == [kept]
+
+
 def test_damaged_results_do_not_stop_a_session(trained):
     study = trained(ACTIVE)
-    (study.folder / "results/simulated/pca.embeddings").write_bytes(b"cut short")
+    (study.folder / "results/simulated/published/pca.embeddings").write_bytes(b"cut short")
     assert start_session(study, "S", "simulated").screen.query.encoder.startswith("fallback-pca:")
 
 
@@ -213,7 +254,8 @@ def test_withdrawal_erases_copies_trained_on_that_person_for_good(trained, tmp_p
     [
         (ACTIVE.replace("mutual-information", "information-gain"), "choose: it should be 'random', 'mutual"),
         (ACTIVE + "random_share = 0", "random_share: it should be greater than 0"),
-        (ACTIVE + 'encoder = "sril"', "encoder: it should be 'sirl-fast'"),
+        (ACTIVE + 'encoder = "sril"', "encoder: 'sril' is no encoder that is installed here; use sirl-fast"),
+        (ACTIVE + 'encoder = "bc"', "encoder: 'bc' cannot run on a study"),
         (ACTIVE + "practice = true", "nothing is learned from practice"),
         (ACTIVE + 'belief = "max-entropy-prior"', "add demonstrations"),
         (ACTIVE.replace("mutual-information", "random") + "stop_below_bits = 0.1", "are for active queries"),

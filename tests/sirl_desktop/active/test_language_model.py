@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from learning.errors import SirlError
-from sirl_desktop.exchange.feedback_text import model_labels
+from sirl_desktop.exchange.reporting.feedback import model_labels
 from sirl_desktop.results.language_model import ask_model, trial_table
 from sirl_desktop.results.overview import read_overview
 from sirl_desktop.study.answers import read_log

@@ -125,10 +125,11 @@ def test_the_report_is_one_file_with_both_sets_of_statistics_and_the_script_chan
     for words in (
         "&lt;script&gt;alert(1)",
         "&lt;b&gt;asleep",
-        "Statistics without exclusions",
+        "Findings without exclusions",
         "excluded ones too: 3 participants",
         "13 similarity and 12 preference answers from 2 participants, after excluding 1",
         "queries from 6 to 7",
+        "In 6 or 7 similarity queries",
         "The thesis allowed neither ties",
         "Too few participants",
     ):

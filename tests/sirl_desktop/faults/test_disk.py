@@ -18,7 +18,7 @@ from sirl_desktop.jobs.home import home
 from sirl_desktop.jobs.job import ignore
 from sirl_desktop.results.overview import read_overview
 from sirl_desktop.results.request import Request
-from sirl_desktop.results.training import open_bench, train, train_on
+from sirl_desktop.results.training import open_trainer, train
 from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import read_log
 from sirl_desktop.study.editing import ScriptDraft
@@ -96,9 +96,12 @@ def test_nobody_is_sat_down_and_nothing_is_changed_during_a_fault(make_study, fa
 def test_training_that_meets_a_fault_says_so_and_makes_no_folder_in_the_way(make_study, fault):
     study = make_study(THREE)
     take_part(study, "P1")
-    bench = open_bench(study, PCA)
-    with fault(study.folder), pytest.raises((SirlError, OSError)) as caught:
-        train_on(study, bench, ignore)
+    with (
+        open_trainer(study.folder, PCA, ignore) as trainer,
+        fault(study.folder),
+        pytest.raises((SirlError, OSError)) as caught,
+    ):
+        trainer.results()
     assert str(study.folder) in explain(caught.value)
     assert train(study.folder, PCA)
 

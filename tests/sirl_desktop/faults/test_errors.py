@@ -55,7 +55,7 @@ def test_an_error_in_a_command_is_told_and_logged(make_study, sirl):
     study.store.execute("UPDATE events SET at = ?", SECRET)
     [line] = sirl("status", study.folder, fails=True).stderr.splitlines()
     assert line.startswith("Something unexpected went wrong")
-    assert "read_overview" in logged()
+    assert "_time_spent" in logged()
 
 
 def test_an_error_that_repeats_is_logged_once_and_a_log_that_cannot_be_written_hides_nothing(monkeypatch):

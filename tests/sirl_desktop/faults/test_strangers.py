@@ -18,8 +18,8 @@ from safetensors.numpy import save_file
 from learning.errors import SirlError
 from sirl_desktop.exchange.report import write_report
 from sirl_desktop.participant.window import ParticipantWindow
-from sirl_desktop.results.cache import read_embeddings, read_results
-from sirl_desktop.results.request import Request, Selection
+from sirl_desktop.results.records import Result
+from sirl_desktop.results.request import Request
 from sirl_desktop.results.training import train
 from sirl_desktop.study.administration import set_excluded, set_notes
 from sirl_desktop.study.after_session import secure_answers
@@ -28,6 +28,7 @@ from sirl_desktop.study.session.screens import End, Page
 from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import play
 from sirl_desktop.workbench.study_view import PAGES
+from tests.conftest import cache_of
 
 THREE = '[[phase]]\nkind = "similarity"\nqueries = 3\n'
 PCA = Request(methods=("pca",))
@@ -136,14 +137,15 @@ def test_stored_results_choose_no_module_and_odd_ones_count_as_missing(study):
     result.write_text(json.dumps(json.loads(result.read_text()) | {"method": "this:s"}))
     header = {"version": 1, "kind": "this:s", "method": "this:s", "layout": {}}
     save_file({}, folder / "pca.encoder", {"sirl-encoder": json.dumps(header)})
-    assert read_results(study, Selection(), PCA.reward) == []
+    [odd] = cache_of(study).read_all("*", Result)
+    assert odd.label == "this:s"
     assert train(study.folder, PCA)[0].method == "pca"
     assert "this" not in sys.modules
 
-    origin = read_embeddings(study, Selection(), "pca")[1].model_dump_json()
+    origin = cache_of(study).latest_fit("pca")[1].model_dump_json()
     for values, metadata in ((np.ones((3, 6)), {"origin": origin}), (np.ones((400, 6)), None)):
         save_file({"embeddings": values}, folder / "pca.embeddings", metadata)
-        assert read_embeddings(study, Selection(), "pca") is None
+        assert cache_of(study).latest_fit("pca") is None
 
 
 def test_working_inside_a_study_imports_and_obeys_nothing_in_it(study, tmp_path, qapp):

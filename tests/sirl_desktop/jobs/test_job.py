@@ -2,9 +2,6 @@ import os
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -81,22 +78,25 @@ Job("{HERE}:linger").result(lambda progress: print(progress.item, flush=True))
 def scale(factor, number, progress):
     if number < 0:
         raise SirlError("Too small.")
+    time.sleep(0.2)  # progress is passed on ten times a second
     progress(0.5)
+    time.sleep(0.2)
     return factor * number, os.getpid()
 
 
 def share_out(numbers, report):
-    with closing(Workers(f"{HERE}:scale", 10)) as workers, ThreadPoolExecutor(2) as threads:
-        done = list(threads.map(partial(workers.call, progress=lambda done: report(Progress(done))), numbers))
-        report(Progress(1, item=done))
-        time.sleep(600)
+    workers = Workers(2, 10)
+    futures = [workers.submit(scale, each, lambda done: report(Progress(done))) for each in numbers]
+    report(Progress(1, item=[each.result() for each in futures]))
+    time.sleep(600)
 
 
-def test_a_crew_works_in_other_processes_that_die_with_the_job():
+def test_workers_are_other_processes_that_die_with_the_job():
     job = Job(f"{HERE}:share_out", [1, 2, 3])
     *steps, last = islice(job.messages(wait=True), 4)
     values, pids = zip(*last.item, strict=True)
-    assert ([each.fraction for each in steps], values, len(set(pids))) == ([0.5] * 3, (10, 20, 30), 2)
+    assert ([each.fraction for each in steps], values) == ([0.5] * 3, (10, 20, 30))
+    assert all(map(alive, pids))
     job.cancel()
     for _ in range(400):
         if any(map(alive, pids)):
@@ -104,7 +104,7 @@ def test_a_crew_works_in_other_processes_that_die_with_the_job():
     assert not any(map(alive, pids))
 
 
-def test_a_crews_failure_is_the_jobs():
+def test_a_workers_failure_is_the_jobs():
     with pytest.raises(SirlError, match=r"^Too small\.$"):
         Job(f"{HERE}:share_out", [1, -1, 2, 3]).result()
 

@@ -11,15 +11,17 @@ from PySide6.QtCore import Qt
 
 from learning import SirlError
 from learning.worlds.gridworld.routes import cell_numbers, steps_between
-from sirl_desktop.exchange.methods_text import methods_paragraph
+from sirl_desktop.exchange.reporting.design import script_versions
+from sirl_desktop.exchange.reporting.methods import methods_paragraphs
 from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.results.analysis import analyse
 from sirl_desktop.results.cloning import Lesson, clone_expert
 from sirl_desktop.results.overview import read_overview
 from sirl_desktop.results.request import Request, Selection
+from sirl_desktop.results.statistics import Estimate
 from sirl_desktop.results.training import train
-from sirl_desktop.results.views.analysis import analysis_charts
-from sirl_desktop.results.views.tables import Chart, Estimate, Series
+from sirl_desktop.results.views.comparisons import comparison_charts
+from sirl_desktop.results.views.tables import Chart, Series
 from sirl_desktop.results.views.training import results_table
 from sirl_desktop.scene.camera import project
 from sirl_desktop.study.answers import used_answers
@@ -129,19 +131,23 @@ def test_a_study_of_states_without_preferences_is_described_as_such(sirl, traine
     assert "no state 50000" in sirl("neighbors", folder, 50_000, "--kind=simulated", fails=True).stderr
     with Study(folder) as study:
         analysis = analyse(folder, Request(selection=SIMULATED, methods=("pca", "random")))
-        script, overview = study.read_script(), read_overview(study, "simulated")
+        overview = read_overview(study, "simulated")
         simulated, real = (
-            methods_paragraph(script, study.pool, replace(overview, kind=kind), analysis, 1)
+            " ".join(
+                methods_paragraphs(
+                    script_versions(overview), study.pool, replace(overview, kind=kind), analysis
+                )
+            )
             for kind in ("simulated", "real")
         )
     assert "States came from a pool of 50,000. " in simulated
-    assert "States came from a pool of 50,000 and were shown side by side in 3D. " in real
+    assert ("were shown side by side in 3D. " in real, "3D" in simulated) == (True, False)
     assert "preference" not in real
-    assert "own held-out preferences" not in analysis_charts(analysis)[1].note
+    assert "own held-out preferences" not in comparison_charts(analysis)["tpa"].note
     assert not {"TPA", "Splits"} & set(results_table(analysis.results).header)
 
 
 def test_an_accuracy_axis_stays_within_what_is_possible(qtbot):
     series = Series("Wide", "#000000", {0: Estimate(value=0.5, low=0, high=1)})
     qtbot.addWidget(charts := chart_row([Chart("TPA", "", "", [series], ["Wide"], shares=True)]))
-    assert charts.findChild(PlotWidget).viewRange()[1] == pytest.approx([-0.03, 1.03])
+    assert charts.findChild(PlotWidget).viewRange()[1] == pytest.approx([-0.04, 1.02])

@@ -140,7 +140,7 @@ def test_a_whole_study_by_clicks_and_keys_fills_the_trainer_panel(
     assert all(0 <= each.fpe < 1 and 0 <= each.tpa <= 1 for each in trainer.results)
     assert "Real sessions: 1 participant, 5 similarity and 6 preference answers" in words_on(trainer)
     assert "Bayesian linear reward" in words_on(trainer)
-    until(lambda: len(trainer.findChildren(pg.PlotWidget)) == 2)
+    until(lambda: len(trainer.findChildren(pg.PlotWidget)) == 3)
     assert all(
         coloured(pixels(plot.grab().toImage()), 0).sum() > 40 for plot in trainer.findChildren(pg.PlotWidget)
     )
@@ -183,7 +183,7 @@ def test_a_new_study_is_made_from_the_dialog(workbench, tmp_path, until):
     for name, advice in (
         ("Sessions", "Start a pilot"),
         ("Trainer", "Run or simulate"),
-        ("Analysis", "Run or simulate"),
+        ("Findings", "Run or simulate"),
         ("Dry run", "press Simulate"),
     ):
         assert advice in words_on(turn_to(workbench.view, name))
@@ -280,12 +280,12 @@ def test_another_programs_answers_appear_and_make_results_stale(make_study, open
     simulate(study.folder, 1)
     until(trainer.notice.isVisible)
     click(trainer.train_button)
-    until(lambda: "Would another participant still help? Very likely" in words_on(trainer))
+    until(lambda: not view.training.running and "Would more participants help? " in words_on(trainer))
     assert not trainer.notice.isVisible()
     trainer.tabs.setCurrentIndex(1)
-    until(lambda: "Held-out triplet accuracy" in words_on(trainer))
+    until(lambda: "On people outside the training set" in words_on(trainer))
 
-    analysis = turn_to(view, "Analysis")
+    analysis = turn_to(view, "Findings")
     click(analysis.run_button)
     until(lambda: "Too few participants" in analysis.notice.text())
 

@@ -1,12 +1,12 @@
 """What the methods paragraph says about chosen queries, model labels and rewards with outside knowledge."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from learning.queries import BELIEFS, PREFERENCE_QUERIES, SIMILARITY_QUERIES
 from learning.rewards import REWARDS
-from sirl_desktop.results.knowledge import needs
 from sirl_desktop.results.overview import Overview
-from sirl_desktop.results.request import Request
+from sirl_desktop.results.records import Origin
 from sirl_desktop.study.language_model import MODEL_LABELLED
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import PreferencePhase
@@ -23,38 +23,40 @@ def model_labels(overview: Overview) -> list[str]:
     ]
 
 
-def chosen_queries(script: Script, overview: Overview) -> list[str]:
+def chosen_queries(scripts: Sequence[Script], overview: Overview) -> list[str]:
     """Counted from the answers, since fallbacks and early stops make them differ from the script."""
     sentences, used = [], overview.used
     for kind, table in (("similarity", SIMILARITY_QUERIES), ("preference", PREFERENCE_QUERIES)):
         for name, row in table.items():
             if chosen := [entry.query for entry in used.entries if entry.query.chosen_by == name]:
                 early = sum(str(query.encoder).startswith(FALLBACK) for query in chosen)
-                sentences.append(
+                sentence = (
                     f"Of the {kind} queries, {len(chosen):,} were chosen by {row.label} on the embedding "
                     "learned from earlier sessions"
-                    + f", or before there was one ({early:,} of them) on principal components"
-                    * bool(early)
                 )
-    for phase in active_phases(script).values():
+                if early:
+                    sentence += f", or before there was one ({early:,} of them) on principal components"
+                sentences.append(sentence)
+    for phase in (phase for script in scripts for phase in active_phases(script).values()):
         if isinstance(phase, PreferencePhase):
-            stop = f", and ended once none would tell {phase.stop_below_bits:g} bits" * bool(
-                phase.stop_below_bits
-            )
-            sentences.append(f"The choice of preference queries used {BELIEFS[phase.belief].label}{stop}")
+            sentence = f"The choice of preference queries used {BELIEFS[phase.belief].label}"
+            if phase.stop_below_bits:
+                sentence += f", and ended once none would tell {phase.stop_below_bits:g} bits"
+            sentences.append(sentence)
     scoring = (
         "Only queries drawn at random were scored, and their answers did not steer a person's own queries"
     )
     return [*dict.fromkeys(sentences), scoring] if sentences else []
 
 
-def reward_training(request: Request) -> str:
+def reward_training(origin: Origin) -> str:
     """Completes "TPA is that of ..."."""
-    model, own = f"a reward model ({REWARDS[request.reward].label})", "70% of a participant's preferences"
-    if request.reward in ("max-entropy", "max-margin"):
+    reward = origin.request.reward
+    model, own = f"a reward model ({origin.reward_label})", "70% of a participant's preferences"
+    if reward in ("max-entropy", "max-margin"):
         return f"{model} learned from demonstrations alone and scored on 30% of a participant's preferences"
     start = {
         "earlier": " meta-trained on the other participants' preferences, then",
         "demonstrations": " started from demonstrations, then",
-    }.get(needs(request.reward), "")
+    }.get(REWARDS[reward].needs if reward in REWARDS else "", "")
     return f"{model}{start} trained on {own} and scored on the rest"

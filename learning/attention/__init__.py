@@ -1,0 +1,1 @@
+"""Finding what people attended to, in plain descriptors such as height or speed."""

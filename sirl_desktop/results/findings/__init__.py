@@ -1,0 +1,1 @@
+"""The four questions of a study, each answered with its evidence. Noise gives no finding."""

@@ -1,0 +1,109 @@
+"""Question 3: how do people differ, in what they attend to and in what they prefer?"""
+
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import cast
+
+import numpy as np
+from pydantic import BaseModel
+
+import learning
+from learning.arrays import Bools, Floats
+from learning.attention.choice_model import fit_parameters, log_gains, usual_parameters, weights_and_lapse
+from learning.attention.descriptors import Measure, Precedence
+from learning.attention.selection import Attended, Selector
+from learning.rewards.linear import LinearReward
+from sirl_desktop.results.findings.attention import descriptor_weights
+from sirl_desktop.results.scoring import Scorer
+from sirl_desktop.results.training import Trainer
+
+# Of the prior on a person's log weight, around the group's. Weights drawn from Dirichlet(1.5), which resemble
+# those in public odd-one-out studies, spread about this much.
+_PERSONAL_SPREAD = 0.9
+_DECISIVE = float(np.log(100))  # held-out answers must be this much more likely, on the log scale
+
+
+class Person(BaseModel):
+    participant: str
+    weights: dict[str, float] = {}  # by attended descriptor; they add up to 1
+    lapse_rate: float | None = None  # the share of similarity answers that are guesses
+    prefers: list[str] | None = None  # such as "higher", the strongest first; none without preferences
+
+
+class People(BaseModel):
+    differ: bool | None  # whether own weights predict held-out answers better; none where that cannot be told
+    people: list[Person]
+
+
+def find_people(
+    trainer: Trainer, measures: Sequence[Measure], selector: Selector | None, found: list[Attended]
+) -> People:
+    scorer, differ = trainer.scorer, None
+    people = [Person(participant=session.participant) for session in trainer.snapshot.answers.sessions]
+    if selector and found:
+        gain = sum(
+            _fit_person(selector, found, scorer.triplet_people == each, people[each])
+            for each in scorer.judges
+        )
+        differ = gain > _DECISIVE if len(found) > 1 and len(scorer.judges) > 1 else None
+    plain = _preference_measures(measures, found)
+    for person in scorer.choosers if plain else ():
+        people[person].prefers = _preferences(scorer, person, plain)
+    return People(differ=differ, people=people)
+
+
+def _fit_person(selector: Selector, found: list[Attended], own: Bools, person: Person) -> float:
+    """Fills in the person's weights and lapse rate.
+
+    Returns how much better their own weights predict their held-out answers than the group's weights do,
+    when both may be sharper or noisier for this person.
+    """
+    shared = selector.fit(selector.chosen)
+    by_measure = dict(zip(sorted(selector.chosen), np.exp(shared[0, :-1]), strict=True))
+    gaps = np.stack(
+        [sum(by_measure[one] * selector.gaps[one][:, own] for one in each.members) for each in found]
+    )
+    counts = np.vstack([selector.training[:, own], np.ones(own.sum())])
+
+    def held_out(parts: Floats) -> tuple[float, Floats]:
+        batch = parts[None].astype(np.float32)
+        parameters = fit_parameters(
+            batch, counts, usual_parameters(np.ones((1, len(parts)))), _PERSONAL_SPREAD
+        )
+        return float((log_gains(batch, parameters[:-1]) * selector.testing[:, own]).sum()), parameters[-1]
+
+    (personal, parameters), (common, _) = held_out(gaps), held_out(gaps.sum(axis=0, keepdims=True))
+    factors, lapse = weights_and_lapse(parameters)
+    weights = factors * descriptor_weights(selector, found, shared)[0]
+    person.weights = {
+        each.descriptor: float(share) for each, share in zip(found, weights / weights.sum(), strict=True)
+    }
+    person.lapse_rate = float(lapse)
+    return personal - common
+
+
+def _preference_measures(measures: Sequence[Measure], found: list[Attended]) -> list[Measure]:
+    """One single number for each attended descriptor or, where none was found, for each plain one."""
+    first = [measures[member] for each in found for member in each.members]
+    wanted = {each.descriptor for each in found}
+    plain: dict[str, Measure] = {}
+    for each in (*first, *measures):
+        if each.values.ndim == 1 and each.descriptor in wanted:
+            plain.setdefault(each.descriptor, each)
+    for each in () if plain else measures:
+        if each.values.ndim == 1 and each.precedence != Precedence.GENERAL:
+            plain.setdefault(each.descriptor, each)
+    return list(plain.values())
+
+
+def _preferences(scorer: Scorer, person: int, measures: list[Measure]) -> list[str]:
+    """The clear directions of a linear reward, corrected for the number of people and descriptors."""
+    pairs, ties, _ = scorer.preferences(person)
+    values = np.hstack([each.standardised() for each in measures])
+    reward = cast(LinearReward, learning.fit_reward(values, pairs, ties))
+    scores = reward.weights / np.sqrt(np.diag(reward.covariance))
+    least = NormalDist().inv_cdf(1 - 0.025 / (len(measures) * len(scorer.choosers)))
+    strongest = np.argsort(-np.abs(reward.weights))
+    return [
+        measures[each].comparatives[int(scores[each] > 0)] for each in strongest if abs(scores[each]) > least
+    ]
