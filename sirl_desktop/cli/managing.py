@@ -74,7 +74,6 @@ def status(study: StudyArgument, kind: Kind = "real", as_json: Json = False) -> 
     from sirl_desktop.study.folder import Study
 
     with Study(study) as opened:
-        opened.require_sound()
         overview = read_overview(opened, kind)
         used = overview.used
         remark = "" if used.entries else elsewhere(opened.store, kind)

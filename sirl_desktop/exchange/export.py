@@ -31,7 +31,6 @@ def export(
     """With `share`, leaves out IDs, clock times, free text and the lossless file. Returns the files."""
     target = Path(out).expanduser()
     with Study(folder) as study:
-        study.require_sound()
         with study.store.transaction(write=False):
             overview = read_overview(study, kind)
             if not overview.people:

@@ -47,8 +47,13 @@ class Entry(NamedTuple):
         return (*others, shown[pane]) if self.query.kind == "similarity" else (shown[pane], *others)
 
 
-def read_log(store: Store, where: str = "1", *values: object) -> list[Entry]:
-    """Every answer, undone ones too, of the sessions that match `where`; by session, then as given."""
+def read_log(store: Store) -> list[Entry]:
+    """Every answer of every kind of session, undone ones too; by session, then as given."""
+    return _log_where(store, "1")
+
+
+def _log_where(store: Store, where: str, *values: object) -> list[Entry]:
+    """The log of the sessions that meet an SQL condition."""
     chosen = f"session IN (SELECT uuid FROM sessions WHERE {where})"
     # Rows are picked by rowid, which spares SQLite from sorting whole rows.
     asked = f"rowid IN (SELECT rowid FROM queries WHERE {chosen})"
@@ -56,9 +61,9 @@ def read_log(store: Store, where: str = "1", *values: object) -> list[Entry]:
         f"rowid IN (SELECT answers.rowid FROM queries JOIN answers ON query = queries.uuid WHERE {chosen})"
     )
     with store.transaction(write=False):
-        sessions = {each.uuid: each for each in store.select(SessionRecord, where, *values)}
-        queries = {each.uuid: each for each in store.select(Query, asked, *values)}
-        answers = store.select(Answer, answered, *values)
+        sessions = {each.uuid: each for each in store.select_where(SessionRecord, where, *values)}
+        queries = {each.uuid: each for each in store.select_where(Query, asked, *values)}
+        answers = store.select_where(Answer, answered, *values)
     entries = [Entry(sessions[queries[each.query].session], queries[each.query], each) for each in answers]
     # Sessions are ordered by ID, not by arrival, so that merged copies of a study give the same results.
     return sorted(entries, key=lambda entry: entry.session.participant_key)
@@ -66,12 +71,12 @@ def read_log(store: Store, where: str = "1", *values: object) -> list[Entry]:
 
 def kind_log(store: Store, kind: SessionKind) -> list[Entry]:
     """Every answer of the sessions of one kind, including practice, undone and excluded ones."""
-    return read_log(store, "kind = ?", kind)
+    return _log_where(store, "kind = ?", kind)
 
 
 def session_log(store: Store, session: str) -> list[Entry]:
     """Every answer of the session with this UUID, in the order given."""
-    return read_log(store, "uuid = ?", session)
+    return _log_where(store, "uuid = ?", session)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,17 +123,13 @@ class AnswerSet:
         ).hexdigest()[:16]
 
 
-def response_times(store: Store, where: str) -> list[tuple[QueryKind, float]]:
-    """Seconds for each timed answer in the log of the sessions that match `where`."""
-    return store.execute(
-        "SELECT kind, response_seconds FROM queries JOIN answers ON query = queries.uuid "
-        f"WHERE response_seconds NOT NULL AND session IN (SELECT uuid FROM sessions WHERE {where})"
-    )
-
-
 def pilot_response_times(store: Store) -> list[tuple[QueryKind, float]]:
     """The kind of query and the seconds taken, for each timed answer of the pilots who are not excluded."""
-    return response_times(store, "kind = 'pilot' AND excluded IS NULL")
+    return store.execute(
+        "SELECT kind, response_seconds FROM queries JOIN answers ON query = queries.uuid "
+        "WHERE response_seconds NOT NULL "
+        "AND session IN (SELECT uuid FROM sessions WHERE kind = 'pilot' AND excluded IS NULL)"
+    )
 
 
 def used_answers(store: Store, kind: SessionKind) -> AnswerSet:

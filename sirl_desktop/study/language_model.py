@@ -46,7 +46,7 @@ def proxy_script(study: Study, examples: int, preferences_only: bool) -> Script:
 def run_session(study: Study, script: Script, chat: Chat, model: str, examples: int, watch: Watch) -> str:
     """Finishes the session that this model left unfinished, or else a new one. Returns its UUID."""
     name, store = simulator_name(model, examples), study.store
-    unfinished = [each for each in store.matching(SessionRecord, simulator=name) if not each.finished_at]
+    unfinished = [each for each in store.select(SessionRecord, simulator=name) if not each.finished_at]
     if same := [each for each in unfinished if store.script(each.script) == script]:
         session = resume_session(study, same[0].participant)
     else:

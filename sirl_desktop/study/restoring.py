@@ -141,7 +141,7 @@ def _answers_gone(store: Store, session: SessionRecord) -> int:
     """How many queries have no answer, although the session is known to have gone past them."""
     log = session_log(store, session.uuid)
     answered = {(each.query.phase, each.query.position) for each in log}
-    asked = [(query.phase, query.position) for query in store.matching(Query, session=session.uuid)]
+    asked = [(query.phase, query.position) for query in store.select(Query, session=session.uuid)]
     reached = max([phase for phase, _ in asked], default=0)
     reached = max([reached, *(event.phase + 1 for event in store.events(session.uuid, "completed"))])
     stopped = {event.phase for event in store.events(session.uuid, STOPPED)}

@@ -39,7 +39,7 @@ class PhaseQueries:
         self._slots = list(range(len(self._plan)))  # by position, the places in the plan that are asked
         is_main = (each.chosen_by not in ("repeat", "catch") for each in self._plan)
         self._main_before = list(accumulate(is_main, initial=0))  # by place in the plan
-        for event in store.matching(Event, session=record.uuid, phase=index, kind=STOPPED):
+        for event in store.select(Event, session=record.uuid, phase=index, kind=STOPPED):
             self._stop(int(str(event.text)))
 
     @property
@@ -48,7 +48,7 @@ class PhaseQueries:
 
     def query_at(self, position: int) -> Query:
         """The stored query if there is one; otherwise a new one, which is stored first."""
-        if stored := self._store.matching(
+        if stored := self._store.select(
             Query, session=self._record.uuid, phase=self._index, position=position
         ):
             return stored[0]

@@ -117,7 +117,7 @@ def _settle_decisions(store: Store, table: TableLayout, local: Row, row: Row, ne
 
 def _with_local_queries(store: Store, rows: Rows) -> Rows:
     """Where a query was put again while it was missing, its first answer joins the store's row for it."""
-    local = {(q.session, q.phase, q.position, q.a, q.b, q.c): q.uuid for q in store.matching(Query)}
+    local = {(q.session, q.phase, q.position, q.a, q.b, q.c): q.uuid for q in store.select(Query)}
     uuids = {}
     for row in rows["queries"]:
         asked = (row["session"], row["phase"], row["position"], row["a"], row["b"], row["c"])

@@ -144,8 +144,8 @@ class Store:
                 f"INSERT INTO {_TABLES[type(record)]} ({', '.join(row)}) VALUES ({marks})", *row.values()
             )
 
-    def select(self, record: type[Record], where: str = "1", *values: Any) -> list[Record]:
-        """Rows in the order of their writing. `where` is SQL from this program; values go in `values`."""
+    def select_where(self, record: type[Record], where: str, *values: Any) -> list[Record]:
+        """The records that meet an SQL condition, in the order written. It is for use within `study`."""
         names = list(record.__dataclass_fields__)
         rows = self.execute(
             f"SELECT {', '.join(names)} FROM {_TABLES[record]} WHERE {where} ORDER BY rowid", *values
@@ -160,28 +160,30 @@ class Store:
         columns = ", ".join(f"{name} = ?" for name in changes)
         self.execute(f"UPDATE {_TABLES[record]} SET {columns} WHERE uuid = ?", *changes.values(), uuid)
 
-    def matching(self, record: type[Record], **wanted: object) -> list[Record]:
+    def select(self, record: type[Record], **wanted: object) -> list[Record]:
         """The records whose fields have these values, in the order written. A value of None matches all."""
         given = {name: value for name, value in wanted.items() if value is not None}
-        return self.select(record, " AND ".join(f"{name} = ?" for name in given) or "1", *given.values())
+        return self.select_where(
+            record, " AND ".join(f"{name} = ?" for name in given) or "1", *given.values()
+        )
 
     def sessions(self, kind: SessionKind | None = None) -> list[SessionRecord]:
         """The sessions of one kind, or all of them, oldest first. Excluded ones are among them."""
-        return self.matching(SessionRecord, kind=kind)
+        return self.select(SessionRecord, kind=kind)
 
     def session(self, uuid: str) -> SessionRecord | None:
-        return next(iter(self.matching(SessionRecord, uuid=uuid)), None)
+        return next(iter(self.select(SessionRecord, uuid=uuid)), None)
 
     def session_of(self, participant: str) -> SessionRecord | None:
-        return next(iter(self.matching(SessionRecord, participant_key=participant_key(participant))), None)
+        return next(iter(self.select(SessionRecord, participant_key=participant_key(participant))), None)
 
     def events(self, session: str | None = None, kind: str | None = None) -> list[Event]:
         """The events of one session, given by its UUID, or of all sessions."""
-        return self.matching(Event, session=session, kind=kind)
+        return self.select(Event, session=session, kind=kind)
 
     def responses(self, session: str | None = None) -> list[Response]:
         """The questionnaire replies of one session, given by its UUID, or of all sessions."""
-        return self.matching(Response, session=session)
+        return self.select(Response, session=session)
 
     def conditions(self) -> list[str]:
         """The names of the conditions under which any query was put."""

@@ -16,7 +16,6 @@ from sirl_desktop.study.answers import Entry
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.phases import QueryPhase
 from sirl_desktop.study.session.speeds import AnswerSpeeds
-from sirl_desktop.study.store.records import Event
 from sirl_desktop.workbench.widgets.layouts import column, row
 
 
@@ -37,7 +36,7 @@ class AnswerViewer(QDialog):
         self.setWindowTitle(f"Answers of {entries[0].session.participant}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._entries, self._script = entries, study.store.script(entries[0].session.script)
-        self._speeds = AnswerSpeeds(study.store.select(Event, "session = ?", entries[0].session.uuid))
+        self._speeds = AnswerSpeeds(study.store.events(entries[0].session.uuid))
         self.player = Player(Stage(study.pool_for(self._script)))
         self.verdict, self._details = label(name="title"), label(name="quiet")
         self.place = QSlider(Qt.Orientation.Horizontal)

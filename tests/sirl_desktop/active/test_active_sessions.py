@@ -23,7 +23,7 @@ from sirl_desktop.study.session.start import resume_session, start_session
 from sirl_desktop.study.simulation import play, simulate, trials
 from sirl_desktop.study.store.backups import back_up
 from sirl_desktop.study.store.merging import merge
-from sirl_desktop.study.store.records import Event, Query
+from sirl_desktop.study.store.records import Query
 from sirl_desktop.study.templates import template_script
 from sirl_desktop.study.withdrawal import withdraw
 from tests.conftest import cache_of
@@ -49,7 +49,7 @@ def trained(make_study):
 
 
 def queries(study, session):
-    return study.store.select(Query, "session = ?", session.record.uuid)
+    return study.store.select(Query, session=session.record.uuid)
 
 
 def finished(study, name="S", kind="simulated"):
@@ -198,7 +198,7 @@ def test_stopping_drops_only_active_queries_and_survives_undo_and_resume(trained
     resumed = resume_session(study, "S")
     assert session.screen == next(trials(resumed)) == waiting
     answer(resumed, 100)
-    [stop] = study.store.select(Event, "kind = 'stopped_early'")
+    [stop] = study.store.events(kind="stopped_early")
     asked = {each.uuid: each for each in queries(study, session)}
     assert (resumed.screen, int(stop.text), len(asked)) == (
         End("finished"),

@@ -1,3 +1,4 @@
+import shutil
 import sys
 import threading
 
@@ -140,6 +141,23 @@ def test_the_workbench_explains_a_session_that_was_given_up_and_follows_the_fold
             assert "put it back" in box.text()
             box.close()
     until(lambda: len(view.model.reading.overview.log) == 1)
+
+
+def test_the_workbench_offers_to_bring_people_back_when_the_open_store_is_put_back(
+    workbench, make_study, until, tmp_path
+):
+    study = make_study(THREE)
+    older = shutil.copy(study.store.path, tmp_path / "older")
+    start_session(study, "P1").answer("choice", 0)
+    secure_answers(study.folder)
+    workbench.open_study(study.folder)
+    until(lambda: workbench.view)
+    in_next_dialog(lambda dialog: click(button_named(dialog, "Restore")))
+    older.replace(study.store.path)
+    until(lambda: any("brought back from the backups: 1, of P1" in box.text() for box in messages()))
+    assert len(workbench.view.model.reading.overview.log) == 1
+    [box] = messages()
+    box.close()
 
 
 def test_the_workbench_offers_to_restore_a_damaged_store(workbench, make_study, until):
