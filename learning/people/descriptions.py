@@ -4,14 +4,18 @@ import numpy as np
 
 from learning.worlds.kinematics import link_frames
 from learning.worlds.pool import Pool
+from learning.worlds.scene import TracedPoint
 
 _LEVELS = ("very low", "low", "medium", "high", "very high")  # fifths of the pool
 
 
 def describe(pool: Pool, index: int) -> str:
-    """By its true features, as any simulated participant sees it; without those, by its traced path."""
+    """Describes a trajectory by its true features or, without those, by the paths that are drawn."""
     if pool.features is None:
-        return _path(pool, index)
+        drawn = [point for point in pool.scene.traced_points if point.path]
+        if len(drawn) == 1:
+            return _path(pool, index, drawn[0])
+        return ". ".join(f"Its {point.name.replace('_', ' ')} {_path(pool, index, point)}" for point in drawn)
     below = (pool.features < pool.features[index]).mean(axis=0)
     return "; ".join(
         f"{name.replace('_', ' ')} is {_LEVELS[int(share * len(_LEVELS))]} ({100 * value:.0f} of 100)"
@@ -19,9 +23,9 @@ def describe(pool: Pool, index: int) -> str:
     )
 
 
-def _path(pool: Pool, index: int) -> str:
+def _path(pool: Pool, index: int, point: TracedPoint) -> str:
     states = pool.named(pool.states[pool.rows(index)])
-    points = link_frames(pool.scene.actor, states)[pool.scene.traced_link].position  # (steps, 3), m
+    points = link_frames(pool.scene.body(point.body), states)[point.link].position  # (steps, 3), m
     start, middle, end = (
         "({:.2f}, {:.2f}, {:.2f})".format(*points[step]) for step in (0, len(points) // 2, -1)
     )

@@ -13,10 +13,11 @@ from learning.worlds.scene import Body, Vector, vector
 Summary = Literal["mean", "min", "max"]
 
 
-def traced_frames(pool: Pool) -> Frames:
-    """At every row of the pool."""
-    scene = pool.scene
-    frames = [link_frames(scene.actor, channels)[scene.traced_link] for channels in pool.chunks()]
+def traced_frames(pool: Pool, point: str | None = None) -> Frames:
+    """The pose of a traced point at every row of the pool. Without a name it is the first one."""
+    traced = next(each for each in pool.scene.traced_points if point in (None, each.name))
+    body = pool.scene.body(traced.body)
+    frames = [link_frames(body, channels)[traced.link] for channels in pool.chunks()]
     return Frames(*map(np.concatenate, zip(*frames, strict=True)))
 
 
@@ -45,13 +46,16 @@ def _gaps(pool: Pool) -> Floats:
 
 
 def summarised(pool: Pool, values: Floats, summary: Summary) -> Floats:
-    """(n,) from (rows,). The mean is over time, so that densely sampled stretches count no more."""
+    """Sums up (rows,) values as (n,), one for each trajectory.
+
+    The mean is over time, so that a densely sampled stretch counts no more than another.
+    """
     gaps = _gaps(pool)
     return _reduced(pool, values, gaps + np.roll(gaps, 1), summary)
 
 
 def speeds(pool: Pool, traced: Frames, summary: Summary) -> Floats:
-    """(n,) in m/s, or m a step where the pool has no times."""
+    """The (n,) speeds of the traced point in m/s, or in m a step where the pool has no times."""
     gaps, moved = _gaps(pool), np.linalg.norm(np.roll(traced.position, -1, axis=0) - traced.position, axis=1)
     return _reduced(pool, np.divide(moved, gaps, out=np.zeros(len(gaps)), where=gaps > 0), gaps, summary)
 
@@ -65,7 +69,7 @@ def _reduced(pool: Pool, values: Floats, weights: Floats, summary: Summary) -> F
 
 
 def scaled(name: str, values: Floats) -> Floats:
-    """To [0, 1] over the pool, as every true feature is."""
+    """Scales (n,) values to [0, 1] over the pool, as every true feature is."""
     values = values.astype(np.float64)
     if np.ptp(values) <= 1e-6 * np.abs(values).max():
         raise SirlError(f"The feature {name!r} is the same for every trajectory. Remove it.")

@@ -36,7 +36,7 @@ class Pool:
 
     @property
     def noun(self) -> str:
-        """What to call one of them."""
+        """The word for one member of the pool: a state if each has a single step, else a trajectory."""
         return "state" if len(self.states) == len(self) else "trajectory"
 
     def rows(self, index: int) -> slice:
@@ -70,13 +70,15 @@ class Pool:
         traced points, then the objects that are drawn. A place without three such channels is left out.
         """
         scene, index_of = self.scene, {name: index for index, name in enumerate(self.channel_names)}
-        link, actor = scene.traced_link, scene.actor
-        if actor.position_channels and link == actor.links[0].name:
-            places = {"hand": actor.position_channels}
-        else:
-            places = {"hand": (f"{link}_x", f"{link}_y", f"{link}_z")}
-        for body in scene.bodies:
-            if body is not actor and body.position_channels and any(each.shapes for each in body.links):
+        places = {}
+        for point in scene.traced_points:
+            body, link = scene.body(point.body), point.link
+            if body.position_channels and link == body.links[0].name:
+                places[point.name] = body.position_channels
+            else:
+                places[point.name] = (f"{link}_x", f"{link}_y", f"{link}_z")
+        for body in scene.objects:
+            if body.position_channels and any(each.shapes for each in body.links):
                 places.setdefault(body.name, body.position_channels)
         return {
             name: (index_of[x], index_of[y], index_of[z])
@@ -104,7 +106,7 @@ class Pool:
         return np.split(rows, self.starts[1:-1])
 
     def _learned(self, channels: dict[str, Floats]) -> Iterator[tuple[str, Floats]]:
-        """Each (rows,) channel that learners see. One pose has one set of values, however it was recorded."""
+        """Each (rows,) channel that learners see. Equal poses give equal values, however recorded."""
         scene = self.scene
         joints = [name for name in scene.actor.joint_channels.values() if name not in scene.hidden_channels]
         for name in joints:

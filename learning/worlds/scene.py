@@ -3,8 +3,9 @@
 These models are part of the stored pool format: a new field needs a default.
 """
 
+import math
 from collections.abc import Iterable
-from typing import Literal, Self, SupportsFloat
+from typing import Any, Literal, Self, SupportsFloat
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -27,6 +28,18 @@ class Pose(_Record):
     rpy: Vector = (0.0, 0.0, 0.0)
 
 
+def pose_of(position: Iterable[SupportsFloat], rotation: Any) -> Pose:
+    """The pose with this position and this (3, 3) rotation matrix."""
+    pitch = math.atan2(-rotation[2][0], math.hypot(rotation[0][0], rotation[1][0]))
+    # Roll is what remains once yaw is undone, so it is right also where the pitch leaves yaw open.
+    yaw = math.atan2(rotation[1][0], rotation[0][0])
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    roll = math.atan2(
+        sin * rotation[0][2] - cos * rotation[1][2], cos * rotation[1][1] - sin * rotation[0][1]
+    )
+    return Pose(xyz=vector(position), rpy=(roll, pitch, yaw))
+
+
 class Shape(_Record):
     """A solid of one colour. `size` is a primitive's extent along each axis, or a mesh's scale."""
 
@@ -43,7 +56,8 @@ class Link(_Record):
     name: str
     parent: str | None = None
     joint: str | None = None
-    motion: Literal["fixed", "revolute", "continuous", "prismatic"] = "fixed"
+    # No single channel can move a floating joint, so it stays at its origin.
+    motion: Literal["fixed", "revolute", "continuous", "prismatic", "floating"] = "fixed"
     origin: Pose = Pose()
     axis: Vector = (0.0, 0.0, 1.0)
     limits: tuple[float, float] | None = None
@@ -69,6 +83,7 @@ class Body(_Record):
     quaternion_channels: tuple[str, str, str, str] | None = None  # x, y, z, w
     surface: Surface | None = None
     plumbed: bool = False  # a line hangs from its origin to the ground, so that its place can be read
+    trailed: bool = False  # a thin line shows where it goes
 
 
 class Arrow(_Record):
@@ -79,7 +94,27 @@ class Arrow(_Record):
     colour: Vector
 
 
+class TracedPoint(_Record):
+    """A named place on what moves, such as a hand or a marker: the origin of a link."""
+
+    name: str
+    body: str
+    link: str
+    path: bool = True  # whether its path is drawn
+
+
+class Bone(_Record):
+    """A rod of a stick figure, from a traced point to a place on the line between two others."""
+
+    point: str
+    between: tuple[str, str]
+    share: float = 0.0  # of the way from the first of those two to the second
+    width: float = 0.04  # m
+
+
 class Scene(_Record):
+    """The bodies, and the points on them that people follow and learners get."""
+
     bodies: tuple[Body, ...]
     traced_body: str
     traced_link: str  # its origin draws the path
@@ -88,6 +123,11 @@ class Scene(_Record):
     periodic_channels: tuple[str, ...] = ()  # angles that learners get as cosine and sine
     hidden_channels: tuple[str, ...] = ()  # recorded for drawing alone; learners do not get them
     arrows: tuple[Arrow, ...] = ()
+    named_points: tuple[TracedPoint, ...] = ()  # the traced link first; if empty, it alone, as "hand"
+    bones: tuple[Bone, ...] = ()
+    # The camera shows the whole pool's ground, or each trajectory's own, or goes along with what moves.
+    camera: Literal["fixed", "centred", "following"] = "fixed"
+    view_margin: float = 0.0  # m of ground that a following camera shows around what moves
     view_azimuth: float = 0.0  # where the camera starts, from +x towards +y
     view_elevation: float = 0.5
 
@@ -97,8 +137,26 @@ class Scene(_Record):
         for link in (self.traced_link, *self.posed_links):
             if (self.traced_body, link) not in known:
                 raise ValueError(f"the scene has no body {self.traced_body!r} with a link {link!r}")
+        names = {point.name for point in self.traced_points}
+        if any((point.body, point.link) not in known for point in self.named_points) or any(
+            not {bone.point, *bone.between} <= names for bone in self.bones
+        ):
+            raise ValueError("a traced point or a bone names something that is not in the scene")
         return self
 
     @property
+    def traced_points(self) -> tuple[TracedPoint, ...]:
+        return self.named_points or (TracedPoint(name="hand", body=self.traced_body, link=self.traced_link),)
+
+    @property
+    def objects(self) -> list[Body]:
+        """The bodies that carry no traced point."""
+        traced = {point.body for point in self.traced_points}
+        return [body for body in self.bodies if body.name not in traced]
+
+    def body(self, name: str) -> Body:
+        return next(body for body in self.bodies if body.name == name)
+
+    @property
     def actor(self) -> Body:
-        return next(body for body in self.bodies if body.name == self.traced_body)
+        return self.body(self.traced_body)

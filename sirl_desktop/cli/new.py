@@ -30,9 +30,16 @@ def new(
         ),
     ] = "",
     trajectories: Annotated[list[Path] | None, _option("PATH...", "Your own files or folders.")] = None,
-    robot: Annotated[str, _option("NAME_OR_URDF", "jaco, panda, kuka or a URDF; else a marker.")] = "",
+    robot: Annotated[
+        str, _option("NAME_OR_FILE", "jaco, panda, kuka, or a URDF, xacro or MJCF file; else a marker.")
+    ] = "",
     joints: Annotated[str, _option("COLUMNS", "From the base outwards, or JOINT=COLUMN,...")] = "",
-    hand: Annotated[str, _option("COLUMNS", "The hand's position, then any orientation.")] = "",
+    hand: Annotated[
+        list[str] | None,
+        _option("COLUMNS", "A position (x,y on the ground), then any orientation; repeat for more."),
+    ] = None,
+    markers: Annotated[str, _option("COLUMNS", "The positions of a figure's markers, or all.")] = "",
+    bones: Annotated[str, _option("A+B+C,...", "Which markers are joined, or none.")] = "",
     object: Annotated[list[str] | None, _option("NAME=COLUMNS", "An object's pose; repeat for more.")] = None,
     channels: Annotated[str, _option("COLUMNS", "More for the learner, such as forces.")] = "",
     episode: Annotated[str, _option("COLUMNS", "What tells trajectories apart, or none.")] = "",
@@ -42,14 +49,23 @@ def new(
     length_unit: Annotated[str, _option("UNIT", "m, cm or mm.")] = "",
     time_unit: Annotated[str, _option("UNIT", "s, ms, us or ns.")] = "",
     quaternion_order: Annotated[str, _option("ORDER", "xyzw or wxyz.")] = "",
-    rotation: Annotated[str, _option("KIND", "rpy or rotvec, for an orientation of three columns.")] = "",
+    rotation: Annotated[
+        str, _option("KIND", "rpy, rotvec or euler, for an orientation of three columns.")
+    ] = "",
+    up: Annotated[str, _option("AXIS", "z (default), y, -y or -z.")] = "",
     split_every: Annotated[int | None, _option("STEPS", "Cut long runs into pieces.")] = None,
     keep_every: Annotated[int | None, _option("N", "Keep every Nth step.")] = None,
-    hand_link: Annotated[str, _option("LINK", "The link whose path is drawn.")] = "",
-    base: Annotated[str, _option("X,Y,Z[,R,P,Y]", "Where the robot stands, in m and degrees.")] = "",
+    hand_link: Annotated[str, _option("LINKS", "The links whose paths are drawn.")] = "",
+    base: Annotated[
+        str, _option("COLUMNS", "A moving base's pose; or X,Y,Z[,R,P,Y] in m and degrees, where it stands.")
+    ] = "",
     features: Annotated[Path | None, _option("TABLE", "True features, one row a trajectory.")] = None,
-    sheet: Annotated[str, _option("NAME", "Read only this sheet of a workbook.")] = "",
-    topic: Annotated[str, _option("NAME", "A bag's topic of joint states.")] = "",
+    sheet: Annotated[
+        str, _option("NAME", "Read only this sheet of a workbook, or this section of a Vicon export.")
+    ] = "",
+    topic: Annotated[str, _option("NAMES", "A bag's topics of joints, poses, odometry or transforms.")] = "",
+    publisher: Annotated[str, _option("NAME", "Whose joint states count, where two disagree.")] = "",
+    axes: Annotated[str, _option("ORDER", "Of a MATLAB array, such as steps,columns,trajectories.")] = "",
 ) -> None:
     """Make a study folder, from a template or from your own trajectories."""
     from sirl_desktop.exchange.trajectories.options import ImportOptions, flag
@@ -57,6 +73,7 @@ def new(
     from sirl_desktop.study.templates import DEFAULT_TEMPLATE, new_study
 
     said = {name: context.params[name] for name in ImportOptions.model_fields if context.params[name] != ()}
+    said["hand"] = ";".join(hand or ())
     # An option takes one value, so the further paths of `--trajectories a b c` arrive as arguments.
     options = ImportOptions.of(
         said | {"trajectories": (*trajectories, *(more or ())) if trajectories else None}

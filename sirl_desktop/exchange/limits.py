@@ -21,7 +21,7 @@ def require_within(source: object, count: int, limit: int, what: str) -> None:
 
 
 def require_small_unpacked(archive: Path, limit: int) -> None:
-    """By the sizes that the archive declares, beyond which `zipfile` never reads."""
+    """Checks the sizes that a zip archive declares. `zipfile` never reads beyond those."""
     with zipfile.ZipFile(archive) as members:
         unpacked = sum(member.file_size for member in members.infolist())
     require_within(archive.name, unpacked, limit, "bytes once unpacked")

@@ -15,6 +15,7 @@ from learning.arrays import Floats
 from sirl_desktop.scene.camera import Camera, project
 from sirl_desktop.scene.renderer import Posed, Renderer
 from sirl_desktop.scene.stage import Stage
+from sirl_desktop.scene.track import Track
 
 _SAMPLES = 4
 Colour = tuple[float, ...]
@@ -31,7 +32,7 @@ class Compositor:
     def __init__(self, stage: Stage) -> None:
         self._stage, self._renderer = stage, Renderer(stage)
         self.software = any(name in GL.glGetString(GL.GL_RENDERER) for name in (b"llvmpipe", b"Software"))
-        self.matrix: Floats = np.eye(4)  # world to clip, the same in every pane
+        self.matrix: Floats = np.eye(4)  # world to clip, before any shift to a track's own centre
         self._size = QSize()
         self._view: object = None
         self._drawn: dict[int, tuple[object, QRect]] = {}
@@ -46,8 +47,7 @@ class Compositor:
         if (view := (size, camera, smooth, gap, tracks, [pane.rect for pane in panes])) != self._view:
             self._view, self._drawn = view, {}
             self._renderer.keep_only(tracks)
-            framed = np.vstack([self._stage.framed, *(track.framed for track in tracks)])
-            self.matrix, self._eye = camera.matrix(framed, panes[0].rect.width() / panes[0].rect.height())
+            self._frame(camera, panes[0], tracks)
             self._picture.bind()
             fill(QRect(0, 0, size.width(), size.height()), gap)
 
@@ -59,24 +59,39 @@ class Compositor:
         _copy(self._picture.handle(), target, QRect(0, 0, size.width(), size.height()))
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
 
+    def _frame(self, camera: Camera, pane: Pane, tracks: list[Track]) -> None:
+        """Fits one view to all panes, so that all have the same scale."""
+        if self._stage.scene.camera == "fixed":
+            framed = [self._stage.framed, *(track.framed for track in tracks)]
+        elif len(pane.shown) == 1:
+            framed = [self._stage.framed, *(track.framed_about_centre for track in tracks)]
+        else:  # overlaid tracks share the ground, so each is shown where it really is
+            framed = [track.framed for track in tracks]
+        self.matrix, eye = camera.matrix(np.vstack(framed), pane.rect.width() / pane.rect.height())
+        self._to_eye = eye - framed[0].mean(axis=0)
+
     def _redraw(self, number: int, pane: Pane) -> QRect:
-        moving = self._moving_rect(pane)
-        background, before = self._drawn.get(number, (None, QRect()))
-        self._drawn[number] = pane.background, moving
-        rect = moving.united(before).intersected(pane.rect) if background == pane.background else pane.rect
+        centre, matrix = pane.shown[0].centre if len(pane.shown) == 1 else np.zeros(3), self.matrix.copy()
+        matrix[:, 3] -= matrix[:, :3] @ centre
+        moving, backdrop = self._moving_rect(pane, matrix), (pane.background, centre.tolist())
+        drawn, before = self._drawn.get(number, (None, QRect()))
+        self._drawn[number] = backdrop, moving
+        rect = moving.united(before).intersected(pane.rect) if drawn == backdrop else pane.rect
         if not rect.isEmpty():
             fill(rect, pane.background)
             GL.glViewport(pane.rect.x(), pane.rect.y(), pane.rect.width(), pane.rect.height())
-            self._renderer.draw(self.matrix.astype(np.float32), self._eye, pane.shown)
+            self._renderer.draw(matrix.astype(np.float32), self._to_eye, pane.shown)
         return rect
 
-    def _moving_rect(self, pane: Pane) -> QRect:
-        """Where the links that move at all, and their shadows, are now."""
-        corners = np.vstack([self._stage.world_corners(poses)[track.moving] for track, poses in pane.shown])
+    def _moving_rect(self, pane: Pane, matrix: Floats) -> QRect:
+        """The pixels that the links which move at all, and their shadows, cover now."""
+        corners = np.vstack(
+            [self._stage.world_corners(poses)[track.moving] for track, poses, _ in pane.shown]
+        )
         if not len(corners):
             return QRect()
         points = np.vstack([*corners, *self._stage.dropped(corners)])
-        pixels = project(self.matrix, points).clip(0, 1) * (pane.rect.width(), pane.rect.height())
+        pixels = project(matrix, points).clip(0, 1) * (pane.rect.width(), pane.rect.height())
         (left, bottom), (width, height) = (
             pixels.min(axis=0).astype(int) - 3,
             np.ptp(pixels, axis=0).astype(int) + 8,

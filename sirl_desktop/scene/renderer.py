@@ -23,6 +23,7 @@ _BODY_SHADOW = (0.77, 0.71, 0.62)  # the most that each colour channel keeps in 
 class Posed(NamedTuple):
     track: Track
     poses: Floats  # (links, 4, 4) float32, at the moment drawn
+    centre: Floats  # (3,) m by which the camera is shifted when this track has a pane to itself
 
 
 class Buffers:
@@ -62,14 +63,14 @@ class Renderer:
         aids = {solid for track in tracks for solid in (track.solid, track.shadow)}
         self._buffers.keep_only(aids | set(self._stage.solids.values()))
 
-    def draw(self, camera: Floats, eye: Floats, shown: Sequence[Posed]) -> None:
+    def draw(self, camera: Floats, to_eye: Floats, shown: Sequence[Posed]) -> None:
         """Several tracks share one scene, each actor tinted in its own colour."""
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_CULL_FACE)
         GL.glUseProgram(self._lit.id)
         GL.glUniformMatrix4fv(self._lit["camera"], 1, True, camera)
-        GL.glUniform3f(self._lit["eye"], *(eye - self._stage.framed.mean(axis=0)))
-        for number, (track, poses) in enumerate(shown):
+        GL.glUniform3f(self._lit["eye"], *to_eye)
+        for number, (track, poses, _) in enumerate(shown):
             for link, solid in self._stage.solids.items():
                 same = [
                     np.array_equal(poses[link], other.poses[link])
@@ -95,7 +96,7 @@ class Renderer:
         GL.glBlendColor(0, 0, 0, _SEEN_THROUGH)
         GL.glBlendFunc(GL.GL_CONSTANT_ALPHA, GL.GL_ONE_MINUS_CONSTANT_ALPHA)
         GL.glUniform4f(self._lit["tint"], 0, 0, 0, 0)
-        for track, poses in states:
+        for track, poses, _ in states:
             if track.solid:
                 self._draw(self._lit, track.solid, _IDENTITY)
             for link in stage.solids.keys() & {stage.traced, *stage.plumbed}:
@@ -119,12 +120,12 @@ class Renderer:
                 GL.glEnable(GL.GL_BLEND)
                 GL.glBlendEquation(GL.GL_MIN)
                 GL.glUniform3f(program["shade"], *_BODY_SHADOW)
-                for _, poses in shown:
+                for _, poses, _ in shown:
                     for caster in stage.solids.keys() & set(np.flatnonzero(stage.of_actor)):
                         self._draw(program, stage.solids[caster], poses[caster])
                 GL.glBlendEquation(GL.GL_FUNC_ADD)
                 GL.glDisable(GL.GL_BLEND)
-            for track, _ in shown:
+            for track, _, _ in shown:
                 GL.glUniform3f(program["shade"], *(0.3 * track.colour + 0.33))
                 if track.shadow:
                     self._draw(program, track.shadow, _IDENTITY)

@@ -15,7 +15,7 @@ PANE_COLOURS = ("#0072b2", "#d55e00", "#009e73")
 _DEFAULT_SECONDS = 4.0
 _SAMPLES = 61
 _HEIGHT_LINES, _ARROWS, _PINS = 13, (0.27, 0.52, 0.77), 9
-_INK = (0.1, 0.1, 0.13)
+_INK, _TRAIL = (0.1, 0.1, 0.13), (0.55, 0.53, 0.62)
 _CONE = lathe([(0, 0), (1, 0), (1, 0), (0, 2.3)], 10)
 
 
@@ -42,27 +42,36 @@ class Track:
         )
         self.seconds = 0.0 if steps == 1 else seconds or recorded
         poses = stage.poses(pool.states_at(trajectory, np.linspace(0, 1, max(_SAMPLES, min(steps, 300)))))
-        self.framed = stage.action_points(poses[::3])
+        self._centres = stage.centres(poses)
+        self.framed = stage.action_points(poses[::3])  # world frame
+        self.framed_about_centre = stage.action_points(poses[::3], self._centres[::3])
         self.moving = np.ptp(poses, axis=0).any(axis=(1, 2))  # (links,)
         self.path: Floats = poses[:, stage.traced, :3, 3]  # (samples, 3), world frame
-        self.radius = 0.0065 * stage.size
+        size = stage.size
+        if stage.scene.camera == "centred":  # a long trajectory is seen from further away
+            size = max(size, float(np.ptp(self.framed, axis=0).max()))
+        self.radius = 0.0065 * size
 
-        line = self._line() if "path" in aids else []
-        parts: list[tuple[Mesh, Floats]] = [(mesh, self.colour) for mesh in line]
-        if "height_lines" in aids and steps == 1:
-            parts += [(mesh, self.colour) for mesh in self._plumb_line(stage, self.path[0])]
-        elif "height_lines" in aids:
-            parts += [
-                (self._height_line(stage, point), 0.7 * self.colour + 0.3)
-                for point in _spaced(self.path, _HEIGHT_LINES)
-            ]
+        paths = [poses[:, number, :3, 3] for number in stage.with_paths]
+        casters = [mesh for path in paths for mesh in self._line(path, self.radius)]
+        parts: list[tuple[Mesh, Floats]] = []
+        if "path" in aids:
+            parts += [(mesh, self.colour) for mesh in casters]
+            for number in stage.trailed:
+                trail = self._line(poses[:, number, :3, 3], 0.5 * self.radius)
+                parts += [(mesh, np.array(_TRAIL)) for mesh in trail]
+        for path in paths if "height_lines" in aids else ():
+            if steps == 1:
+                parts += [(mesh, self.colour) for mesh in self._plumb_line(stage, path[0])]
+            else:
+                lines = [self._height_line(stage, point) for point in _spaced(path, _HEIGHT_LINES)]
+                parts += [(mesh, 0.7 * self.colour + 0.3) for mesh in lines]
         if "tilt" in aids and stage.scene.upright_axis:
             ups = poses[:, stage.traced, :3, :3] @ np.array(stage.scene.upright_axis)
             pins = zip(_spaced(self.path, _PINS), _spaced(ups, _PINS), strict=True)
             parts += [(self._pin(point, up), np.array(_INK)) for point, up in pins]
         for number in stage.plumbed:
             parts += [(mesh, np.array(_INK)) for mesh in self._plumb_line(stage, poses[0, number, :3, 3])]
-        casters = line or self._line()
         state = pool.named(pool.states[pool.rows(trajectory)])
         for arrow in stage.scene.arrows if steps == 1 else ():
             reach = arrow.scale * np.concatenate([state[name] for name in arrow.channels])
@@ -75,24 +84,31 @@ class Track:
         self.shadow = Painted.of([(merge(casters), self.colour)]) if "shadow" in aids else None
 
     def state(self, seconds: float) -> Floats:
-        """(1, recorded channels) at that moment of the playback."""
-        fraction = min(seconds / self.seconds, 1.0) if self.seconds else 1.0
-        return self.pool.states_at(self.trajectory, np.array([fraction]))
+        """The (1, recorded channels) state at that moment of the playback."""
+        return self.pool.states_at(self.trajectory, np.array([self._fraction(seconds)]))
 
-    def _line(self) -> list[Mesh]:
-        """A ball at the start, a tube, and arrowheads. Tubes, since the width of lines is not portable."""
-        moved = np.linalg.norm(np.diff(self.path, axis=0), axis=1) > 1e-3 * self.radius
-        path = self.path[np.append(True, moved)]
-        ball = sphere(2.3 * self.radius, 10).placed(path[0])
+    def centre(self, seconds: float) -> Floats:
+        """The (3,) shift of this track's own camera at that moment of the playback."""
+        fractions = np.linspace(0, 1, len(self._centres))
+        return np.array([np.interp(self._fraction(seconds), fractions, axis) for axis in self._centres.T])
+
+    def _fraction(self, seconds: float) -> float:
+        return min(seconds / self.seconds, 1.0) if self.seconds else 1.0
+
+    def _line(self, path: Floats, radius: float) -> list[Mesh]:
+        """A ball at the start, a tube, and arrowheads. It is a tube because line width is not portable."""
+        moved = np.linalg.norm(np.diff(path, axis=0), axis=1) > 1e-3 * radius
+        path = path[np.append(True, moved)]
+        ball = sphere(2.3 * radius, 10).placed(path[0])
         if len(path) < 2:
             return [ball]
-        meshes = [tube(path, self.radius, 8)]
+        meshes = [tube(path, radius, 8)]
         if "direction" in self.aids:
             meshes.append(ball)
             for fraction, width in (*((each, 2.0) for each in _ARROWS), (1.0, 2.8)):
                 step = max(1, round(fraction * (len(path) - 1)))
                 heading = towards(path[step] - path[step - 1])
-                meshes.append(_CONE.scaled(width * self.radius).placed(path[step], heading))
+                meshes.append(_CONE.scaled(width * radius).placed(path[step], heading))
         return meshes
 
     def _height_line(self, stage: Stage, point: Floats) -> Mesh:
@@ -104,7 +120,7 @@ class Track:
         return [self._height_line(stage, point), foot]
 
     def _arrow(self, stage: Stage, start: Floats, reach: Floats) -> list[Mesh]:
-        """Its length is true, so a short one is all head, and shrinks to nothing."""
+        """An arrow of the true length, so a short one is all head and shrinks to nothing."""
         length = float(np.linalg.norm(reach))
         if length < 0.1 * self.radius:
             return []
@@ -123,6 +139,6 @@ class Track:
 
 
 def _spaced(samples: Floats, count: int) -> Floats:
-    """Evenly in time, so that their average is the trajectory's average."""
+    """Picks samples evenly in time, so that their average is the trajectory's average."""
     chosen: Floats = samples[np.linspace(0, len(samples) - 1, count).round().astype(int)]
     return chosen

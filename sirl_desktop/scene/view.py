@@ -79,7 +79,7 @@ class SceneView(QOpenGLWindow):
         self.update()
 
     def look(self, preset: str) -> None:
-        """One of reset, front, side and top."""
+        """Moves the camera to a preset: reset, front, side or top."""
         self.camera = self._preset(preset)
         self.camera_moved.emit()
         self.update()
@@ -91,7 +91,7 @@ class SceneView(QOpenGLWindow):
         return Camera.framing(*angles.get(name, (scene.view_azimuth, scene.view_elevation)))
 
     def pane_rects(self, scale: float = 1.0) -> list[QRect]:
-        """With y upwards, as OpenGL has it."""
+        """The panes' rectangles, with y upwards as OpenGL has it."""
         count, rows = (1, 1) if self.overlaid else (len(self.tracks), self._rows)
         columns, gap, size = max(1, -(-count // rows)), round(PANE_GAP * scale), self.size() * scale
         across, down = (size.width() + gap) // columns, (size.height() + gap) // rows
@@ -125,7 +125,10 @@ class SceneView(QOpenGLWindow):
             return
         self.playback.advance()
         scale, moments = self.devicePixelRatio(), [each.state(self.playback.position) for each in self.tracks]
-        shown = list(map(Posed, self.tracks, self.stage.poses(np.vstack(moments)).astype(np.float32)))
+        centres = [each.centre(self.playback.position) for each in self.tracks]
+        shown = list(
+            map(Posed, self.tracks, self.stage.poses(np.vstack(moments)).astype(np.float32), centres)
+        )
         panes = [
             Pane(rect, shown, tuple(_BACKGROUND))
             if self.overlaid

@@ -9,13 +9,14 @@ import numpy as np
 import trimesh
 
 from learning.worlds.robots.urdf_links import read_links
+from learning.worlds.robots.urdf_xml import read_xml
 from learning.worlds.scene import Link
 from learning.worlds.solids.meshes import Mesh
 
 
 def read_urdf(path: Path) -> tuple[tuple[Link, ...], dict[str, Mesh]]:
-    """Links, parents first, and their meshes as the files have them. `robots` reads other people's models."""
-    links, meshes = read_links(path), {}
+    """The links and meshes of one of the package's own models, unsimplified."""
+    links, meshes = read_links(path, read_xml(path)), {}
     for name in sorted({shape.mesh for link in links for shape in link.shapes if shape.mesh}):
         # Unprocessed, because merging vertices would round off sharp edges.
         loaded = trimesh.load_mesh(path.parent / name, process=False)

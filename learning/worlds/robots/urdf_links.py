@@ -3,28 +3,24 @@
 import math
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from learning.errors import SirlError
-from learning.worlds.scene import Link, Pose, Shape
+import numpy as np
 
-MAX_URDF_BYTES, MAX_LINKS = 20_000_000, 1000
+from learning.errors import SirlError
+from learning.worlds.scene import Link, Pose, Shape, vector
+
+MAX_LINKS = 1000
 _MOVING = ("revolute", "continuous", "prismatic")
 
 
-def read_links(path: Path) -> tuple[Link, ...]:
-    """Depth first, so parents come before children. A shape's `mesh` is the file name as written."""
-    if path.stat().st_size > MAX_URDF_BYTES:
-        raise SirlError(f"{path} is larger than a URDF may be ({MAX_URDF_BYTES // 10**6} MB).")
+def read_links(path: Path, robot: Element) -> tuple[Link, ...]:
+    """The links in the XML of `path`, parents before children. A shape's `mesh` is the name as written."""
     try:
-        robot = ElementTree.fromstring(path.read_bytes().lstrip())  # ROS allows blank lines first
-        if any("xacro" in each.tag or "${" in "".join(each.attrib.values()) for each in robot.iter()):
-            raise ValueError(f"it holds xacro macros; expand them first: xacro {path.name} > robot.urdf")
         if robot.tag != "robot" or not 0 < len(robot.findall("link")) <= MAX_LINKS:
             raise ValueError(f"it needs a <robot> with 1 to {MAX_LINKS} <link> elements")
         return _tree(robot)
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
+    except (ValueError, LookupError) as error:
         raise SirlError(f"{path} is not a usable URDF: {error}.") from error
 
 
@@ -46,11 +42,46 @@ def _tree(robot: Element) -> tuple[Link, ...]:
     while waiting:
         name = waiting.pop()
         shapes = tuple(_shape(visual, colours) for visual in elements[name].findall("visual"))
-        links.append(Link(name=name, shapes=shapes, **(_joint(joints[name]) if name in joints else {})))
+        link = Link(name=name, shapes=shapes, **(_joint(joints[name]) if name in joints else {}))
+        links += _planar(link) if name in joints and joints[name].get("type") == "planar" else [link]
         waiting += reversed(children[name])
-    if len(links) < len(elements):
+    if not elements.keys() <= {link.name for link in links}:
         raise ValueError("its joints form a loop")
     return tuple(links)
+
+
+def _planar(link: Link) -> list[Link]:
+    """A planar joint as three: JOINT_x and JOINT_y slide in its plane, and JOINT_yaw turns about its axis."""
+    normal = np.array(link.axis) / np.linalg.norm(link.axis)
+    # The first slide is along the frame's x axis or, where that is the normal, along its y axis.
+    first = np.eye(3)[int(abs(normal[0]) > 0.9)]
+    first -= normal * (first @ normal)
+    x, y = f"{link.joint}_x", f"{link.joint}_y"
+    return [
+        Link(
+            name=f"{x} frame",
+            parent=link.parent,
+            joint=x,
+            motion="prismatic",
+            axis=vector(first),
+            origin=link.origin,
+        ),
+        Link(
+            name=f"{y} frame",
+            parent=f"{x} frame",
+            joint=y,
+            motion="prismatic",
+            axis=vector(np.cross(normal, first)),
+        ),
+        Link(
+            name=link.name,
+            parent=f"{y} frame",
+            joint=f"{link.joint}_yaw",
+            motion="continuous",
+            axis=link.axis,
+            shapes=link.shapes,
+        ),
+    ]
 
 
 def _attribute(element: Element, child: str, name: str, default: str = "") -> str:
@@ -59,14 +90,15 @@ def _attribute(element: Element, child: str, name: str, default: str = "") -> st
 
 
 def _numbers(element: Element, child: str, name: str, default: str) -> Any:
-    """As many as `default` has."""
+    """The numbers in a child's attribute, which must be as many as `default` has."""
     text, count = _attribute(element, child, name, default), len(default.split())
     try:
         numbers = tuple(map(float, text.split()))
     except ValueError:
         numbers = ()
     if len(numbers) != count or not all(map(math.isfinite, numbers)):
-        raise ValueError(f'<{child} {name}="{text}"> should hold {count} number{"s" * (count > 1)}')
+        wanted = "1 number" if count == 1 else f"{count} numbers"
+        raise ValueError(f'<{child} {name}="{text}"> should hold {wanted}')
     return numbers
 
 
@@ -80,10 +112,13 @@ def _joint(joint: Element) -> dict[str, Any]:
         raise ValueError(f"joint {name!r} has the unknown type {kind!r}")
     fields = {"parent": _attribute(joint, "parent", "link"), "joint": name, "origin": _pose(joint)}
     axis = _numbers(joint, "axis", "xyz", "1 0 0")
-    if kind not in _MOVING:  # no single column can move a floating or planar joint
-        return fields | {"axis": axis}
+    if kind in ("fixed", "floating"):
+        return fields | {"motion": kind, "axis": axis}
     if not any(axis):
         raise ValueError(f"joint {name!r} has an axis of zero length")
+    if kind == "planar":
+        # URDF's default axis is x, but a planar joint that states none is meant to move on the ground.
+        return fields | {"axis": _numbers(joint, "axis", "xyz", "0 0 1")}
     lower, upper = _numbers(joint, "limit", "lower", "0") + _numbers(joint, "limit", "upper", "0")
     leader = _attribute(joint, "mimic", "joint")
     follows = _numbers(joint, "mimic", "multiplier", "1") + _numbers(joint, "mimic", "offset", "0")

@@ -17,7 +17,10 @@ MAX_MESH_BYTES = 200_000_000
 
 
 def read_solids(path: Path, alone: bool = False) -> dict[Vector | None, Mesh]:
-    """By colour, which is None where the file gives none. `alone` opens no file that this one names."""
+    """The file's triangles by colour, which is None where it gives none. Metres, with z up.
+
+    With `alone`, no file that this one names is opened.
+    """
     suffix = path.suffix.lower()
     if suffix not in MESH_SUFFIXES:
         raise SirlError(f"{path} is not a mesh that can be read. Save it as {', '.join(MESH_SUFFIXES)}.")
@@ -33,6 +36,8 @@ def read_solids(path: Path, alone: bool = False) -> dict[Vector | None, Mesh]:
                 # Of these formats only COLLADA states a unit, and ROS applies it.
                 metres = trimesh.units.unit_conversion(part.units or "m", "m") if suffix == ".dae" else 1.0
                 vertices = trimesh.transform_points(part.vertices, transform) * metres
+                if suffix == ".glb":  # glTF has y up
+                    vertices = vertices[:, [0, 2, 1]] * (1, -1, 1)
                 corners = np.arange(part.faces.size).reshape(-1, 3)  # drops vertices that no face uses
                 solids[_colour(part.visual)].append(Mesh(vertices[part.faces.ravel()], corners))
     except Exception as error:  # each of the library's loaders fails in its own way

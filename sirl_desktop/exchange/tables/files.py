@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -17,14 +18,23 @@ from sirl_desktop.exchange.tables.numbers import NUMBER
 from sirl_desktop.exchange.tables.table import SAMPLE_ROWS, HeaderTest, InputTable, Row
 
 T = TypeVar("T")
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+TEXT_SUFFIXES = (".txt", ".tum")
+TABLE_SUFFIXES = (".csv", ".tsv", *TEXT_SUFFIXES, ".xlsx", ".xlsm")
+_PROSE = re.compile(r"(^|\s)(the|an|in|of|by|with|from|for|on|at|and|is|are|was|to)\s|[.!:]$", re.IGNORECASE)
 _SAMPLE_CHARACTERS, _ROWS_A_REPORT = 1_000_000, 20_000
 
 
 def read_tables(
-    path: Path, sheet: str = "", progress: Progress = unreported, is_header: HeaderTest | None = None
+    path: Path,
+    sheet: str = "",
+    progress: Progress = unreported,
+    is_header: HeaderTest | None = None,
+    comment_header: bool = True,
 ) -> Generator[InputTable, None, None]:
-    """A workbook has one for each visible sheet with data. Finish with one before asking for the next."""
+    """The file's tables: one for each visible sheet with data. Finish with one before asking for the next.
+
+    With `comment_header`, the last comment above rows of numbers that are set apart by blanks may name them.
+    """
     if path.suffix.lower() not in TABLE_SUFFIXES:
         raise SirlError(f"{path.name} is not a table that can be read. Save it as CSV or xlsx.")
     if not path.is_file():
@@ -32,7 +42,9 @@ def read_tables(
     found = False
     workbook = path.suffix.lower().startswith(".xls")
     for table in (
-        _sheets(path, sheet, progress, is_header) if workbook else _delimited(path, progress, is_header)
+        _sheets(path, sheet, progress, is_header)
+        if workbook
+        else _delimited(path, sheet, progress, is_header, comment_header)
     ):
         if not table.empty:
             found = True
@@ -41,13 +53,23 @@ def read_tables(
         raise SirlError(f"{path.name} has no rows of data.")
 
 
-def _delimited(path: Path, progress: Progress, is_header: HeaderTest | None) -> Iterator[InputTable]:
+def holds_numbers(path: Path) -> bool:
+    """Whether most of a text file's first lines, comments aside, hold several numbers."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = _uncommented(file.read(_SAMPLE_CHARACTERS // 10))
+    counts = [sum(bool(NUMBER.fullmatch(word)) for word in re.split(r"[\s,;]+", line)) for line in lines]
+    return 2 * sum(count > 1 for count in counts) > len(lines)
+
+
+def _delimited(
+    path: Path, section: str, progress: Progress, is_header: HeaderTest | None, comment_header: bool
+) -> Iterator[InputTable]:
     size = path.stat().st_size
     require_within(path.name, size, MAX_BYTES, "bytes")
     with path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig", newline="") as file:
 
         def rows() -> Iterator[Row]:
-            lines = map(_uncommented, file) if separator == " " else file
+            lines = _without_comments(file, separator, comment_header) if separator.isspace() else file
             reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
             while chunk := _decoded(path, lambda: list(islice(reader, 500))):
                 yield from chunk
@@ -56,7 +78,9 @@ def _delimited(path: Path, progress: Progress, is_header: HeaderTest | None) -> 
 
         separator = _decoded(path, lambda: _separator(file.read(_SAMPLE_CHARACTERS)))
         file.seek(0)
-        yield InputTable(path.name, rows(), "," if separator == ";" else ".", is_header=is_header)
+        yield InputTable(
+            path.name, rows(), "," if separator == ";" else ".", is_header=is_header, section=section
+        )
 
 
 def _decoded(path: Path, read: Callable[[], T]) -> T:
@@ -68,14 +92,36 @@ def _decoded(path: Path, read: Callable[[], T]) -> T:
         raise SirlError(f"{path.name} is not a table, or a quotation mark is left open: {error}.") from error
 
 
-def _uncommented(line: str) -> str:
-    """`numpy.savetxt` puts "# " before the header, which would count as a cell."""
-    return line.lstrip("#").strip()
+def _without_comments(lines: Iterator[str], separator: str, comment_header: bool) -> Iterator[str]:
+    """Blanks the comments, but for one that names the columns, as TUM's files and `numpy.savetxt` have it."""
+    comments, begun = list[str](), False
+    for line in lines:
+        if separator == " ":
+            line = " ".join(line.split())
+        is_comment = line.startswith(("#", "%")) and not (begun and separator == "\t")
+        if not begun and (is_comment or not line.strip()):
+            comments.append(line.lstrip("#%").strip())
+            continue
+        if not begun and comments:
+            cells, last = line.strip().split(separator), next(filter(None, reversed(comments)), "")
+            # A unit stays with its name, and an opening such as "format:" is dropped.
+            names = re.split(r"\t" if "\t" in last else r"[\s,]+(?![\s,(\[])", re.sub(r"^\w+:\s", "", last))
+            fits = len(names) == len(cells) and not _PROSE.search(last) and any(map(NUMBER.fullmatch, cells))
+            yield from [""] * (len(comments) - 1)
+            yield separator.join(name.replace(" ", "_") for name in names) if fits and comment_header else ""
+        begun = True
+        yield "" if is_comment else line
+
+
+def _uncommented(text: str) -> list[str]:
+    """The first lines of a text that are neither blank nor comments. With nothing but comments, those."""
+    lines = [line for line in islice(io.StringIO(text, newline=None), SAMPLE_ROWS) if line.strip()]
+    return [line for line in lines if not line.startswith(("#", "%"))] or lines
 
 
 def _separator(text: str) -> str:
-    """The first that splits most rows. Commas come late, since they may be decimal marks."""
-    lines = [line for line in islice(io.StringIO(text, newline=None), SAMPLE_ROWS) if line.strip()]
+    """The first separator that splits most rows. Commas come late, since they may be decimal marks."""
+    lines = _uncommented(text)
     for separator in "\t;|,":
         if 2 * sum(len(row) > 1 for row in csv.reader(lines, delimiter=separator)) > len(lines):
             return separator

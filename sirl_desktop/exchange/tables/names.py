@@ -16,11 +16,11 @@ _SPELLINGS = {
     "ns": "ns nsec nanoseconds",
 }
 UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_WITH_UNIT = re.compile(rf"(.+?)(?:_?[(\[]([^()\[\]\d]*)[)\]]|_({'|'.join(UNITS)}))")
+_WITH_UNIT = re.compile(rf"(.+?)(?:_?[(\[]((?!\d)[^()\[\]]*)[)\]]|_({'|'.join(UNITS)}))")
 
 
 def folded(name: str) -> str:
-    """Letter case does not count, and a space or a hyphen is an underscore."""
+    """One spelling of a name: in lower case, with an underscore for each space or hyphen."""
     plain = unicodedata.normalize("NFKC", name).casefold().replace("\u200b", "").replace("\ufeff", "")
     return re.sub(r"[\s_-]+", "_", plain.strip().lstrip("#%").rstrip(":*").strip())
 
@@ -31,9 +31,15 @@ def bare(name: str) -> str:
     return found[1] if found else name
 
 
-def stated_unit(name: str) -> str | None:
+def written_unit(name: str) -> str:
+    """Whatever a folded name has in the place of a unit: `m/s` for `v_(m/s)`."""
     found = _WITH_UNIT.fullmatch(name)
-    return UNITS.get(found[2] or found[3]) if found else None
+    return (found[2] or found[3] or "") if found else ""
+
+
+def stated_unit(name: str) -> str | None:
+    """The unit of length, angle or time that a folded name states."""
+    return UNITS.get(written_unit(name))
 
 
 def natural(name: str) -> list[str | int]:
@@ -45,4 +51,5 @@ def natural(name: str) -> list[str | int]:
 
 def listed(names: Iterable[str], most: int = 30) -> str:
     names = list(names)
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+    shown = ", ".join(names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

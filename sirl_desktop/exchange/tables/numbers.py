@@ -23,7 +23,7 @@ _CLOCK = re.compile(r"(?:(\d+):)?(\d\d?):(\d\d(?:\.\d+)?)")
 
 
 def decimal_mark(cells: Iterable[str], usual: str) -> str | None:
-    """What a sample of cells shows, or None where its commas could as well be thousands."""
+    """The decimal mark that a sample of cells uses, or None where its commas could as well be thousands."""
     marked = [cell.strip().lstrip("+-−") for cell in cells if NUMBER.fullmatch(cell)]
     votes = {mark: sum(bool(form.fullmatch(cell)) for cell in marked) for mark, form in _FRACTIONS.items()}
     if votes["."] != votes[","]:
@@ -35,7 +35,7 @@ def decimal_mark(cells: Iterable[str], usual: str) -> str | None:
 
 
 def number(cell: str, mark: str) -> float:
-    """NaN for anything but a number."""
+    """The number in a cell, or NaN."""
     text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
     if _GROUPED[mark].fullmatch(text) and (mark in text or not {".", ","} & set(text)):
         text = re.sub(rf"[^\d{mark}+-]", "", text)
@@ -48,7 +48,7 @@ def number(cell: str, mark: str) -> float:
 
 
 def numbers(cells: Sequence[str], mark: str) -> Floats:
-    """As `number` reads each, but fast where all are plain."""
+    """Reads each cell as `number` does, but fast where all are plain."""
     try:
         if mark == ".":
             return np.array(cells, np.float64)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from learning.errors import SirlError
 from sirl_desktop.exchange.limits import MAX_COLUMNS, require_within
+from sirl_desktop.exchange.tables.motion_capture import read_export
 from sirl_desktop.exchange.tables.names import UNITS, folded
 from sirl_desktop.exchange.tables.numbers import NUMBER, decimal_mark
 
@@ -23,7 +24,7 @@ class Batch(NamedTuple):
 
 
 class InputTable:
-    """Column names are folded. Without a header they are the numbers from 0, as an array's are."""
+    """A table that is read once, in batches. Without a header its columns are numbered from 0."""
 
     def __init__(
         self,
@@ -32,16 +33,25 @@ class InputTable:
         usual_mark: str = ".",
         sheet: str = "",
         is_header: HeaderTest | None = None,
+        section: str = "",
     ) -> None:
+        """`sheet` is its name in a workbook, and `section` the part of a Vicon export to read."""
         self.source, self.sheet = source, sheet
-        numbered = ((number, row) for number, row in enumerate(rows, 1) if "".join(row).strip())
+        self.known: dict[str, str] = {}  # import options that the header settles
+        numbered: Iterator[tuple[int, Row]] = (
+            each for each in enumerate(rows, 1) if "".join(each[1]).strip()
+        )
         sample = list(islice(numbered, SAMPLE_ROWS))
-        first_rows = [row for _, row in sample]
-        self._header, names, first = _known_heading(first_rows, is_header) or _heading(first_rows)
+        if export := read_export(source, sample, numbered, section):
+            (names, numbered, self.known), self._header, first = export, list[str](), 0
+            sample = list(islice(numbered, SAMPLE_ROWS))
+        else:
+            first_rows = [row for _, row in sample]
+            self._header, names, first = _known_heading(first_rows, is_header) or _heading(first_rows)
         self._rows = chain(sample[first:], numbered)
         self.empty = first == len(sample)
         self._width = len(names)
-        require_within(source, self._width, MAX_COLUMNS, "columns")
+        require_within(source, len(list(filter(None, names))), MAX_COLUMNS, "columns")
         self._places = {name: place for place, name in enumerate(names) if name}
         self.columns = list(self._places)
         if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
@@ -108,8 +118,17 @@ def _numeric(row: Row) -> list[str]:
     return [cell.strip() for cell in row if NUMBER.fullmatch(cell)]
 
 
+def _only_numbers(row: Row) -> bool:
+    return 1 < len(_numeric(row)) == _filled(row)
+
+
 def _unit(cell: str) -> str:
     return folded(cell).strip("()[]")
+
+
+def _is_unit(cell: str) -> bool:
+    """A unit of length, angle or time, or one of those per second."""
+    return _unit(cell).partition("/s")[0] in UNITS
 
 
 def _heading(rows: list[Row]) -> tuple[Row, list[str], int]:
@@ -120,9 +139,14 @@ def _heading(rows: list[Row]) -> tuple[Row, list[str], int]:
     for at in range(first + 1, min(len(rows) - 1, first + 20)):
         if not _numeric(rows[at]) and _filled(rows[at]) > max(map(_filled, rows[:at])):
             first = at + 1
+    # The first rows of data may be mostly empty, as where a sensor starts late.
+    while (
+        1 < first < len(rows) and len(rows[first - 1]) == len(rows[first]) and _only_numbers(rows[first - 1])
+    ):
+        first -= 1
     above, units = rows[:first], list[str]()
-    if len(above) > 1 and 2 * sum(_unit(cell) in UNITS for cell in above[-1]) > _filled(above[-1]):
-        units = [f"_[{_unit(cell)}]" * (_unit(cell) in UNITS) for cell in above.pop()]
+    if len(above) > 1 and 2 * sum(map(_is_unit, above[-1])) > _filled(above[-1]):
+        units = [f"_[{_unit(cell)}]" if _is_unit(cell) else "" for cell in above.pop()]
     if first == len(rows):  # no numbers at all
         above = rows[: 1 + max(range(len(rows)), key=lambda at: _filled(rows[at]), default=0)]
         first = len(above)

@@ -1,4 +1,4 @@
-"""A recording and what is said about it, as a pool."""
+"""Turns a recording, and what the researcher says about it, into a pool."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -12,10 +12,12 @@ from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.trajectories.columns.roles import Roles, assign_roles
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.reading.recording import Recording
+from sirl_desktop.exchange.trajectories.staging.looks import dressed
 from sirl_desktop.exchange.trajectories.staging.scene import build_scene
 from sirl_desktop.exchange.trajectories.values import steps
 from sirl_desktop.exchange.trajectories.values.channels import channels
 from sirl_desktop.exchange.trajectories.values.units import Units
+from sirl_desktop.study.script.objects import SceneObject
 
 _STAGING_ROWS = 30_000
 
@@ -23,19 +25,18 @@ _STAGING_ROWS = 30_000
 @dataclass(frozen=True)
 class Assembled:
     pool: Pool
+    ground: SceneObject  # the table or floor that the script starts with
     roles: Roles
     assumed: dict[str, str]  # units that nobody stated, by option
     notes: list[str]
 
 
 def assemble(recording: Recording, options: ImportOptions, feature_names: list[str]) -> Assembled:
-    """True features are named here only so that none becomes a channel."""
+    """Makes the pool. The true features' names are needed only so that none becomes a channel."""
     robot = load_robot(options.robot) if options.robot else None
-    if not robot and (options.base or options.hand_link):
-        raise SirlError("A base and a hand link belong to a robot. Choose one, or leave them out.")
-    roles, units = assign_roles(recording, options, robot, feature_names), Units(recording, options)
     notes, names, measures, columns = list(recording.notes), [], [], []
-    for channel in channels(recording, roles, robot, units):
+    roles, units = assign_roles(recording, options, robot, feature_names, notes), Units(recording, options)
+    for channel in channels(recording, roles, robot, units, notes):
         names.append(channel.name)
         measures.append(channel.unit)
         columns.append(channel.values.astype(np.float32))
@@ -61,7 +62,8 @@ def assemble(recording: Recording, options: ImportOptions, feature_names: list[s
         pool = steps.thinned(pool, options.keep_every)
     if pool.row_times is not None and not pool.row_times.any():  # single states have no duration
         pool = replace(pool, row_times=None)
-    return Assembled(pool, roles, units.assumed, notes)
+    pool, ground = dressed(pool, roles)
+    return Assembled(pool, ground, roles, units.assumed, notes)
 
 
 def _require_distinct(names: list[str]) -> None:

@@ -21,16 +21,19 @@ from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.study.folder import create_study, require_vacant
 
 _TIRING_SECONDS = 30
+_STILL = 1e-3  # m or rad; a channel that changes less than this is only noise
 
 
 class Survey(NamedTuple):
+    """What the wizard needs to know of the files."""
+
     sample: Recording
     total: int  # trajectories
     ranges: dict[str, tuple[float, float]]  # by column, over all rows; none for one with a fault
 
 
 def survey(options: ImportOptions, report: Report = ignore) -> Survey | Doubt:
-    """A doubt is returned, not raised, so that the wizard learns which option answers it."""
+    """Reads the files for the wizard. A doubt is returned, so that it learns which option answers it."""
     try:
         recording = read_recording(options, report)
     except Doubt as doubt:
@@ -58,7 +61,7 @@ def import_study(folder: Path, options: ImportOptions, report: Report = ignore) 
         pool = replace(pool, features=features.of(pool.source_ids), feature_names=tuple(features.cells))
         lines.append(f"True features: {listed(pool.feature_names)}.")
     report(Progress(0.95, "Writing the study"))
-    create_study(folder, script_for(pool), pool)
+    create_study(folder, script_for(pool, assembled.ground), pool)
     return [size_of(pool), *lines]
 
 
@@ -93,23 +96,34 @@ def size_of(pool: Pool) -> str:
 
 
 def account(assembled: Assembled, recording: Recording) -> list[str]:
+    """Says how each column was understood, and what the researcher should check."""
     pool, roles = assembled.pool, assembled.roles
     used = {column for column, _ in roles.by_column()} | {recording.time, *recording.episode}
-    unused = [name for name in recording.columns if name not in used]
-    joints = (joint if joint == column else f"{joint} = {column}" for joint, column in roles.joints.items())
-    longest = 0 if pool.row_times is None else pool.row_times.max()
-    lines = [
-        roles.joints and f"Joints: {listed(joints)}.",
-        *(f"Pose of {owner}: {listed(pose.columns)}." for owner, pose in roles.poses.items()),
-        roles.others and f"Other channels: {listed(roles.others)}.",
-        recording.episode and f"Episode: {listed(recording.episode)}.",
-        recording.time and f"Time: {recording.time}.",
-        unused and f"Not used: {described(unused)}.",
-        assembled.assumed and f"Judging by the values, the units are {listed(assembled.assumed.values())}.",
-        pool.scene.posed_links and f"The path is that of the link {pool.scene.traced_link}.",
-        pool.row_times is None and "There is no time or rate, so every trajectory plays for the same time.",
-        longest > _TIRING_SECONDS
-        and f"One lasts {longest:,.0f} s; playback_seconds in the script shortens it.",
-        *assembled.notes,
-    ]
-    return [line for line in lines if isinstance(line, str) and line]
+    joints = [joint if joint == column else f"{joint} = {column}" for joint, column in roles.joints.items()]
+    lists = {"Joints": joints, "Markers": list(roles.markers)}
+    lists |= {
+        f"Pose of {name}": pose.columns for name, pose in roles.poses.items() if name not in roles.markers
+    }
+    lists |= {"Other channels": roles.others, "Episode": list(recording.episode)}
+    lines = [f"{heading}: {listed(items)}." for heading, items in lists.items() if items]
+    if recording.time:
+        lines.append(f"Time: {recording.time}.")
+    if unused := [name for name in recording.columns if name not in used]:
+        lines.append(f"Not used: {described(unused)}.")
+    if assembled.assumed:
+        lines.append(f"Judging by the values, the units are {listed(assembled.assumed.values())}.")
+    if pool.row_times is None:
+        lines.append("There is no time or rate, so every trajectory plays for the same time.")
+    elif (longest := pool.row_times.max()) > _TIRING_SECONDS:
+        lines.append(f"One lasts {longest:,.0f} s; playback_seconds in the script shortens it.")
+    if still := _motionless(pool):
+        subject = "Trajectory {} does" if len(still) == 1 else "Trajectories {} do"
+        lines.append(f"{subject.format(listed(still, 10))} not move.")
+    return lines + assembled.notes
+
+
+def _motionless(pool: Pool) -> list[str]:
+    firsts = pool.starts[:-1]
+    ranges = np.maximum.reduceat(pool.states, firsts) - np.minimum.reduceat(pool.states, firsts)
+    still = (ranges.max(axis=1) < _STILL) & (np.diff(pool.starts) > 1)
+    return [pool.source_ids[index] for index in np.flatnonzero(still)]

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from learning.errors import SirlError
 
 # These decide what is read and where one trajectory ends; the rest only how it is understood.
-READING = ("trajectories", "episode", "time", "sheet", "topic", "features")
+READING = ("trajectories", "episode", "time", "sheet", "topic", "publisher", "axes", "markers", "features")
 
 
 class Doubt(SirlError):
@@ -30,14 +30,16 @@ def flag(option: str) -> str:
 
 
 class ImportOptions(BaseModel):
-    """Empty means not said: it is then taken from the files where they leave no doubt."""
+    """An option that is left empty is taken from the files, where they leave no doubt."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, str_strip_whitespace=True)
 
     trajectories: tuple[Path, ...] = ()
     robot: str = ""
     joints: str = ""
-    hand: str = ""
+    hand: str = ""  # several are set apart by semicolons
+    markers: str = ""
+    bones: str = ""
     object: tuple[str, ...] = ()  # each NAME=COLUMNS
     channels: str = ""
     episode: str = ""
@@ -46,15 +48,18 @@ class ImportOptions(BaseModel):
     length_unit: Literal["", "m", "cm", "mm"] = ""
     time_unit: Literal["", "s", "ms", "us", "ns"] = ""
     quaternion_order: Literal["", "xyzw", "wxyz"] = ""
-    rotation: Literal["", "rpy", "rotvec"] = ""
+    rotation: Literal["", "rpy", "rotvec", "euler"] = ""
+    up: Literal["", "z", "y", "-y", "-z"] = ""
     rate: Annotated[float, Field(ge=0.001, le=1e6)] | None = None  # Hz
     split_every: Annotated[int, Field(ge=1, le=10**9)] | None = None
     keep_every: Annotated[int, Field(ge=1, le=10**9)] | None = None
     hand_link: str = ""
-    base: str = ""  # x,y,z in m, then optionally roll,pitch,yaw in degrees
+    base: str = ""  # columns; or x,y,z in m, then optionally roll,pitch,yaw in degrees
     features: Path | None = None
     sheet: str = ""
     topic: str = ""
+    publisher: str = ""
+    axes: str = ""  # of a MATLAB array, such as steps,columns,trajectories
 
     @classmethod
     def of(cls, said: dict[str, Any]) -> "ImportOptions":
@@ -66,7 +71,7 @@ class ImportOptions(BaseModel):
             raise SirlError(f"{flag(str(first['loc'][0]))} {rule}, not {first['input']!r}.") from error
 
     def command(self, study: Path) -> str:
-        """The command that does the same."""
+        """The `sirl new` command with these options."""
         words = ["sirl", "new", str(study)]
         for name, value in self.model_dump(exclude_defaults=True).items():
             for each in value if isinstance(value, tuple) else [value]:

@@ -16,7 +16,7 @@ from learning.worlds.scene import Scene
 from learning.worlds.solids.meshes import Mesh
 from sirl_desktop.disk.atomic import replacing, write_text
 
-POOL_VERSION = 2  # version 1 has no task, hidden channels, arrows or plumb lines, which all have defaults
+POOL_VERSION = 3  # each version only adds fields that have defaults; docs/formats.md lists them
 _BLOCK_BYTES = 2**20
 MEND_POOL = (
     "Copy that folder from the second backup, from another copy of the study, "
@@ -47,7 +47,10 @@ def _stimuli(pool: Pool) -> dict[str, dict[str, Any]]:
 
 
 def pool_hash(pool: Pool) -> str:
-    """Covers stored stimuli only. Derived arrays differ between processors, and features may come later."""
+    """A SHA-256 of the stored trajectories and meshes.
+
+    Derived arrays are left out because they differ between processors. Features may be added later.
+    """
     digest = hashlib.sha256()
     for arrays in _stimuli(pool).values():
         for name, array in sorted(arrays.items()):
@@ -87,7 +90,7 @@ def read_pool(folder: Path) -> Pool:
 
 
 def _load_rows(path: Path) -> dict[str, Any]:
-    """A block at a time. The library holds Python's global lock while it copies, which stops the windows."""
+    """Reads arrays in blocks, because the library holds Python's global lock and would stop the windows."""
     arrays = {}
     with safe_open(path, "numpy") as file:
         for name in file.keys():  # noqa: SIM118 (not a dict)

@@ -1,8 +1,9 @@
 """The stored pool with its script's objects and features. The pool's hash covers neither."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,8 @@ from sirl_desktop.disk.safe_paths import file_within
 from sirl_desktop.study.script.objects import Feature, PoolAdditions, SceneObject
 
 _MESH_TRIANGLES = 2000
-_SIZES = {"table": (1.2, 0.8, 0.7), "mesh": (1.0, 1.0, 1.0)}
+_COLOURS = {"table": "#dbc7a3", "floor": "#e6e2d8"}
+_SIZES = {"table": (1.2, 0.8, 0.7), "floor": (10.0, 10.0, 1.0), "mesh": (1.0, 1.0, 1.0)}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,23 +37,28 @@ def stored_pool(pool: Pool) -> Pool:
 
 def mismatches_with_pool(additions: PoolAdditions, pool: Pool) -> Iterator[tuple[tuple[str | int, ...], str]]:
     """Places in the script that do not agree with the stored pool, and what is wrong there."""
-    actor = pool.scene.traced_body
+    points = [point.name for point in pool.scene.traced_points]
+    moving = {point.body for point in pool.scene.traced_points}
     objects = sorted(
-        {*(each.name for each in pool.scene.bodies), *(each.name for each in additions.object)} - {actor}
+        {each.name for each in pool.scene.objects} | {each.name for each in additions.object} - moving
     )
+    if len(points) > 1:
+        objects += points
     for index, each in enumerate(additions.object):
-        if each.name == actor:
-            yield ("object", index, "name"), f"{actor!r} is what moves; give the object another name"
+        if each.name in moving:
+            yield ("object", index, "name"), f"{each.name!r} is what moves; give the object another name"
     for index, feature in enumerate(additions.feature):
         if feature.name in pool.feature_names:
             yield ("feature", index, "name"), f"the pool already has a feature {feature.name!r}; rename this"
+        if feature.point not in (None, *points):
+            yield ("feature", index, "point"), f"there is no point {feature.point!r}; use {', '.join(points)}"
         if feature.object is not None and feature.object not in objects:
             fix = f"use {', '.join(objects)}" if objects else "add an [[object]]"
             yield ("feature", index, "object"), f"there is no object {feature.object!r}; {fix}"
 
 
 def extend_pool(pool: Pool, additions: PoolAdditions, folder: Path) -> Pool:
-    """`pool` is the stored one, and `folder` the study's."""
+    """Adds the script's objects and features to the stored pool of the study in `folder`."""
     if additions == PoolAdditions():
         return pool
     for _, problem in mismatches_with_pool(additions, pool):
@@ -62,8 +69,8 @@ def extend_pool(pool: Pool, additions: PoolAdditions, folder: Path) -> Pool:
     scene = pool.scene.model_copy(update={"bodies": tuple(bodies.values())})
     result = replace(pool, scene=scene, meshes=pool.meshes | meshes)
     if additions.feature:
-        traced = measures.traced_frames(pool)
-        columns = [measures.scaled(each.name, _measure(each, result, traced)) for each in additions.feature]
+        frames = cache(partial(measures.traced_frames, pool))
+        columns = [measures.scaled(each.name, _measure(each, result, frames)) for each in additions.feature]
         result = replace(
             result,
             features=np.column_stack(columns if pool.features is None else [pool.features, *columns]),
@@ -93,11 +100,12 @@ def _mesh(folder: Path, file: str) -> Mesh:
 
 def _body(item: SceneObject, recorded: Body | None) -> Body:
     size = item.size or _SIZES.get(item.shape, (0.1, 0.1, 0.1))
-    code = item.colour or ("#dbc7a3" if item.shape == "table" else "#8a7fb8")
+    code = item.colour or _COLOURS.get(item.shape, "#8a7fb8")
     colour = vector(np.frombuffer(bytes.fromhex(code[1:]), np.uint8) / 255)
     mesh, surface = item.file and f"script:{item.file}", None
-    if item.shape == "table":
-        shapes, surface = props.table(size, colour), Surface(centre=(0, 0, 0), size=size[:2])
+    if item.shape == "table" or item.shape == "floor":
+        build = props.table if item.shape == "table" else props.floor
+        shapes, surface = build(size, colour), Surface(centre=(0, 0, 0), size=size[:2])
     else:
         shapes = (Shape(kind=item.shape, size=size, mesh=mesh, colour=colour),)
     pose = Pose(xyz=item.position, rpy=vector(np.radians(item.rpy_degrees)))
@@ -107,14 +115,20 @@ def _body(item: SceneObject, recorded: Body | None) -> Body:
     return Body(name=item.name, links=(Link(name=item.name, shapes=shapes),), origin=pose, surface=surface)
 
 
-def _measure(feature: Feature, pool: Pool, traced: Frames) -> Floats:
+def _measure(feature: Feature, pool: Pool, frames: Callable[[str | None], Frames]) -> Floats:
+    """The (n,) values of a feature. `frames` gives the poses of a traced point, by name."""
+    traced = frames(feature.point)
     if feature.kind == "speed":
         return measures.speeds(pool, traced, feature.summary)
     if feature.kind == "distance":
-        body = next(body for body in pool.scene.bodies if body.name == feature.object)
-        values = np.linalg.norm(measures.offsets(pool, traced, body)[:, : 3 - feature.from_above], axis=1)
+        if body := next((body for body in pool.scene.objects if body.name == feature.object), None):
+            offsets = measures.offsets(pool, traced, body)
+        else:
+            offsets = traced.position - frames(feature.object).position
+        values = np.linalg.norm(offsets[:, :2] if feature.from_above else offsets, axis=1)
     elif feature.kind == "tilt":
-        axis = pool.scene.upright_axis or measures.most_upright_axis(traced.rotation)
+        first = feature.point in (None, pool.scene.traced_points[0].name)
+        axis = (pool.scene.upright_axis if first else None) or measures.most_upright_axis(traced.rotation)
         if feature.axis != "usual":
             axis = vector(np.eye(3)["xyz".index(feature.axis[-1])] * (-1 if "-" in feature.axis else 1))
         values = measures.tilts(traced, axis)

@@ -6,16 +6,16 @@ from pydantic import Field, StringConstraints, model_validator
 
 from sirl_desktop.study.script.phases import ScriptSection, Text, require_distinct
 
-_Metres = Annotated[float, Field(ge=-1000, le=1000)]
-_Extent = Annotated[float, Field(gt=0, le=1000)]
+_Metres = Annotated[float, Field(ge=-100_000, le=100_000)]
+_Extent = Annotated[float, Field(gt=0, le=100_000)]
 
 
 class SceneObject(ScriptSection):
-    """One that is named after an object of the pool gives that its looks, and follows its columns."""
+    """An object to draw. If the pool has one of the same name, this gives it its looks."""
 
     name: Text
-    shape: Literal["box", "table", "cylinder", "sphere", "mesh"] = "box"
-    size: tuple[_Extent, _Extent, _Extent] | None = None  # m; for a mesh, its scale
+    shape: Literal["box", "table", "floor", "cylinder", "sphere", "mesh"] = "box"
+    size: tuple[_Extent, _Extent, _Extent] | None = None  # m; a mesh's scale; a floor's third is its grid
     position: tuple[_Metres, _Metres, _Metres] = (0, 0, 0)  # its centre; for a table, that of the top
     rpy_degrees: tuple[float, float, float] = (0, 0, 0)
     colour: Annotated[str, StringConstraints(pattern="^#[0-9a-fA-F]{6}$")] | None = None
@@ -25,18 +25,19 @@ class SceneObject(ScriptSection):
     def _parts_agree(self) -> Self:
         if (self.shape == "mesh") != (self.file is not None):
             raise ValueError('shape = "mesh" and a file go together; give both or neither')
-        if self.shape == "table" and any(self.rpy_degrees[:2]):
-            raise ValueError("a table is level; turn it about z only, or make it a box")
+        if self.shape in ("table", "floor") and any(self.rpy_degrees[:2]):
+            raise ValueError(f"a {self.shape} is level; turn it about z only, or make it a box")
         return self
 
 
 class Feature(ScriptSection):
-    """Measured at the hand, summed up over each trajectory, then scaled to [0, 1] over the pool."""
+    """A true feature, measured at a traced point and summed up over each trajectory."""
 
     name: Text
     kind: Literal["height", "distance", "tilt", "speed"]
     summary: Literal["mean", "min", "max"] = "mean"
-    object: Text | None = None  # distance
+    point: Text | None = None  # the hand or marker that is measured; by default the first
+    object: Text | None = None  # distance: an object, or another traced point
     from_above: bool = False  # distance, leaving out the difference in height
     axis: Literal["usual", "x", "y", "z", "-x", "-y", "-z"] = "usual"  # tilt: the hand's upright axis
 

@@ -7,15 +7,18 @@ from PySide6.QtWidgets import QAbstractItemView, QTreeWidget, QTreeWidgetItem, Q
 
 from sirl_desktop.exchange.tables.names import natural
 from sirl_desktop.exchange.trajectories.columns.choosing import described, numbered
+from sirl_desktop.exchange.trajectories.columns.pose_names import stem_and_axis
 from sirl_desktop.exchange.trajectories.importer import Survey
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row
 
 _ROLES = {
     "joints": "Joints",
-    "hand": "Hand pose",
-    "object": "An object",
-    "channels": "Other channels",
+    "hand": "Hand",
+    "markers": "Markers",
+    "base": "Base",
+    "object": "Object",
+    "channels": "Other",
     "episode": "Episode",
     "time": "Time",
 }
@@ -34,7 +37,7 @@ class ColumnList(QWidget):
         self.buttons = {
             option: button(text, partial(self._assign, option), "control") for option, text in _ROLES.items()
         }
-        actions = row(label("The selected columns are:", wrap=False), *self.buttons.values(), STRETCH)
+        actions = row(label("Use as:", wrap=False), *self.buttons.values(), STRETCH)
         self.setLayout(column(self.tree, actions))
         self._enable()
 
@@ -58,7 +61,8 @@ class ColumnList(QWidget):
     def _assign(self, option: str) -> None:
         items = sorted(self.tree.selectedItems(), key=self.tree.indexOfTopLevelItem)
         names = [item.text(0) for item in items]
-        self.assigned.emit(
-            option, described(sorted(names, key=natural) if numbered(names) else names, len(names))
-        )
+        # Where the names show the order, the file's own order must not be taken for a wish.
+        if numbered(names) or all(stem_and_axis(name)[1] for name in names):
+            names.sort(key=natural)
+        self.assigned.emit(option, described(names, len(names)))
         self.tree.clearSelection()

@@ -16,10 +16,12 @@ from sirl_desktop.workbench.widgets.layouts import row
 _FOUND, _UNSAID = "From the names, if they tell", "From the files, if they leave no doubt"
 # By heading: the option, its label, and what an empty field means.
 _FIELDS = {
-    "Robot": [("robot", "Robot", "None: a gripper marker")],
+    "Robot": [("robot", "Robot", "None: a marker or a figure")],
     "Columns": [
         ("joints", "Joints", _FOUND),
         ("hand", "Hand pose", "Position, then any orientation"),
+        ("markers", "Markers", "Of a figure, or all"),
+        ("base", "Base", "Its columns, or a fixed x,y,z in m"),
         ("object", "Objects", "cup=cup_*; laptop=17:20"),
         ("channels", "Other channels", "None"),
         ("episode", "Episode", _FOUND),
@@ -31,20 +33,33 @@ _FIELDS = {
         ("time_unit", "Times", ""),
         ("quaternion_order", "Quaternions", ""),
         ("rotation", "Three angles", ""),
+        ("up", "Up", ""),
         ("rate", "Rate, Hz", "Where there is no time"),
     ],
     "If needed": [
         ("split_every", "Cut up every", "Steps; for one long run"),
         ("keep_every", "Keep every", "Nth step"),
         ("features", "True features", "A table, one row a trajectory"),
-        ("hand_link", "Hand link", "The end of the arm"),
-        ("base", "Base", "x,y,z in m, roll,pitch,yaw in °"),
+        ("hand_link", "Hand links", "The end of each arm"),
+        ("bones", "Bones", "Found; or hips+knee+foot,…"),
         ("sheet", "Sheet", "All"),
-        ("topic", "Topic", "The only one with joint states"),
+        ("topic", "Topic", "The only one of its kind"),
+        ("publisher", "Publisher", "A node's name, moving or all"),
+        ("axes", "Axes", "steps,columns,trajectories"),
     ],
 }
 LABELS = {option: text for fields in _FIELDS.values() for option, text, _ in fields}
-_FILES = {"robot": "URDF (*.urdf *.xml)", "features": "Tables (*.csv *.tsv *.xlsx)"}
+# These are shown only for files with one of these endings, or once a question points at them.
+_ONLY_FOR = {
+    "sheet": (".xlsx", ".xlsm"),
+    "topic": (".bag", ".mcap", ".db3", ".yaml", ""),
+    "publisher": (),
+    "axes": (".mat",),
+}
+_FILES = {
+    "robot": "URDF, xacro or MJCF (*.urdf *.xacro *.xml *.mjcf)",
+    "features": "Tables (*.csv *.tsv *.xlsx)",
+}
 
 
 class _Choice(QComboBox):
@@ -58,6 +73,7 @@ class OptionsForm(QFormLayout):
     def __init__(self, dialog: QWidget) -> None:
         super().__init__(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)
         self._dialog, self.fields = dialog, dict[str, QLineEdit | QComboBox]()
+        self._rows: dict[str, int] = {}
         self.setVerticalSpacing(4)
         for heading, fields in _FIELDS.items():
             if len(fields) > 1:
@@ -67,7 +83,15 @@ class OptionsForm(QFormLayout):
                 chooser = (
                     [button("File…", partial(self._choose, option), "control")] if option in _FILES else []
                 )
+                self._rows[option] = self.rowCount()
                 self.addRow(text, row(field, *chooser, grows=field))
+        self.suit([])
+
+    def suit(self, paths: Sequence[Path]) -> None:
+        """Hides the fields that mean nothing for these files, unless they are filled in."""
+        for option, endings in _ONLY_FOR.items():
+            needed = any(path.suffix.lower() in endings for path in paths)
+            self.setRowVisible(self._rows[option], needed or bool(self.text(option)))
 
     def _field(self, option: str, empty: str) -> QLineEdit | QComboBox:
         if empty and option != "robot":
@@ -102,6 +126,8 @@ class OptionsForm(QFormLayout):
 
     def point_at(self, option: str | None) -> None:
         """Marks the field that answers the open question."""
+        if option:
+            self.setRowVisible(self._rows[option], True)
         for name, field in self.fields.items():
             field.setStyleSheet("background: #fff1c2; color: #4d3900" if name == option else "")
 

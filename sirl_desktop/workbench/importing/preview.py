@@ -11,7 +11,7 @@ from sirl_desktop.exchange.trajectories.assembly import assemble
 from sirl_desktop.exchange.trajectories.importer import account, require_usable
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.reading.recording import Recording
-from sirl_desktop.exchange.trajectories.staging.starter_script import table_under
+from sirl_desktop.exchange.trajectories.staging.starter_script import starting_aids
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
@@ -35,7 +35,7 @@ def try_import(sample: Recording, options: ImportOptions) -> SampleImport:
     )
     try:
         assembled = assemble(sample, options, [])
-        pool = extend_pool(assembled.pool, PoolAdditions(object=(table_under(assembled.pool),)), Path())
+        pool = extend_pool(assembled.pool, PoolAdditions(object=(assembled.ground,)), Path())
         trial = SampleImport(
             Stage(pool), trial.roles | dict(assembled.roles.by_column()), account(assembled, sample)
         )
@@ -74,5 +74,5 @@ class Preview(QWidget):
         if self.player:
             pool, self._first = self.player.view.stage.pool, self._first + by
             shown = [(self._first + pane) % len(pool) for pane in range(min(3, len(pool)))]
-            self.player.view.show_trajectories(shown, ("path", "direction", "shadow", "height_lines"))
+            self.player.view.show_trajectories(shown, starting_aids(pool))
             self.player.set_captions([pool.source_ids[each] for each in shown])

@@ -24,7 +24,7 @@ _JOBS = "sirl_desktop.exchange.trajectories.importer"
 
 
 class ImportWizard(QDialog):
-    """Accepted once the study exists. Files are read in a job, and their sample is tried in a thread."""
+    """It is accepted once the study exists. A job reads the files, and a thread tries their sample."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -85,6 +85,7 @@ class ImportWizard(QDialog):
 
     def use(self, paths: Sequence[Path]) -> None:
         self._paths, self._read_with = paths, None
+        self.form.suit(paths)
         self.files.setText(listed((path.name for path in paths), 3))
         self._refresh()
 

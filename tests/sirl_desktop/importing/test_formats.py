@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from learning.worlds.measures import traced_frames
 from sirl_desktop.exchange import limits
-from sirl_desktop.exchange.trajectories.formats import bag_chunks
+from sirl_desktop.exchange.trajectories.formats.bags import chunks as bag_chunks
 from tests.sirl_desktop.importing.samples import JOINTS, assert_is_the_sample, hand, motions, times
 
 
@@ -139,13 +139,21 @@ def write_lerobot(folder, version, names):
 NAMES = [f"{joint}.pos" for joint in (*JOINTS, "gripper")]
 
 
-@pytest.mark.parametrize(("version", "names"), [("v2.1", {"motors": NAMES}), ("v3.0", NAMES)])
+@pytest.mark.parametrize(
+    ("version", "names"),
+    [
+        ("v2.1", {"motors": NAMES}),
+        ("v3.0", NAMES),
+        ("v2.1", [NAMES]),
+        ("v3.0", {NAMES[at]: at for at in (2, 0, 3, 1)}),
+    ],
+)
 def test_lerobot_uses_the_state_and_asks_for_robot_and_unit(imported, refused, tmp_path, version, names):
     folder = write_lerobot(tmp_path / "set", version, names)
     assert "Which robot" in refused(folder, robot="")
     assert "--angle-unit" in refused(folder)
     pool = imported(folder, angle_unit="deg")
-    assert_is_the_sample(pool)
+    assert_is_the_sample(pool)  # from the middle of its range, the lift would pass its limit
     assert pool.named(pool.states)["gripper"] == pytest.approx(0.25 * 0.8)
     bend = imported(folder, angle_unit="percent").states[:, 2]
     assert bend == pytest.approx(np.degrees(np.vstack(motions())[:, 2]) / 100 * 2)

@@ -1,6 +1,7 @@
 """Finding columns by name, from what the researcher types."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from learning.errors import SirlError
 from sirl_desktop.exchange.limits import MAX_COLUMNS
 from sirl_desktop.exchange.tables.names import bare, folded, listed, natural
+from sirl_desktop.exchange.trajectories.columns.pose_names import PoseColumns, poses_among
 
 _SLICE = re.compile(r"(.*/)?(\d{1,9}):(\d{1,9})")  # 7:14, which ends before 14 as in NumPy
 _RANGE = re.compile(r"(.*?)(\d{1,9})(\D*)\.\.\1(\d{1,9})\3")  # q1..q7
@@ -17,6 +19,7 @@ _RANGE = re.compile(r"(.*?)(\d{1,9})(\D*)\.\.\1(\d{1,9})\3")  # q1..q7
 class Chosen(NamedTuple):
     columns: list[str]
     ordered: bool  # by the researcher or by numbers in the names; a file's own order never counts
+    spelled_out: list[str]  # those of the columns that were named one by one
 
 
 def leaf(column: str) -> str:
@@ -30,33 +33,45 @@ def numbered(columns: Collection[str]) -> bool:
 
 
 def choose(typed: str, names: Collection[str]) -> Chosen:
-    """For a list of names, arrays, patterns with *, ranges and slices, with commas between."""
-    columns, ordered = [], True
+    """The columns for a list of names, arrays, patterns with *, ranges and slices, with commas between."""
+    columns, ordered, spelled_out = [], True, []
     for item in filter(None, map(str.strip, typed.split(","))):
-        name = folded(item) + "*" * item.endswith("*")
+        name = f"{folded(item)}*" if item.endswith("*") else folded(item)
         if name in names:
             found = [name]
+            spelled_out += found
         elif span := _SLICE.fullmatch(name):
             stop = min(int(span[3]), int(span[2]) + MAX_COLUMNS)
             found = [one(f"{span[1] or ''}{number}", names) for number in range(int(span[2]), stop)]
         elif span := _RANGE.fullmatch(name):
             numbers = range(int(span[2]), min(int(span[4]) + 1, int(span[2]) + MAX_COLUMNS))
             found = [one(f"{span[1]}{number:0{len(span[2])}}{span[3]}", names) for number in numbers]
-        else:
-            pattern = (name if {"*", "?"} & set(name) else f"{name}/*").replace("[", "[[]")
-            found = [each for each in names if fnmatchcase(each, pattern) or fnmatchcase(bare(each), pattern)]
-            found = sorted(found, key=natural) or [one(name, names)]
+        elif found := _matching(name, names):
             ordered &= numbered(found)
+        else:
+            found = [one(name, names)]
+            spelled_out += found
         if not found:
             raise SirlError(f"{item} names no columns; put the lower number first.")
         columns += found
-    if twice := [column for column in columns if columns.count(column) > 1]:
+    if twice := [column for column, count in Counter(columns).items() if count > 1]:
         raise SirlError(f"{typed} names the column {twice[0]} twice.")
-    return Chosen(columns, ordered)
+    return Chosen(columns, ordered, spelled_out)
+
+
+def _matching(name: str, names: Collection[str]) -> list[str]:
+    """The columns of a pattern, of an array or of a pose: `cup` stands for `cup/0` or for `cup_x`."""
+    pattern = (name if {"*", "?"} & set(name) else f"{name}/*").replace("[", "[[]")
+    found = [each for each in names if fnmatchcase(each, pattern) or fnmatchcase(bare(each), pattern)]
+    if not found and not any(name in (bare(each), leaf(each)) for each in names):
+        # A motion-capture system puts the subject before each marker, as in anna:wrist.
+        found = [each for each in names if fnmatchcase(each, f"*:{pattern}")]
+        found = found or poses_among(names).get(name, PoseColumns([], [])).columns
+    return sorted(found, key=natural)
 
 
 def one(name: str, names: Collection[str]) -> str:
-    """The unit and the array may be left out of a name, as long as that leaves one column."""
+    """The column of that name. Its unit and its array may be left out, if that leaves only one."""
     for form in (str, bare, leaf):
         found = [each for each in names if form(each) == name]
         if len(found) > 1:
@@ -68,7 +83,7 @@ def one(name: str, names: Collection[str]) -> str:
 
 
 def described(names: Collection[str], most: int = 30) -> str:
-    """Briefly, and in a form that can be typed: numbered columns in a row become a slice."""
+    """Lists columns in a short form that can be typed: numbered columns in a row become a slice."""
     items: list[str] = []
     for name in names:
         array, slash, member = name.rpartition("/")

@@ -15,6 +15,7 @@ from sirl_desktop.exchange.trajectories.columns.choosing import (
     leaf,
     numbered,
 )
+from sirl_desktop.exchange.trajectories.columns.pose_names import is_rate
 from sirl_desktop.exchange.trajectories.options import Doubt
 
 _POSITION = re.compile(r"[._](pos|position|angle)$|^(pos|position|angle)[._]")
@@ -22,15 +23,17 @@ _NUMBERED_JOINT = re.compile(r"(q|j|theta|joint|joint_pos|joint_position|joint_a
 _JOINT_ARRAYS = {"joints", "q", "qpos", "joint_pos", "joint_positions", "joint_angles"}
 
 
-def bind_joints(typed: str, names: Collection[str], links: Sequence[Link]) -> dict[str, str]:
-    """Columns by joint name, from the base outwards."""
+def bind_joints(
+    typed: str, names: Collection[str], links: Sequence[Link], model_format: str
+) -> dict[str, str]:
+    """The column that drives each joint, by the joint's name, from the base outwards."""
     if "=" in typed:
         bound = dict(_pair(item, names, links) for item in typed.split(",") if item.strip())
     elif typed:
         chosen = choose(typed, names)
-        bound = _by_name(chosen.columns, links)
+        bound = joints_by_name(chosen.columns, links)
         if not bound:
-            bound = _in_order(chosen, links)
+            bound = _in_order(chosen, links, f"{model_format} model")
         elif strangers := [column for column in chosen.columns if column not in bound.values()]:
             raise Doubt(
                 f"The robot has no joint named like {listed(strangers)}. Its joints are "
@@ -39,7 +42,11 @@ def bind_joints(typed: str, names: Collection[str], links: Sequence[Link]) -> di
                 "JOINT=COLUMN,JOINT=COLUMN",
             )
     else:
-        bound = _evident(names, links)
+        bound = _evident([name for name in names if not is_rate(name)], links)
+    if rates := [column for column in bound.values() if is_rate(column)]:
+        raise SirlError(
+            f"By its name or unit, the column {rates[0]} is a rate or a force, not a joint's position."
+        )
     return {link.joint: bound[link.joint] for link in links if link.joint in bound}
 
 
@@ -64,13 +71,16 @@ def _pair(item: str, names: Collection[str], links: Sequence[Link]) -> tuple[str
     return joint, columns[0]
 
 
-def _by_name(columns: Collection[str], links: Sequence[Link]) -> dict[str, str]:
+def joints_by_name(columns: Collection[str], links: Sequence[Link], strict: bool = True) -> dict[str, str]:
+    """The columns that are named like joints, by joint. If `strict`, two for one joint raise a question."""
     bound = {}
     for link in moving(links):
         joint = folded(str(link.joint)).replace("/", "_")
-        exact = [column for column in columns if column == joint]
-        found = exact or [each for each in columns if joint in (leaf(each), _POSITION.sub("", leaf(each)))]
-        if len(found) > 1:
+        # MoveIt calls the parts of a planar joint JOINT/x, JOINT/y and JOINT/theta.
+        spellings = {joint, re.sub("_yaw$", "_theta", joint)}
+        exact = [column for column in columns if column.replace("/", "_") in spellings]
+        found = exact or [each for each in columns if spellings & {leaf(each), _POSITION.sub("", leaf(each))}]
+        if len(found) > 1 and strict:
             raise Doubt(
                 f"Which columns are the joints? {link.joint} could be {listed(found)}.", "joints", "COLUMNS"
             )
@@ -79,12 +89,12 @@ def _by_name(columns: Collection[str], links: Sequence[Link]) -> dict[str, str]:
     return bound
 
 
-def _in_order(chosen: Chosen, links: Sequence[Link]) -> dict[str, str]:
+def _in_order(chosen: Chosen, links: Sequence[Link], model: str = "robot") -> dict[str, str]:
     choices = (arm(links), [link for link in moving(links) if not link.mimic], moving(links))
     driven = next((each for each in choices if len(each) == len(chosen.columns)), None)
     if driven is None or not chosen.ordered:
         raise Doubt(
-            f"The robot's {len(arm(links))} arm joints are {_joints(arm(links))}. The {len(chosen.columns)} "
+            f"The {model}'s arm joints are {_joints(arm(links))}. The {len(chosen.columns)} "
             f"columns {listed(chosen.columns)} are named otherwise. Which drives which?",
             "joints",
             "and a column for each joint in that order, or with JOINT=COLUMN,JOINT=COLUMN",
@@ -93,8 +103,8 @@ def _in_order(chosen: Chosen, links: Sequence[Link]) -> dict[str, str]:
 
 
 def _evident(names: Collection[str], links: Sequence[Link]) -> dict[str, str]:
-    """Only names can make it evident. Seven columns are not joints because the robot has seven."""
-    if bound := _by_name([name for name in names if not name.startswith(("velocity/", "effort/"))], links):
+    """Finds the joints by the columns' names alone. That their number fits the robot proves nothing."""
+    if bound := joints_by_name(names, links):
         if missing := [link for link in arm(links) if link.joint not in bound]:
             raise Doubt(
                 f"No column is named like {_joints(missing)}. Which columns are the joints? "
@@ -103,6 +113,8 @@ def _evident(names: Collection[str], links: Sequence[Link]) -> dict[str, str]:
                 "COLUMNS",
             )
         return bound
+    if not arm(links):
+        return {}
     likely = [
         name
         for name in names

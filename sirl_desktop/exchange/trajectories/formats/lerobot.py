@@ -34,11 +34,13 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
         marks = landmarks(columns, options)
         recording = by_episode(source, file.stem, columns, marks, labels_of(source, columns, marks.episode))
         episodes += len(recording.ids)
-        short = done == len(files) and isinstance(total, int) and episodes < total
+        notes = []
+        if done == len(files) and isinstance(total, int) and episodes < total:
+            notes.append(f"{path.name} lists {total} episodes, and only {episodes} are there.")
         yield replace(
             recording,
             known={"time_unit": "s"} | ({"state": _STATE} if _STATE in arrays else {}),
-            notes=[f"{path.name} lists {total} episodes, and only {episodes} are there."] * short,
+            notes=notes,
         ).checked()
         progress(done / len(files))
 
@@ -55,16 +57,21 @@ def _info(path: Path) -> tuple[dict[str, Any], object]:
         ) from error
     if not version.startswith(("v2.", "v3.")):
         raise SirlError(f"{path.name} is a LeRobot {version} data set. Convert it to v2 or v3.")
-    # Older data sets have {"motors": [...]} in place of the list.
-    members = {
-        key: next(iter(each.values()), None) if isinstance(each, dict) else each
-        for key, each in names.items()
-    }
-    return members, info.get("total_episodes")
+    return {key: _members(each) for key, each in names.items()}, info.get("total_episodes")
+
+
+def _members(names: Any) -> list[str]:
+    """Data sets name an array's members as a list, a list of lists, {"motors": [...]} or {name: index}."""
+    if isinstance(names, dict):
+        indexed = all(isinstance(each, int) for each in names.values())
+        names = sorted(names, key=names.__getitem__) if indexed else list(names.values())
+    if isinstance(names, list):
+        return [name for each in names for name in _members(each)]
+    return [] if names is None else [str(names)]
 
 
 def _arrays(file: Path) -> dict[str, Any]:
-    """(rows,) and (rows, k), with NaN for what is missing."""
+    """The file's numbers as (rows,) and (rows, k) arrays, with NaN for what is missing."""
     try:
         with pq.ParquetFile(file) as parquet:
             wanted = [each.name for each in parquet.schema_arrow if _numeric(each.type)]

@@ -1,5 +1,6 @@
 """CSV and xlsx: one long table with an episode column, or a file or sheet for each trajectory."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,19 +11,24 @@ from learning.arrays import Floats
 from learning.errors import SirlError
 from learning.progress import Progress
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, MAX_VALUES, require_within
-from sirl_desktop.exchange.tables.files import read_tables
+from sirl_desktop.exchange.tables.files import TEXT_SUFFIXES, read_tables
 from sirl_desktop.exchange.tables.numbers import NUMBER, moment, not_a_number, numbers
 from sirl_desktop.exchange.tables.table import Batch, InputTable
+from sirl_desktop.exchange.trajectories.formats import pose_text
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.reading.episodes import Labels, by_episode, landmarks
 from sirl_desktop.exchange.trajectories.reading.recording import Recording
 
 
 def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> Iterator[Recording]:
+    # Numbers that are typed for the columns of a pose text mean their places, whatever its comments say.
+    by_number = bool(re.match(r"\d+($|[:,])", options.time or options.hand))
     found = [
         (table.sheet, _recording(table, name, options))
-        for table in read_tables(path, options.sheet, progress)
+        for table in read_tables(path, options.sheet, progress, comment_header=not by_number)
     ]
+    if path.suffix.lower() in TEXT_SUFFIXES:
+        found = [(sheet, pose_text.recognised(each, options)) for sheet, each in found]
     # A sheet of notes has few of the columns that the sheets of data have.
     largest = max((each for _, each in found), key=lambda each: each.starts[-1] * len(each.columns))
     usual = set(largest.columns)
@@ -31,7 +37,9 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
         f"Left out {each.source}, which has other columns." for sheet, each in found if sheet not in kept
     ]
     for sheet, each in kept.items():
-        yield replace(each, ids=each.ids if each.episode or len(kept) == 1 else [sheet], notes=notes)
+        yield replace(
+            each, ids=each.ids if each.episode or len(kept) == 1 else [sheet], notes=each.notes + notes
+        )
 
 
 def _recording(table: InputTable, name: str, options: ImportOptions) -> Recording:
@@ -65,12 +73,18 @@ def _recording(table: InputTable, name: str, options: ImportOptions) -> Recordin
             require_within(table.source, len(seen), MAX_TRAJECTORIES, "trajectories or more")
     columns = {column: np.concatenate(blocks.pop(column) or [np.empty(0)]) for column in list(blocks)}
     labels = Labels(np.concatenate(codes), list(seen)) if codes else None
+    known = table.known | ({"time_unit": "s"} if dated else {})
+    if "frame_rate" in known and not (options.time or options.rate):  # a capture may have skipped frames
+        if not 0 < (rate := float(known["frame_rate"])) < 1e6:
+            raise SirlError(f"{table.source} states no usable frame rate under its title.")
+        columns["time"], marks, known["time_unit"] = columns["frame"] / rate, marks._replace(time="time"), "s"
     recording = by_episode(table.source, name, columns, marks, labels).checked(bad_cells)
-    return replace(recording, known={"time_unit": "s"} if dated else {})
+    return replace(recording, known=known)
 
 
 def _labels(table: InputTable, batch: Batch, episode: tuple[str, ...]) -> Iterator[str]:
-    parts = [list(map(str.strip, batch.cells[column])) for column in episode]
+    # A no-break space, or two spaces, in a label must not make another trajectory of it.
+    parts = [[" ".join(cell.split()) for cell in batch.cells[column]] for column in episode]
     for column, cells in zip(episode, parts, strict=True):
         if "" in cells:
             row = batch.row_numbers[cells.index("")]

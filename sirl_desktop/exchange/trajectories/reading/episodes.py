@@ -23,6 +23,8 @@ STEP_NAMES = {"step", "steps", "step_index", "timestep", "time_step", "frame", "
 
 
 class Landmarks(NamedTuple):
+    """The columns that tell trajectories apart, and the one that holds the time."""
+
     episode: tuple[str, ...]
     time: str | None
 
@@ -50,7 +52,7 @@ def landmarks(names: Collection[str], options: ImportOptions) -> Landmarks:
 
 
 def labels_of(source: str, columns: dict[str, Floats], episode: tuple[str, ...]) -> Labels | None:
-    """From episode columns that hold numbers."""
+    """The trajectory of each row, from episode columns that hold numbers."""
     if not episode:
         return None
     keys = np.column_stack([columns[name] for name in episode])
@@ -66,7 +68,7 @@ def labels_of(source: str, columns: dict[str, Floats], episode: tuple[str, ...])
 def by_episode(
     source: str, name: str, columns: dict[str, Floats], marks: Landmarks, labels: Labels | None
 ) -> Recording:
-    """Without labels the rows are one trajectory, called `name`."""
+    """Sorts rows into trajectories. Without labels they are one trajectory, called `name`."""
     rows = len(next(iter(columns.values()), ()))
     if not rows:
         raise SirlError(f"{source} has no rows of numbers.")

@@ -63,7 +63,7 @@ def starts_of(lengths: Iterable[int]) -> Ints:
 
 
 def joined(pieces: Iterable[Recording]) -> Recording:
-    """Columns are matched by name. One that some piece lacks can be given no role."""
+    """Joins recordings, matching their columns by name. A column that one of them lacks can have no role."""
     parts, values, count, names = list[Recording](), 0, 0, dict[str, None]()
     for part in pieces:
         parts.append(part)

@@ -8,7 +8,7 @@ from pathlib import Path
 from learning.errors import SirlError
 from learning.extras import missing_extra
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, require_within
-from sirl_desktop.exchange.tables.files import TABLE_SUFFIXES
+from sirl_desktop.exchange.tables.files import TABLE_SUFFIXES, holds_numbers
 from sirl_desktop.exchange.tables.names import natural
 from sirl_desktop.exchange.trajectories import formats
 from sirl_desktop.exchange.trajectories.formats.arrays import PICKLE_ADVICE
@@ -19,12 +19,13 @@ from sirl_desktop.jobs.job import Progress, Report, ignore
 FORMATS = {
     **dict.fromkeys((".npy", ".npz"), "arrays"),
     **dict.fromkeys(TABLE_SUFFIXES, "tabular"),
-    **dict.fromkeys((".hdf5", ".h5"), "robomimic"),
-    **dict.fromkeys((".bag", ".mcap", ".db3"), "bags"),
+    **dict.fromkeys((".hdf5", ".h5"), "hdf5"),
+    ".mat": "matlab",
+    **dict.fromkeys((".bag", ".mcap", ".db3"), "bags.reader"),
 }
-_FOLDERS = {"meta/info.json": "lerobot", "metadata.yaml": "bags"}  # by the file that marks them
+_FOLDERS = {"meta/info.json": "lerobot", "metadata.yaml": "bags.reader"}  # by the file that marks them
 _PICKLES = (".pkl", ".pickle", ".p", ".pt", ".pth", ".joblib")
-_READABLE = "npy, npz, CSV, xlsx, robomimic HDF5, LeRobot folders and ROS bags can be read"
+_READABLE = "npy, npz, CSV, xlsx, pose text, HDF5, MATLAB files, LeRobot folders and ROS bags can be read"
 READING_SHARE = 0.8  # of an import's time
 
 
@@ -70,7 +71,10 @@ def _given(path: Path) -> list[tuple[Path, str]]:
         for folder in path.parents[:3]:
             if kind := _folder_kind(folder):
                 return [(folder, kind)]
-    if found := list(_within(path)) if path.is_dir() else []:
+    found = list(_within(path)) if path.is_dir() else []
+    # A .txt file is mostly a README or a log, so it counts only where it holds numbers and nothing else does.
+    others = [(each, kind) for each, kind in found if each.suffix.lower() != ".txt"]
+    if found := others or [(each, kind) for each, kind in found if holds_numbers(each)]:
         return found
     if pickles := [each for each in (path, *path.glob("*")) if each.suffix.lower() in _PICKLES]:
         raise SirlError(f"{pickles[0].name} {PICKLE_ADVICE}")
@@ -90,5 +94,5 @@ def _within(folder: Path, depth: int = 3) -> Iterator[tuple[Path, str]]:
             continue
         if path.is_dir() and depth:
             yield from _within(path, depth - 1)
-        elif path.is_file() and path.suffix.lower() in FORMATS.keys() - {".txt"}:  # that is mostly a README
+        elif path.is_file() and path.suffix.lower() in FORMATS:
             yield path, FORMATS[path.suffix.lower()]

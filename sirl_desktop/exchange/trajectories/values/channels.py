@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from learning.arrays import Floats, Ints
-from learning.errors import SirlError
-from learning.worlds.robots.anatomy import TURN, endless, into_limits
+from learning.worlds.robots.anatomy import TURN, endless, excess
 from learning.worlds.robots.loading import Robot
-from sirl_desktop.exchange.tables.names import listed, stated_unit
-from sirl_desktop.exchange.trajectories.columns.poses import PoseColumns
+from learning.worlds.scene import Link
+from sirl_desktop.exchange.tables.names import stated_unit
 from sirl_desktop.exchange.trajectories.columns.roles import Roles
-from sirl_desktop.exchange.trajectories.options import Doubt
 from sirl_desktop.exchange.trajectories.reading.recording import Recording
-from sirl_desktop.exchange.trajectories.values.units import Units
+from sirl_desktop.exchange.trajectories.values.poses import scene_poses
+from sirl_desktop.exchange.trajectories.values.units import SLACK, Units
+
+_NOTED_RADIANS, _NOTED_METRES = np.radians(1), 0.005  # beyond a limit; less is noise
 
 
 class Channel(NamedTuple):
@@ -32,25 +32,35 @@ def quaternion_names(owner: str) -> tuple[str, str, str, str]:
     return f"{owner}_qx", f"{owner}_qy", f"{owner}_qz", f"{owner}_qw"
 
 
-def channels(recording: Recording, roles: Roles, robot: Robot | None, units: Units) -> Iterator[Channel]:
+def positions_of(owner: str, channels: dict[str, Floats]) -> Floats:
+    """The (n, 3) positions of a hand, marker or object."""
+    return np.column_stack([channels[name] for name in position_names(owner)])
+
+
+def channels(
+    recording: Recording, roles: Roles, robot: Robot | None, units: Units, notes: list[str]
+) -> Iterator[Channel]:
     if robot:
         links = {roles.joints[link.joint]: link for link in robot.links if link.joint in roles.joints}
-        for column, values in units.joints(links).items():
+        for column, values in units.joints(links, notes).items():
             link, sliding = links[column], links[column].motion == "prismatic"
             if not sliding:
-                values = _unwrapped(values, recording.starts) if endless(link) else into_limits(link, values)
+                values = (
+                    _unwrapped(values, recording.starts)
+                    if endless(link)
+                    else _into_limits(link, values, recording.starts)
+                )
+            _note_excess(link, values, recording, notes)
             yield Channel(str(link.joint), "m" if sliding else "rad", values)
     else:
         yield from (Channel(column, "rad", units.radians(column)) for column in roles.joints)
-    for owner, pose in roles.poses.items():
-        for name, column in zip(position_names(owner), pose.position, strict=True):
-            yield Channel(name, "m", units.metres(column))
-        if pose.rotation:
-            turns = _continuous(_quaternions(recording, owner, pose, units), recording.starts)
-            yield from (
-                Channel(name, "", values)
-                for name, values in zip(quaternion_names(owner), turns.T, strict=True)
-            )
+    for owner, (positions, quaternions) in scene_poses(recording, roles, units, notes).items():
+        for name, values in zip(position_names(owner), positions.T, strict=True):
+            yield Channel(name, "m", values)
+        if quaternions is not None:
+            turns = _continuous(quaternions, recording.starts)
+            for name, values in zip(quaternion_names(owner), turns.T, strict=True):
+                yield Channel(name, "", values)
     yield from (
         Channel(column, stated_unit(column) or "", recording.values(column)) for column in roles.others
     )
@@ -68,35 +78,35 @@ def _unwrapped(angles: Floats, starts: Ints) -> Floats:
     return np.asarray(angles - TURN * (turns + _running_total(np.round(np.diff(angles) / TURN), starts)))
 
 
+def _into_limits(link: Link, angles: Floats, starts: Ints) -> Floats:
+    """Moves angles by whole turns where that brings a whole trajectory within the joint's limits.
+
+    A single step is never moved by itself, since that would invent a turn.
+    """
+    firsts, lengths, middle = starts[:-1], np.diff(starts), np.mean(link.limits or 0)
+    best, least = angles, np.maximum.reduceat(excess(link, angles), firsts)
+    for candidate in (angles, _unwrapped(angles, starts)):
+        centres = (np.maximum.reduceat(candidate, firsts) + np.minimum.reduceat(candidate, firsts)) / 2
+        moved = candidate - TURN * np.repeat(np.round((centres - middle) / TURN), lengths)
+        beyond = np.maximum.reduceat(excess(link, moved), firsts)
+        better = (beyond < least) & ((beyond <= SLACK) | (least - beyond > np.pi / 2))
+        best, least = np.where(np.repeat(better, lengths), moved, best), np.where(better, beyond, least)
+    return best
+
+
+def _note_excess(link: Link, values: Floats, recording: Recording, notes: list[str]) -> None:
+    beyond, sliding = excess(link, values), link.motion == "prismatic"
+    if sliding or not endless(link):
+        worst, outside = int(beyond.argmax()), beyond > (_NOTED_METRES if sliding else _NOTED_RADIANS)
+        if outside.any():
+            amount = f"{1000 * beyond[worst]:,.0f} mm" if sliding else f"{np.degrees(beyond[worst]):.0f}°"
+            notes.append(
+                f"Joint {link.joint} is outside its limits in {outside.sum():,} of {len(values):,} steps, "
+                f"by up to {amount} ({recording.place(worst)}). Check the robot and the units."
+            )
+
+
 def _continuous(quaternions: Floats, starts: Ints) -> Floats:
-    """q and -q are one orientation, but a line between them passes through zero."""
+    """Removes changes of sign. q and -q are one orientation, but a line between them passes through zero."""
     flips = ((quaternions[1:] * quaternions[:-1]).sum(axis=1) < 0).astype(np.int64)
     return np.asarray(quaternions * (1 - 2 * (_running_total(flips, starts) % 2))[:, None])
-
-
-def _quaternions(recording: Recording, owner: str, pose: PoseColumns, units: Units) -> Floats:
-    """(rows, 4) of unit length, as x, y, z, w."""
-    if len(pose.rotation) == 3:
-        if not (convention := pose.convention or units.said("rotation")):
-            raise Doubt(
-                f"Are {listed(pose.rotation)} roll, pitch and yaw, or a rotation vector?",
-                "rotation",
-                "rpy or rotvec",
-            )
-        angles = np.column_stack([units.radians(column) for column in pose.rotation])
-        turns = Rotation.from_euler("xyz", angles) if convention == "rpy" else Rotation.from_rotvec(angles)
-        return np.asarray(turns.as_quat())
-    values = np.column_stack([recording.values(column) for column in pose.rotation])
-    lengths = np.linalg.norm(values, axis=1, keepdims=True)
-    if (wrong := np.abs(lengths[:, 0] - 1) > 0.05).any():
-        raise SirlError(
-            f"{recording.place(int(wrong.argmax()))}: the columns {listed(pose.rotation)} have length "
-            f"{lengths[wrong.argmax(), 0]:.3g}, so they are not a quaternion of the {owner}. Are they joints?"
-        )
-    if not (order := pose.convention or units.said("quaternion_order")):
-        raise Doubt(
-            f"Is w the first or the last of the {owner}'s quaternion, {listed(pose.rotation)}?",
-            "quaternion_order",
-            "wxyz or xyzw",
-        )
-    return np.asarray(values[:, [order.index(axis) for axis in "xyzw"]] / lengths)

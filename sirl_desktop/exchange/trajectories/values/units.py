@@ -6,7 +6,7 @@ import numpy as np
 
 from learning.arrays import Floats
 from learning.errors import SirlError
-from learning.worlds.robots.anatomy import TURN, excess, into_limits
+from learning.worlds.robots.anatomy import TURN, excess
 from learning.worlds.scene import Link
 from sirl_desktop.exchange.tables.names import listed, stated_unit
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
@@ -18,16 +18,23 @@ _FACTORS = {
     "time_unit": {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9},
 }
 _REACH = 4.0  # m; no arm reaches further, and no movement in cm stays this close to the origin
-_SLACK = 0.1  # rad; real joints pass their URDF's limits by a little
+SLACK = 0.1  # rad; real joints pass their URDF's limits by a little
+
+
+def _excess_within_a_turn(link: Link, angles: Floats) -> Floats:
+    """How far each angle lies beyond the joint's limits, if whole turns do not count."""
+    return excess(link, angles - TURN * np.round((angles - np.mean(link.limits or 0)) / TURN))
 
 
 class Units:
     def __init__(self, recording: Recording, options: ImportOptions) -> None:
-        self._recording, self._options = recording, options
+        self._recording, self.options = recording, options
+        self.life_size = False  # whether a figure has the size of a person in metres
         self.assumed: dict[str, str] = {}  # by option
 
     def said(self, option: str) -> str:
-        return str(getattr(self._options, option) or self._recording.known.get(option, ""))
+        """What the researcher said or, failing that, what the format settles."""
+        return str(getattr(self.options, option) or self._recording.known.get(option, ""))
 
     def _unit(self, option: str, column: str) -> str:
         """A column's own name outranks what is said of all columns."""
@@ -42,7 +49,7 @@ class Units:
 
     def metres(self, column: str) -> Floats:
         values, unit = self._converted("length_unit", column)
-        if not unit and (reach := np.abs(values).max()) > _REACH:
+        if not unit and not self.life_size and (reach := np.abs(values).max()) > _REACH:
             raise Doubt(
                 f"Column {column} reaches {reach:.4g}. Is that m, cm or mm?", "length_unit", "m, cm or mm"
             )
@@ -52,20 +59,21 @@ class Units:
         values, unit = self._converted("angle_unit", column)
         if unit == "percent":
             raise SirlError(f"Column {column} is no joint of a robot, so percent of its range means nothing.")
-        if not unit and np.abs(values).max() > TURN + _SLACK:
+        if not unit and np.abs(values).max() > TURN + SLACK:
             raise self._which_angle(f"Column {column} reaches {np.abs(values).max():.4g}.")
         return values
 
-    def joints(self, columns: Mapping[str, Link]) -> dict[str, Floats]:
-        """By column, in rad or m. The joints with limits show whether the unit can be right."""
+    def joints(self, columns: Mapping[str, Link], notes: list[str]) -> dict[str, Floats]:
+        """Each column's values in rad or m. The joints with limits show whether the unit can be right."""
         limited = {name: link for name, link in columns.items() if link.limits and link.motion != "prismatic"}
         values = {name: self._joint(name, link, bool(limited)) for name, link in columns.items()}
+        self._count_from_middle(values, limited, notes)
         units = {self._unit("angle_unit", name) for name in limited}
         largest = max((np.abs(values[name]).max() for name in limited), default=0)
         for name, link in limited.items():
             lower, upper = np.array(link.limits)
             far = np.abs(values[name]).max() > max(-lower, upper) + TURN
-            beyond = (excess(link, into_limits(link, values[name])) > _SLACK).mean()
+            beyond = (_excess_within_a_turn(link, values[name]) > SLACK).mean()
             # Radians that are read as degrees leave the whole robot within a few degrees of zero.
             if far or (beyond > 0.05 and "" in units) or (beyond > 0.5 and largest < np.radians(TURN)):
                 raw = self._recording.values(name)
@@ -75,6 +83,28 @@ class Units:
                     f"{np.degrees(upper):.0f}°). Check the robot and the columns' order."
                 )
         return values
+
+    def _count_from_middle(
+        self, values: dict[str, Floats], links: Mapping[str, Link], notes: list[str]
+    ) -> None:
+        """LeRobot names its joints JOINT.pos, and counts their degrees from the middle of their range."""
+        middles = {
+            name: np.mean(link.limits or 0)
+            for name, link in links.items()
+            if name.endswith(".pos")
+            and not name.endswith("gripper.pos")
+            and self._unit("angle_unit", name) == "deg"
+        }
+        if not any(abs(middle) > 1e-3 for middle in middles.values()):
+            return
+        # Some arms from other makers report plain degrees under the same names. Only the limits can tell.
+        centred = max(excess(links[name], values[name] + middle).max() for name, middle in middles.items())
+        plain = max(excess(links[name], values[name]).max() for name in middles)
+        if plain <= SLACK < centred:
+            notes.append("Degrees count from each joint's zero. From its middle they would pass its limits.")
+        else:
+            values |= {name: values[name] + middle for name, middle in middles.items()}
+            notes.append("Degrees count from the middle of each joint's range, as LeRobot has them.")
 
     def _joint(self, column: str, link: Link, checked_by_limits: bool) -> Floats:
         # As LeRobot has it: an arm joint runs from -100 to 100, and a gripper from 0, also beside degrees.
@@ -108,10 +138,10 @@ class Units:
         )
 
     def seconds(self) -> Floats | None:
-        """(rows,) since each trajectory's start."""
+        """The (rows,) seconds since each trajectory's start, or None without a time or a rate."""
         recording, lengths = self._recording, np.diff(self._recording.starts)
         firsts = np.repeat(recording.starts[:-1], lengths)
-        if recording.time and self._options.rate:
+        if recording.time and self.options.rate:
             raise SirlError(
                 f"The column {recording.time} holds the time. Drop the rate, or set time to none."
             )

@@ -26,8 +26,8 @@ _BYTES_AT_ONCE = 2**16
 
 @contextmanager
 def limited_unpacking(bag: Path) -> Iterator[None]:
-    """The library's own decompressors are replaced meanwhile, in the whole process."""
-    # It unpacks a compressed ROS 2 file to disk, whole, before it looks inside.
+    """Replaces the library's decompressors, in the whole process, by ones that stop at the limit."""
+    # The library unpacks a compressed ROS 2 file to disk, whole, before it looks inside.
     for packed in bag.glob("*.zstd") if bag.is_dir() else ():
         for _ in _pieces(packed.name, zstd.open(packed), limits.MAX_BYTES):
             pass
