@@ -118,8 +118,15 @@ def _numeric(row: Row) -> list[str]:
     return [cell.strip() for cell in row if NUMBER.fullmatch(cell)]
 
 
-def _only_numbers(row: Row) -> bool:
-    return 1 < len(_numeric(row)) == _filled(row)
+def _is_data_like(row: Row, data: Row) -> bool:
+    """Whether a row has several numbers, and words only where a row of data has them too."""
+    if len(row) != len(data) or len(_numeric(row)) < 2:
+        return False
+    return all(
+        NUMBER.fullmatch(cell) or not cell.strip()
+        for cell, below in zip(row, data, strict=True)
+        if NUMBER.fullmatch(below)
+    )
 
 
 def _unit(cell: str) -> str:
@@ -140,9 +147,7 @@ def _heading(rows: list[Row]) -> tuple[Row, list[str], int]:
         if not _numeric(rows[at]) and _filled(rows[at]) > max(map(_filled, rows[:at])):
             first = at + 1
     # The first rows of data may be mostly empty, as where a sensor starts late.
-    while (
-        1 < first < len(rows) and len(rows[first - 1]) == len(rows[first]) and _only_numbers(rows[first - 1])
-    ):
+    while 1 < first < len(rows) and _is_data_like(rows[first - 1], rows[first]):
         first -= 1
     above, units = rows[:first], list[str]()
     if len(above) > 1 and 2 * sum(map(_is_unit, above[-1])) > _filled(above[-1]):

@@ -1,5 +1,6 @@
 """What the researcher says about their files. The command line and the wizard fill in the same record."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from learning.errors import SirlError
+from sirl_desktop.exchange.tables.names import folded
 
 # These decide what is read and where one trajectory ends; the rest only how it is understood.
 READING = ("trajectories", "episode", "time", "sheet", "topic", "publisher", "axes", "markers", "features")
@@ -69,6 +71,11 @@ class ImportOptions(BaseModel):
             first = error.errors()[0]
             rule = first["msg"].removeprefix("Input ")
             raise SirlError(f"{flag(str(first['loc'][0]))} {rule}, not {first['input']!r}.") from error
+
+    def names_array(self, key: str) -> bool:
+        """Whether the columns that are typed for the robot, the hand or the markers are in this array."""
+        items = re.split(r"[,;=]", ",".join([self.joints, self.hand, self.base, self.markers]))
+        return bool(key) and any(f"{folded(item)}/".startswith(f"{folded(key)}/") for item in items)
 
     def command(self, study: Path) -> str:
         """The `sirl new` command with these options."""

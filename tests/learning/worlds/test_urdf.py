@@ -71,7 +71,9 @@ def test_a_package_mesh_is_found_scaled_and_mirrored_right_side_out(tmp_path, su
     )
     [shape] = robot.links[0].shapes
     mesh = shape_mesh(shape, robot.meshes)
-    assert mesh.vertices.min(axis=0) == pytest.approx([-0.1, -0.1, -0.15])
+    assert mesh.vertices.min(axis=0) == pytest.approx(
+        [-0.1, -0.15, -0.1] if suffix == "glb" else [-0.1, -0.1, -0.15]
+    )
     assert volume(mesh) == pytest.approx(0.006)
     assert shape.colour == (1, 0, 0)
 

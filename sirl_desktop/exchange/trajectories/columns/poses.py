@@ -10,6 +10,7 @@ from sirl_desktop.exchange.trajectories.columns.pose_names import (
     PoseColumns,
     families,
     is_no_length,
+    is_rate,
     poses_among,
     stem_and_axis,
 )
@@ -27,8 +28,10 @@ def typed_pose(owner: str, typed: str, names: Collection[str]) -> PoseColumns:
     if "=" in typed:
         return _by_part(owner, typed, names)
     columns, ordered, spelled_out = choose(typed, names)
-    if not spelled_out and len(found := poses_among(columns)) == 1 and len(columns) > 7:
-        return next(iter(found.values()))  # a pattern also took in velocities or the like
+    if not spelled_out and len(found := poses_among(columns)) == 1:
+        [pose] = found.values()
+        if all(is_rate(each) for each in columns if each not in pose.columns):  # a pattern took those in too
+            return pose
     if len(columns) not in (2, 3, 4, 6, 7):
         raise SirlError(
             f"The {owner} needs 3 columns for a position, or 2 on the ground, then optionally a yaw, three "

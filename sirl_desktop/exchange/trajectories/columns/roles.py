@@ -158,6 +158,8 @@ def _assign_to_markers(roles: Roles, recording: Recording, options: ImportOption
         roles.markers = found
     elif options.markers:
         roles.markers = typed_markers(options.markers, names)
+    elif not roles.hands and "pose" in recording.known:  # the only one in the files
+        roles.hands = typed_hands(recording.known["pose"], names)
     elif not roles.hands:
         if options.joints or only_joints(free) or ("angle_unit" in recording.known and not poses_among(free)):
             raise Doubt(

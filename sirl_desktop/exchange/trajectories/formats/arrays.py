@@ -47,8 +47,7 @@ def recording_of(source: str, name: str, arrays: dict[str, Any], options: Import
     arrays = {key: array for key, array in arrays.items() if array.dtype.kind in "fiub" and array.ndim}
     if not arrays or not all(array.size for array in arrays.values()):
         raise SirlError(f"{source} holds no numbers, or an empty array.")
-    typed = folded(" ".join([options.joints, options.hand, options.base, options.markers]))
-    named = [array for key, array in arrays.items() if key and folded(key) in typed]
+    named = [array for key, array in arrays.items() if options.names_array(key)]
     main = max(named or arrays.values(), key=lambda array: (array.ndim >= 3, array.size))
     # Three columns cannot be several markers, so with markers such an array is (steps, markers, 3).
     stacked = main.ndim >= 3 and not (options.markers and main.shape[2:] == (3,))

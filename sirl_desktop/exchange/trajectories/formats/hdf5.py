@@ -42,6 +42,7 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
                     "joints": f"{_ALOHA}/0:6,{_ALOHA}/7:13" if two_arms else _ALOHA,
                     "rate": str(_ALOHA_RATE),
                 }
+                options = options.model_copy(update={"joints": options.joints or _ALOHA})
                 if not options.rate:
                     notes = [f"The layout is ALOHA's. Without a time, its usual {_ALOHA_RATE} Hz is assumed."]
             for recording in recordings(path.name, name, arrays, options, progress):

@@ -11,7 +11,7 @@ import numpy as np
 from learning.errors import SirlError
 from learning.progress import Progress
 from sirl_desktop.exchange.limits import MAX_COLUMNS, MAX_TRAJECTORIES, MAX_VALUES, require_within
-from sirl_desktop.exchange.tables.names import folded, natural
+from sirl_desktop.exchange.tables.names import natural
 from sirl_desktop.exchange.trajectories.formats.arrays import named_columns, recording_of
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.reading.episodes import by_episode, landmarks
@@ -83,8 +83,7 @@ def _tabular(arrays: Mapping[str, Any]) -> dict[str, Any]:
 
 def _by_step(arrays: dict[str, Any], options: ImportOptions) -> dict[str, Any]:
     """The arrays of one trajectory that have a row for each step. There is often one action fewer."""
-    typed = folded(" ".join([options.joints, options.hand, options.base, options.markers]))
-    named = [array for path, array in arrays.items() if folded(path) in typed]
+    named = [array for path, array in arrays.items() if options.names_array(path)]
     lengths = Counter(len(array) for array in named or arrays.values() if len(array) > 1) or Counter([1])
     steps = max(lengths, key=lambda length: (lengths[length + 1] == 0, lengths[length], length))
     return {

@@ -46,6 +46,8 @@ def _found(places: dict[str, Floats]) -> tuple[Bone, ...]:
     offers: dict[str, tuple[float, str]] = {name: (np.inf, "") for name in places if name != newest}
     while offers:
         for name, (cheapest, _) in offers.items():
+            if name.endswith("head") and _ARM.search(newest) and "shoulder" not in newest:
+                continue
             lengths = np.linalg.norm(places[name] - places[newest], axis=1)
             cost = lengths.std() + _LENGTH_COST * lengths.mean()
             if cost < cheapest and lengths.std() <= _MOST_STRETCH * lengths.mean():

@@ -59,6 +59,8 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
     for key, values in world_poses(streams, poses, steps).items():
         columns |= {f"{key}/{part}": column for part, column in zip(POSE_PARTS, values.T, strict=True)}
     known = dict(_KNOWN)
+    if len(poses) == 1:
+        known["pose"] = next(iter(poses))
     odometry = [column_name(topic) for topic, kind in topics.items() if kind == "odometry"]
     if len(odometry) == 1:
         known["base"] = odometry[0]

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from learning.arrays import Floats, Ints
+from learning.arrays import Bools, Floats, Ints
 from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.trajectories.formats.bags.messages import Stream
 from sirl_desktop.exchange.trajectories.options import Doubt
 
 _LONGEST_GAP = 1.0  # s; across a longer silence a value holds, and is not interpolated
 _JUMP = 0.05  # rad or m; a joint that goes this far and comes straight back was not moved
+_FEWEST_JUMPS = 3
 _MOVING, _ALL = "moving", "all"
 
 
@@ -81,7 +82,7 @@ def joint_series(
         parts = [Series(times[each][kept[each]], each.values[kept[each], place]) for each, place in held]
         order = np.argsort(np.concatenate([part.times for part in parts]), kind="stable")
         values = np.concatenate([part.values for part in parts])[order]
-        if len(jumps := _jumps(values)) < 3:
+        if len(jumps := _jumps(values)) < _FEWEST_JUMPS:
             continue
         names = sorted({each.publisher for each, _ in held if each.publisher})
         seen, counts = np.unique(values[np.concatenate([jumps - 1, jumps])], return_counts=True)
@@ -91,7 +92,7 @@ def joint_series(
                 kept[each] &= each.publisher == publisher
         elif publisher == _MOVING and rests:
             for each, place in held:
-                kept[each] &= each.values[:, place] != seen[counts.argmax()]
+                kept[each] &= ~_resting(each.values, each.values[:, place] == seen[counts.argmax()])
         else:
             answers = [*(names if len(names) > 1 else []), *([_MOVING] if rests else [])]
             resting = f" One of them keeps it at {seen[counts.argmax()]:g}." if rests else ""
@@ -110,6 +111,14 @@ def joint_series(
         for column, held in holders.items()
     }
     return {column: each for column, each in series.items() if len(each.times)}
+
+
+def _resting(values: Floats, suspects: Bools) -> Bools:
+    """Which of (messages, columns) values are the one that the suspects keep repeating."""
+    rows, counts = np.unique(values[suspects], axis=0, return_counts=True)
+    if counts.max(initial=0) < _FEWEST_JUMPS:
+        return np.zeros(len(values), bool)
+    return np.asarray(np.isclose(values, rows[counts.argmax()], 0, 0, equal_nan=True).all(axis=1))
 
 
 def _jumps(values: Floats) -> Ints:
