@@ -147,3 +147,14 @@ def test_a_session_drawn_from_its_uuid_resumes_and_a_fingerprint_keeps_its_perso
     assert shown[:4] == [(2, 5, 4), (7, 0, 3), (1, 3, 2), (0, 3, 3)]
     with pytest.raises(SirlError, match="holds an export of pilot sessions"):
         export(study.folder, shutil.copytree(later / "export", tmp_path / "out"))
+
+
+def test_a_version_3_pool_has_its_figure_its_camera_and_its_hash():
+    pool = read_pool(Path(__file__).parent / "version-3" / "pool")
+    assert (list(pool.points)[:2], len(pool.scene.bones), pool.scene.camera) == (
+        ["hips", "head"],
+        9,
+        "following",
+    )
+    assert pool.trajectories[0][-1, pool.points["head"]] == pytest.approx([5, 0, 1.7])
+    assert pool_hash(pool).startswith("77512f65d5eb8b7e")
