@@ -107,7 +107,7 @@ def test_an_earlier_script_keeps_its_scene_and_a_broken_one_still_opens(study):
     assert box_of(study.pool, "crate").mean(axis=0) == pytest.approx([2, 0, 0])
     study.script_path.write_text("[[object")
     with Study(study.folder) as again:
-        assert len(again.pool) == 4
+        assert len(again.stored_pool) == 4
 
 
 @pytest.mark.parametrize(
