@@ -136,7 +136,9 @@ def _timing(paths: Paths) -> Iterator[Measure]:
             "smoothness", "logarithm of the jerk", "", np.log1p(jerk / np.maximum(length, 1e-6) ** 2), rough
         )
         route = along_the_way(path, np.linspace(0, 1, min(path.shape[1], 40)))
-        wobble = _length(np.diff(route, 4, axis=1)).mean(axis=1)
+        # What a polynomial of the fifth degree leaves over is wobble, not the sweep of the path.
+        sweeps = np.linalg.qr(np.vander(np.linspace(-1, 1, route.shape[1]), 6)).Q
+        wobble = _length(route - sweeps @ (sweeps.T @ route)).mean(axis=1)
         yield Measure("smoothness", "wobble of the path", "mm", 1000 * wobble, rough)
         headings = _unit(np.diff(route, axis=1))
         turning = np.degrees(np.arccos(np.clip((headings[:, 1:] * headings[:, :-1]).sum(axis=-1), -1, 1)))

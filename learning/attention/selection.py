@@ -8,7 +8,7 @@ import numpy as np
 
 from learning.arrays import Bools, Floats, Ints
 from learning.attention.choice_model import fit_parameters, log_gains, squared_gaps, usual_parameters
-from learning.attention.descriptors import Measure
+from learning.attention.descriptors import Measure, Precedence
 from learning.checks import seeded
 from learning.evaluation.splits import similarity_folds
 
@@ -87,8 +87,9 @@ class Selector:
             self._ranked[base] = [others[each] for each in np.argsort(-fits, kind="stable")]
         return self._ranked[base]
 
-    def _best_addition(self, base: Chosen) -> Chosen:
-        return max((base | {each} for each in self._ranking(base)[:_SHORTLIST]), key=self.score, default=base)
+    def _best_addition(self, base: Chosen, offered: Chosen) -> Chosen:
+        shortlist = [each for each in self._ranking(base) if each in offered][:_SHORTLIST]
+        return max((base | {each} for each in shortlist), key=self.score, default=base)
 
     def _without(self, chosen: Chosen, descriptor: str) -> Chosen:
         return frozenset(each for each in chosen if self.measures[each].descriptor != descriptor)
@@ -101,17 +102,29 @@ class Selector:
             chosen = rest
         return chosen
 
-    @cached_property
-    def chosen(self) -> Chosen:
+    def _improved(self, chosen: Chosen, offered: Chosen) -> Chosen:
         """Adds, swaps and drops measures while that predicts held-out answers better."""
-        chosen, tried = Chosen(), set[Chosen]()
-        while chosen not in tried and len(self.training):
+        tried = set[Chosen]()
+        while chosen not in tried:
             tried.add(chosen)
-            grown = self._best_addition(chosen) if len(chosen) < _MOST_CHOSEN else chosen
+            grown = self._best_addition(chosen, offered) if len(chosen) < _MOST_CHOSEN else chosen
             if self.score(grown) - self.score(chosen) < self.margin(grown):
-                swaps = [self._best_addition(chosen - {each}) for each in sorted(chosen)]
+                swaps = [self._best_addition(chosen - {each}, offered) for each in sorted(chosen)]
                 grown = max([chosen, *swaps], key=self.score)
             chosen = self._pruned(grown)
+        return chosen
+
+    @cached_property
+    def chosen(self) -> Chosen:
+        """Plain measures are tried first, because an overall shape can stand in for several of them."""
+        if not len(self.training):
+            return Chosen()
+        everything = Chosen(range(len(self.measures)))
+        plain = Chosen(each for each in everything if self.measures[each].precedence != Precedence.GENERAL)
+        chosen = self._improved(Chosen(), plain)
+        general = self._improved(chosen, everything)
+        if self.score(general) - self.score(chosen) >= self.margin(general):
+            chosen = general
         for each in sorted(chosen):
             chosen = chosen - {each} | {self._plainest(chosen, each)}
         return chosen

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from learning import SirlError
 from learning.evaluation import (
@@ -8,6 +10,7 @@ from learning.evaluation import (
     preference_accuracy,
     triplet_accuracy,
 )
+from learning.evaluation.splits import query_numbers, similarity_folds
 
 
 @pytest.fixture
@@ -62,3 +65,23 @@ def test_tpa_needs_a_few_decided_answers(rng):
 def test_triplet_accuracy_worked_by_hand():
     # Right, wrong, and a draw between two pairs.
     assert triplet_accuracy([[0], [1], [5], [2]], [[0, 1, 2], [0, 2, 1], [0, 1, 3]]) == pytest.approx(1.5 / 3)
+
+
+@given(st.integers(1, 8), st.integers(0, 6), st.integers(0, 1000))
+def test_no_fold_tests_on_a_person_or_a_triplet_that_it_trained_on(count, shared, seed):
+    random = np.random.default_rng(seed)
+    common = random.permuted(np.tile(np.arange(9), (shared, 1)), axis=1)[:, :3]
+    own = [random.permuted(np.tile(np.arange(9), (8, 1)), axis=1)[:, :3] for _ in range(count)]
+    triplets = random.permuted(np.vstack([np.vstack([common, each]) for each in own]), axis=1)
+    people, scorable = np.repeat(np.arange(count), shared + 8), random.random(len(triplets)) < 0.8
+    folds = similarity_folds(triplets, people, scorable, 5, seed)
+    assert len(folds) == min(count, 5) or count == 1
+    for fold in folds:
+        trained, tested = ({frozenset(row) for row in triplets[rows].tolist()} for rows in fold[:2])
+        assert not trained & tested
+        assert scorable[fold.test].all()
+        assert count == 1 or not set(people[fold.train]) & set(people[fold.test])
+    tested = np.concatenate([fold.test for fold in folds])
+    assert len(set(tested)) == len(tested)
+    once = np.bincount(query_numbers(triplets))[query_numbers(triplets)] == 1
+    assert set(np.flatnonzero(once & scorable)) <= set(tested)

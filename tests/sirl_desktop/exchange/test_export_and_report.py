@@ -5,15 +5,18 @@ import numpy as np
 import openpyxl
 import pytest
 
+from sirl_desktop.exchange.answers.importer import import_answers
 from sirl_desktop.exchange.export import export
 from sirl_desktop.exchange.report import write_report
+from sirl_desktop.results.curve import train_with_curve
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.training import train
 from sirl_desktop.study.administration import set_excluded, set_notes
 from sirl_desktop.study.answers import used_answers
 from sirl_desktop.study.session.screens import Trial
 from sirl_desktop.study.session.start import start_session
-from sirl_desktop.study.simulation import simulate
+from sirl_desktop.study.simulation import play, simulate
+from sirl_desktop.study.withdrawal import withdraw
 
 TYPED = '=1+1, "größer"\n<script>alert(1)</script>'
 SCRIPT = """
@@ -136,3 +139,48 @@ def test_the_report_is_one_file_with_both_sets_of_statistics_and_the_script_chan
         assert words in html
     assert (figures / "tpa.pdf").read_bytes().startswith(b"%PDF")
     assert b"real participants" in (figures / "fpe.svg").read_bytes()
+
+
+def report_text(study, path, kind="real"):
+    write_report(study.folder, path, kind)
+    return " ".join(re.sub(r"<[^>]*>", " ", path.read_text(encoding="utf-8")).split())
+
+
+WORDED = """
+scenario = [{{ name = "height", text = "{}" }}]
+phase = [{{ kind = "consent", text = "May we?" }}, {{ kind = "preference", queries = {} }}]
+"""
+
+
+def test_the_report_describes_each_participant_by_what_they_were_given(make_study, tmp_path):
+    study = make_study(WORDED.format("Keep it **low**.", 8))
+    for name in ("P1", "P2", "P3"):
+        if name == "P3":
+            study.script_path.write_text(WORDED.format("Keep it very high.", 9))
+        play(start_session(study, name), study.pool, "typical", 0)
+    text = report_text(study, tmp_path / "report.html")
+    assert "height Keep it low. 2 height Keep it very high. 1" in text
+    assert "In 8 or 9 preference queries" in text
+    assert "no embedding was learned" in text
+    assert "SIRL-fast" not in text
+
+    (tmp_path / "more.csv").write_text("participant,preferred,other\nX,0,2\nX,3,4\nX,5,6")
+    import_answers(study.folder, tmp_path / "more.csv", "real", by_id=False)
+    text = report_text(study, tmp_path / "report.html")
+    assert "3 from 1 participant were collected elsewhere" in text
+    assert "describes the other 3 participants. " in text
+    assert "In 8 or 9 preference queries" in text
+    assert ("Version 2" in text, "Version 3" in text, "Removed" in text) == (True, False, False)
+
+
+def test_a_new_report_leaves_no_figure_of_someone_who_withdrew(make_study, tmp_path):
+    study = make_study(SCRIPT)
+    for name in ("P1", "P2"):
+        take_part(study, name)
+    train_with_curve(study.folder, Request())
+    figures = write_report(study.folder, tmp_path / "report.html")
+    assert (figures / "tpa-by-participants.svg").exists()
+    (figures / "mine.svg").write_text("the researcher's own")
+    withdraw(study, "P2")
+    write_report(study.folder, tmp_path / "report.html")
+    assert (list(figures.glob("*-by-participants.*")), (figures / "mine.svg").exists()) == ([], True)

@@ -7,6 +7,7 @@ from learning.errors import SirlError
 from sirl_desktop.results.inspection import Space, best_and_worst
 from sirl_desktop.results.overview import projected_seconds, read_overview
 from sirl_desktop.study.answers import used_answers
+from sirl_desktop.study.folder import Study
 from sirl_desktop.study.session.screens import Trial
 from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import simulate
@@ -49,6 +50,19 @@ def test_someone_who_always_presses_one_key_is_flagged_and_sets_the_pace(make_st
     [quality] = read_overview(study, "pilot").people
     assert {"favours a position", "very fast", "repeats at chance"} <= set(quality.flags)
     assert projected_seconds(study, session.script) == 95 * 0.5
+
+
+@pytest.mark.parametrize("later", [("lean", "speed"), ("pace", "tilt"), None])
+def test_people_are_judged_by_the_features_of_their_own_script(make_study, later):
+    text = """feature = [{{ name = "{0}", kind = "{1}" }}]
+    scenario = [{{ name = "s", text = "Go.", weights = {{ {0} = 1 }} }}]
+    phase = [{{ kind = "preference", queries = 30 }}]"""
+    study = make_study(text.format("pace", "speed"))
+    simulate(study.folder, 1, preset="exact")
+    study.script_path.write_text(text.format(*later) if later else "a mistake")
+    with Study(study.folder) as again:
+        [quality] = read_overview(again, "simulated").people
+    assert (quality.scenario, quality.flags) == ((30, 30), [])
 
 
 def test_neighbours_on_a_line():
