@@ -171,7 +171,7 @@ def _route(paths: Paths) -> Iterator[Measure]:
         side = np.sign(_leftward(_unit(chord[:, :2]), closest).round(4))
         yield Measure("side of passing", f"side of {name} (1 is left)", "", side, sides)
 
-    approach = "direction of approach"
+    approach, general = "direction of approach", Precedence.GENERAL
     for share, last in ((15, route[:, -1] - route[:, -4]), (5, route[:, -1] - route[:, -2])):
         over, direction = f"over the last {share}% of the way", _unit(last)
         descent = np.degrees(np.arcsin(np.clip(-direction[:, 2], -1, 1)))
@@ -181,10 +181,9 @@ def _route(paths: Paths) -> Iterator[Measure]:
             approach, f"descent {over}", "°", descent, ("a flatter approach", "an approach from above")
         )
         yield Measure(approach, f"turn to the left {over}", "°", heading, ("turning right", "turning left"))
-        yield Measure(approach, f"direction {over}", "", direction)
-        yield Measure(approach, f"level direction {over}", "", level)
+        yield Measure(approach, f"direction {over}", "", direction, precedence=general)
+        yield Measure(approach, f"level direction {over}", "", level, precedence=general)
 
-    general = Precedence.GENERAL
     yield Measure(
         "distance travelled", "path length", "m", length, ("a shorter way", "a longer way"), general
     )

@@ -158,3 +158,13 @@ def ask_model(
         print_json(trial.model_dump(mode="json"))
     else:
         print_table(trial_table(trial))
+
+
+@commands.command()
+def words() -> None:
+    """Print the participant window's fixed words, to paste into a script and translate."""
+    import tomlkit
+
+    from sirl_desktop.study.script.words import Words
+
+    typer.echo(tomlkit.dumps({"words": Words().model_dump()}), nl=False)

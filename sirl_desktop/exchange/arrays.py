@@ -7,23 +7,19 @@ import numpy as np
 
 from sirl_desktop.exchange.sheets import participant_names
 from sirl_desktop.results.cache import Cache
-from sirl_desktop.results.overview import Overview
-from sirl_desktop.results.request import Selection
-from sirl_desktop.results.snapshot import take_snapshot
 from sirl_desktop.study.answers import AnswerSet
-from sirl_desktop.study.folder import Study
 
 
-def write_arrays(folder: Path, study: Study, overview: Overview, share: bool) -> list[Path]:
-    files = {folder / f"{name}.npz": arrays for name, arrays in _arrays(study, overview, share).items()}
+def write_arrays(folder: Path, cache: Cache, share: bool) -> list[Path]:
+    files = {folder / f"{name}.npz": arrays for name, arrays in _arrays(cache, share).items()}
     for path, arrays in files.items():
         np.savez(path, allow_pickle=False, **arrays)
     return list(files)
 
 
-def _arrays(study: Study, overview: Overview, share: bool) -> dict[str, dict[str, Any]]:
-    snapshot = take_snapshot(study, Selection(kind=overview.kind), overview)
-    pool, names, used = snapshot.pool, participant_names(overview, share), overview.used
+def _arrays(cache: Cache, share: bool) -> dict[str, dict[str, Any]]:
+    overview = cache.snapshot.overview
+    pool, names, used = cache.snapshot.pool, participant_names(overview, share), overview.used
     if share:
         used = AnswerSet(sorted(used.entries, key=lambda entry: names[entry.session.uuid]))
     who = np.array([names[session.uuid] for session in used.sessions], str)
@@ -38,7 +34,6 @@ def _arrays(study: Study, overview: Overview, share: bool) -> dict[str, dict[str
         stimuli |= {"trajectories": pool.trajectories, "times": pool.times}
     if pool.features is not None:
         stimuli |= {"features": pool.features, "feature_names": pool.feature_names}
-    cache = Cache(study, snapshot)
     stored = {method: cache.latest_fit(method) for method in cache.trained_methods()}
     return {
         "answers": {

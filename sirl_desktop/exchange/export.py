@@ -15,8 +15,9 @@ from sirl_desktop.exchange.arrays import write_arrays
 from sirl_desktop.exchange.export_folder import Purpose, require_replaceable, write_manifest
 from sirl_desktop.exchange.sheets import Sheet, build_sheets
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.overview import read_overview
-from sirl_desktop.study.answers import elsewhere
+from sirl_desktop.results.cache import Cache
+from sirl_desktop.results.request import Selection
+from sirl_desktop.results.snapshot import Snapshot, take_snapshot
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.store.records import SessionKind
 
@@ -32,19 +33,18 @@ def export(
     target = Path(out).expanduser()
     with Study(folder) as study:
         with study.store.transaction(write=False):
-            overview = read_overview(study, kind)
+            snapshot = take_snapshot(study, Selection(kind=kind))
+            overview = snapshot.overview
             if not overview.people:
-                raise SirlError(elsewhere(study.store, kind))
+                raise SirlError(overview.without_answers)
             if share:
-                _require_unlinkable(study, kind)
+                _require_unlinkable(snapshot)
             sheets = build_sheets(study.store, overview, share)
             lossless = None if share else lossless_text(study.store, kind)
         purpose = Purpose.of(study.store.study_uuid, kind, share)
-        require_replaceable(
-            target, purpose, [f"{sheet.name}.csv" for sheet in sheets]
-        )  # before the long part
+        require_replaceable(target, purpose, [f"{sheet.name}.csv" for sheet in sheets])  # before the work
         with filling(target) as scratch, ThreadPoolExecutor(1) as beside:
-            written, arrays = [], beside.submit(write_arrays, scratch, study, overview, share)
+            written, arrays = [], beside.submit(write_arrays, scratch, Cache(study, snapshot), share)
             if lossless:
                 written.append(scratch / LOSSLESS_NAME)
                 written[-1].write_text(lossless, encoding="utf-8")
@@ -60,17 +60,15 @@ def export(
     return [target / path.name for path in written]
 
 
-def _require_unlinkable(study: Study, kind: SessionKind) -> None:
+def _require_unlinkable(snapshot: Snapshot) -> None:
     """Release 0.2.0 drew a person's queries from the seed and their ID, so with the seed they can be named.
 
     No export that keeps their answers can hide that. What can be done is to keep the seed out of the script.
     """
-    if kind == "simulated":
-        return
-    store = study.store
-    by_id = [each for each in store.sessions(kind) if each.draw_key != each.uuid and not each.from_table]
-    seeds = {store.script(each.script).seed for each in by_id}
-    if seeds and study.read_script().seed in seeds:
+    overview = snapshot.overview
+    by_id = [each for each in overview.sessions if each.draw_key != each.uuid and not each.from_table]
+    seeds = {overview.scripts[each.script].seed for each in by_id}
+    if overview.kind != "simulated" and snapshot.script.seed in seeds:
         raise SirlError(
             "Some sessions began under release 0.2.0, which drew each person's queries from the script's "
             "seed and their ID. Anyone with study.toml could tell whose answers are whose. Change `seed` in "

@@ -58,6 +58,7 @@ class Cache:
             methods=dict(methods),
             reward=find_reward(request.reward),
             sessions=[session.uuid for session in answers.sessions],
+            pooled=sum(session.is_pooled for session in answers.sessions),
             unfinished=sum(session.finished_at is None for session in answers.sessions),
             similarity_answers=len(answers.triplets),
             preference_answers=len(answers.pairs),

@@ -58,7 +58,9 @@ def compare(
 ) -> Comparisons:
     """`results` are the trainer's own. Without `may_test` there are figures, but no p-values."""
     scorer, thesis = trainer.scorer, trainer.request.is_thesis_comparison
-    given = Counter(entry.session.uuid for entry in trainer.snapshot.answers.entries)
+    given = Counter(
+        entry.session.uuid for entry in trainer.snapshot.answers.entries if not entry.session.is_pooled
+    )
     enough = sum(count >= FEWEST_ANSWERS for count in given.values()) >= FEWEST_FOR_TESTS
     may_test &= enough
     fpe = {each.method: each.fpe for each in results if each.fpe is not None}

@@ -34,6 +34,7 @@ class Origin(BaseModel):
     methods: dict[str, Method] = {}
     reward: Method | None = None
     sessions: list[str]
+    pooled: int = 0  # of those, how many hold votes that name no participant
     unfinished: int
     similarity_answers: int
     preference_answers: int
@@ -44,9 +45,16 @@ class Origin(BaseModel):
         answers = {"similarity": self.similarity_answers, "preference": self.preference_answers}
         given = " and ".join(f"{count:,} {kind}" for kind, count in answers.items() if count)
         return (
-            f"{sentence_case(self.request.selection.label)}: {counted(len(self.sessions), 'participant')}"
+            f"{sentence_case(self.request.selection.label)}: {self.who()}"
             f"{unfinished}, {given} {'answer' if sum(answers.values()) == 1 else 'answers'}"
         )
+
+    def who(self, noun: str = "participant") -> str:
+        """Such as "10 participants", or "an unknown number of voters"."""
+        people, crowd = counted(len(self.sessions) - self.pooled, noun), "an unknown number of voters"
+        if self.pooled:
+            return crowd if self.pooled == len(self.sessions) else f"{people} and {crowd}"
+        return people
 
     def method(self, name: str) -> Method:
         """A method as it was when it ran. Version 1 has no such record, and knew only built-in ones."""

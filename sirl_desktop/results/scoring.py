@@ -46,14 +46,17 @@ class Scorer:
 
     @classmethod
     def of(cls, answers: AnswerSet, request: Request) -> Self:
+        # Pooled votes may all be from the same people, so no session of them is new to another.
+        pooled = np.array([session.is_pooled for session in answers.sessions], bool)
+        person = np.where(pooled, pooled.argmax() if pooled.any() else 0, np.arange(len(pooled)))
         return cls(
             request,
             answers.triplets,
-            answers.people("similarity"),
+            person[answers.people("similarity")],
             answers.scorable("similarity"),
             answers.pairs,
             answers.ties,
-            answers.people("preference"),
+            person[answers.people("preference")],
             answers.scorable("preference"),
         )
 

@@ -19,10 +19,16 @@ from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.tables.numbers import number
 from sirl_desktop.exchange.tables.table import InputTable
 from sirl_desktop.study.folder import Study
-from sirl_desktop.study.store.records import DRAWN_AT_RANDOM, QueryKind, Role, SessionKind, participant_key
+from sirl_desktop.study.store.records import (
+    DRAWN_AT_RANDOM,
+    POOLED,
+    QueryKind,
+    Role,
+    SessionKind,
+    participant_key,
+)
 
 Row = dict[str, str]
-POOLED = "pooled-votes-"  # begins the ID of a session that holds votes which name no participant
 _POOLS = 10
 _ROLES: dict[str, Role] = {role: role for role in get_args(Role)} | {"": "main", "test": "main"}
 _GUARDED = re.compile(r"^'(?=\s*[-=+@])")  # the export's apostrophe, which keeps text from being a formula
@@ -93,7 +99,7 @@ def _read_table(table: InputTable, layout: Layout, reader: "_RowReader", answers
     if "participant" not in table.columns:
         answers.notes.append(
             f"The votes name no participant, so they are dealt by query into sessions {POOLED}01 to "
-            f"{POOLED}{_POOLS}. These are not people: ignore what results say of them as participants."
+            f"{POOLED}{_POOLS}. These are not people, and results treat them as one crowd."
         )
 
 

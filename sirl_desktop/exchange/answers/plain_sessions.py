@@ -9,7 +9,7 @@ from uuid import UUID, uuid5
 from learning.errors import SirlError
 from sirl_desktop import __version__
 from sirl_desktop.exchange.answers.people import clash, new_id
-from sirl_desktop.exchange.answers.plain_reader import POOLED, Given, PlainAnswers
+from sirl_desktop.exchange.answers.plain_reader import Given, PlainAnswers
 from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.study.answers import Entry, session_log
 from sirl_desktop.study.fingerprints import (
@@ -19,10 +19,11 @@ from sirl_desktop.study.fingerprints import (
     judgement,
     remembered,
 )
-from sirl_desktop.study.script.model import IMPORTED_TITLE, Script
+from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import MAX_QUERIES
 from sirl_desktop.study.store.records import (
     IMPORTED,
+    POOLED,
     Answer,
     Query,
     SessionKind,
@@ -140,7 +141,7 @@ def _script(script: Script, people: list[list[Given]]) -> Script:
             f"One participant has {max(counts.values()):,} answers of a kind; the limit is {MAX_QUERIES:,}."
         )
     phases = [
-        {"kind": asked, "title": IMPORTED_TITLE, "queries": count} for asked, count in counts.items() if count
+        {"kind": asked, "title": "Imported", "queries": count} for asked, count in counts.items() if count
     ]
     return Script.model_validate(script.model_dump() | {"phase": phases})
 

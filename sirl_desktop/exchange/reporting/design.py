@@ -29,7 +29,7 @@ def script_versions(overview: Overview) -> list[Version]:
     versions: list[Version] = []
     for session in sorted(overview.used.sessions, key=lambda each: each.started_at):
         script = overview.scripts[session.script]
-        if not script.is_imported:
+        if not session.from_table:
             if not any(each.script == script for each in versions):
                 versions.append(Version(script, []))
             next(each for each in versions if each.script == script).sessions.append(session)
@@ -91,7 +91,7 @@ def _scenario_table(overview: Overview) -> Table:
     counts = Counter[tuple[str, str, str]]()
     for session in overview.used.sessions:
         script = overview.scripts[session.script]
-        if session.scenario and script.is_imported:
+        if session.scenario and session.from_table:
             counts[session.scenario, "(imported; the wording is not known)", ""] += 1
         elif scenario := script.scenario_named(session.scenario):
             weights = ", ".join(f"{name} {weight:+g}" for name, weight in scenario.weights.items() if weight)

@@ -70,23 +70,22 @@ def _procedure(versions: Sequence[Version], pool: Pool, overview: Overview, anal
     origin, who = analysis.origin, _PARTICIPANT[overview.kind]
     answers = {"similarity": origin.similarity_answers, "preference": origin.preference_answers}
     given = listed(f"{count:,} {kind}" for kind, count in answers.items() if count)
-    sample = f"We analysed {given} answers from {counted(len(origin.sessions), who)}"
+    sample = f"We analysed {given} answers from {origin.who(who)}"
     if origin.unfinished:
         sample += f", {origin.unfinished} of whom did not finish"
     if excluded := sum(each.excluded is not None for each in overview.sessions):
         sample += f", after excluding {excluded}"
     sentences = [f"{sample}, with SIRL Desktop {origin.app_version}", *model_labels(overview)]
 
-    imported = [each for each in overview.used.entries if overview.scripts[each.session.script].is_imported]
+    imported = [each for each in overview.used.entries if each.session.from_table]
     if imported:
-        people = counted(len({each.session.uuid for each in imported}), who)
-        sentences.append(
-            f"Of these answers, {len(imported):,} from {people} were collected elsewhere and imported"
-        )
+        sentences.append(f"Of these answers, {len(imported):,} were collected elsewhere and imported")
     sentences.append(f"{plural(pool).capitalize()} came from a pool of {len(pool):,}")
     if versions:
         here = sum(len(each.sessions) for each in versions)
-        sentences += [f"What follows describes the other {counted(here, who)}"] if imported else []
+        sentences += (
+            [f"What follows describes the {counted(here, who)} who gave the others"] if imported else []
+        )
         sentences += _sessions(versions, pool, overview)
     return sentences
 

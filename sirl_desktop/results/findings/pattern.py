@@ -95,9 +95,11 @@ def agreements(snapshot: Snapshot) -> list[Agreement]:
     originals = {entry.query.uuid for entry in asked}
     entries = asked + [entry for entry in snapshot.repeats if entry.query.repeat_of in originals]
     triplets = np.array([entry.ordered for entry in entries])
+    # Two pooled votes on one triplet are most likely two people's.
+    voters = [each.answer.uuid if each.session.is_pooled else each.session.uuid for each in entries]
     query, person = (
         query_numbers(triplets),
-        np.unique([each.session.uuid for each in entries], return_inverse=True)[1],
+        np.unique(voters, return_inverse=True)[1],
     )
 
     def pairs_sharing(*columns: Ints) -> Floats:

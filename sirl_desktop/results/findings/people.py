@@ -1,7 +1,6 @@
 """Question 3: how do people differ, in what they attend to and in what they prefer?"""
 
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import cast
 
 import numpy as np
@@ -47,9 +46,15 @@ def find_people(
         )
         differ = gain > _DECISIVE if len(found) > 1 and len(scorer.judges) > 1 else None
     plain = _preference_measures(measures, found)
-    for person in scorer.choosers if plain else ():
-        people[person].prefers = _preferences(scorer, person, plain)
-    return People(differ=differ, people=people)
+    if plain and scorer.choosers:
+        for person, wishes in zip(scorer.choosers, _preferences(scorer, plain), strict=True):
+            people[person].prefers = wishes
+    named = [
+        each
+        for each, session in zip(people, trainer.snapshot.answers.sessions, strict=True)
+        if not session.is_pooled
+    ]
+    return People(differ=differ, people=named)
 
 
 def _fit_person(selector: Selector, found: list[Attended], own: Bools, person: Person) -> float:
@@ -96,14 +101,20 @@ def _preference_measures(measures: Sequence[Measure], found: list[Attended]) -> 
     return list(plain.values())
 
 
-def _preferences(scorer: Scorer, person: int, measures: list[Measure]) -> list[str]:
-    """The clear directions of a linear reward, corrected for the number of people and descriptors."""
-    pairs, ties, _ = scorer.preferences(person)
+def _preferences(scorer: Scorer, measures: list[Measure]) -> list[list[str]]:
+    """The clear directions of each chooser's linear reward, at a false discovery rate of 5% over them all."""
+    from scipy import stats
+
     values = np.hstack([each.standardised() for each in measures])
-    reward = cast(LinearReward, learning.fit_reward(values, pairs, ties))
-    scores = reward.weights / np.sqrt(np.diag(reward.covariance))
-    least = NormalDist().inv_cdf(1 - 0.025 / (len(measures) * len(scorer.choosers)))
-    strongest = np.argsort(-np.abs(reward.weights))
+    fitted = (learning.fit_reward(values, *scorer.preferences(person)[:2]) for person in scorer.choosers)
+    rewards = cast(list[LinearReward], list(fitted))
+    weights = np.array([each.weights for each in rewards])
+    scores = weights / np.sqrt([np.diag(each.covariance) for each in rewards])
+    clear = (
+        stats.false_discovery_control(2 * stats.norm.sf(np.abs(scores)), axis=None).reshape(scores.shape)
+        <= 0.05
+    )
     return [
-        measures[each].comparatives[int(scores[each] > 0)] for each in strongest if abs(scores[each]) > least
+        [measures[each].comparatives[int(own[each] > 0)] for each in np.argsort(-np.abs(own)) if named[each]]
+        for own, named in zip(weights, clear, strict=True)
     ]

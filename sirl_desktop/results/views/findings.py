@@ -39,7 +39,11 @@ def analysis_remarks(analysis: Analysis) -> list[str]:
     remarks = [f"{analysis.origin.label}."]
     if analysis.interim:
         remarks.append("Interim: fewer participants have finished than the script plans for.")
-    if not analysis.enough_for_tests:
+    if analysis.origin.pooled:
+        remarks.append(
+            "Votes that name no participant cannot speak of people in general, only of these voters."
+        )
+    elif not analysis.enough_for_tests:
         remarks.append(
             f"Too few participants to speak of people in general, which takes {FEWEST_FOR_TESTS}: "
             "the findings describe only those who took part."
@@ -172,7 +176,8 @@ def _attention_answer(attention: Attention) -> str:
         )
     else:
         sentences.append(
-            "That predicts held-out answers as well as the learner does, so nothing stays unexplained."
+            "That predicts held-out answers as well as the learner does, so none of what it found is "
+            "unexplained."
         )
     return " ".join(sentences)
 
@@ -265,8 +270,10 @@ def _people(findings: Findings) -> Section:
 def _people_answer(findings: Findings) -> str:
     people, sentences = findings.people.people, []
     weighted = [each for each in people if each.weights]
-    if len(people) == 1:
-        sentences.append("There is only one participant.")
+    if len(people) < 2:
+        sentences.append(
+            "There is only one participant." if people else "The votes do not say who gave them."
+        )
     elif findings.people.differ:
         leading = [max(each.weights, key=each.weights.__getitem__) for each in weighted]
         counts = [f"{name} for {leading.count(name)}" for name in findings.attended if name in leading]

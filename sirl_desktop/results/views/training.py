@@ -201,6 +201,10 @@ def recruiting_advice(results: Sequence[Result]) -> str:
     (low, high), people = result.accuracy.bounds, len(result.triplet_accuracy_by_session)
     half = 50 * (high - low)
     known = f"Held-out accuracy is known to within {half:.1f} points"
+    if result.origin.pooled:
+        return (
+            f"{known} for these voters. It takes named participants to say anything about people in general."
+        )
     if people < FEWEST_FOR_TESTS:
         return (
             f"{known} for {'this person' if people == 1 else f'these {people} people'}. "

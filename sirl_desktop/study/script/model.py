@@ -23,7 +23,6 @@ from sirl_desktop.study.script.phases import (
 from sirl_desktop.study.script.words import Words
 
 SCRIPT_VERSION = 1
-IMPORTED_TITLE = "Imported"
 
 
 class Scenario(ScriptSection):
@@ -88,11 +87,6 @@ class Script(PoolAdditions):
     @property
     def additions(self) -> PoolAdditions:
         return PoolAdditions(object=self.object, feature=self.feature)
-
-    @property
-    def is_imported(self) -> bool:
-        """Whether it is the stand-in for sessions from a table, of which only the answers are known."""
-        return all(isinstance(phase, QueryPhase) and phase.title == IMPORTED_TITLE for phase in self.phase)
 
     def scenario_named(self, name: str | None) -> Scenario | None:
         return next((scenario for scenario in self.scenario if scenario.name == name), None)

@@ -10,6 +10,7 @@ SessionKind = Literal["real", "pilot", "simulated"]
 QueryKind = Literal["similarity", "preference"]
 Role = Literal["practice", "main", "repeat", "catch"]
 Outcome = Literal["choice", "tie", "skip"]
+POOLED = "pooled-votes-"  # begins the ID of a session that holds votes which name no participant
 IMPORTED = "imported"  # how a query from a table was chosen; where its trajectories stood is not known
 # Nothing is known of how imported queries were drawn; the researcher vouches for them.
 DRAWN_AT_RANDOM = frozenset({"random", "shared", "fallback-random", IMPORTED})
@@ -68,6 +69,11 @@ class SessionRecord:
     def from_table(self) -> bool:
         """Whether it was imported from a plain table. Only those sessions have a UUID of version 5."""
         return self.uuid[_VERSION_DIGIT] == "5"
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether it holds a share of votes that name no participant, and so is not a person."""
+        return self.from_table and POOLED in self.participant
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -167,8 +167,8 @@ def test_the_report_describes_each_participant_by_what_they_were_given(make_stud
     (tmp_path / "more.csv").write_text("participant,preferred,other\nX,0,2\nX,3,4\nX,5,6")
     import_answers(study.folder, tmp_path / "more.csv", "real", by_id=False)
     text = report_text(study, tmp_path / "report.html")
-    assert "3 from 1 participant were collected elsewhere" in text
-    assert "describes the other 3 participants. " in text
+    assert "Of these answers, 3 were collected elsewhere" in text
+    assert "describes the 3 participants who gave the others. " in text
     assert "In 8 or 9 preference queries" in text
     assert ("Version 2" in text, "Version 3" in text, "Removed" in text) == (True, False, False)
 

@@ -8,6 +8,8 @@ import pytest
 from scipy import stats
 
 from learning.errors import SirlError
+from learning.queries.uniform import draw_queries
+from sirl_desktop.exchange.answers.importer import import_answers
 from sirl_desktop.exchange.measurements import import_candidates
 from sirl_desktop.exchange.report import write_report
 from sirl_desktop.results.analysis import analyse, latest_analysis
@@ -61,15 +63,11 @@ def test_each_persons_weights_lapses_and_preferences_are_recovered(analysed, lab
     assert np.corrcoef(np.ravel(weights), np.ravel([each.feature_weights for each in truth]))[0, 1] > 0.7
     assert guesser.lapse_rate > 0.5 > 0.2 > max(each.lapse_rate for each in found)
     assert guesser.prefers == []
-    signs = {"slower": -1, "faster": 1}
-    named = [
-        (signs[wish], true)
-        for each, true in zip(found, truth, strict=True)
-        for wish in each.prefers
-        if wish in signs
-    ]
-    assert named
-    assert all(sign * true.reward_weights[0] > 0 for sign, true in named)
+    words = {"slower": (0, -1), "faster": (0, 1), "fewer pauses": (1, -1), "more pauses": (1, 1)}
+    words |= {"a flatter approach": (2, -1), "an approach from above": (2, 1)}
+    named = [(*words[wish], true) for each, true in zip(found, truth, strict=True) for wish in each.prefers]
+    assert len(named) >= 2
+    assert all(sign * true.reward_weights[place] > 0 for place, sign, true in named)
 
 
 def test_the_report_opens_with_the_findings_in_plain_words(analysed, tmp_path):
@@ -80,7 +78,7 @@ def test_the_report_opens_with_the_findings_in_plain_words(analysed, tmp_path):
     assert [text.index(each.answer) for each in sections] == sorted(
         text.index(each.answer) for each in sections
     )
-    assert not re.search(r"thesis|\bReal\b|\b1 people|\*\*|not established", text)
+    assert not re.search(r"thesis|\bReal\b|\b1 people|\*\*", text)
     assert {"stimulus.png", "examples-3.png", "pattern.pdf", "rewards.svg"} <= {
         each.name for each in figures.iterdir()
     }
@@ -128,6 +126,24 @@ def test_guessers_with_sensible_preferences_lead_to_no_claim(lab, make_study):
     assert findings_sections(findings)[0].answer.startswith("No pattern was found")
     assert (comparison_tables(analysis), formulas_table(analysis).rows) == ([], [])
     assert all(each.tests.paired_t_p is None for each in analysis.tpa_comparisons)
+
+
+def test_pooled_votes_are_not_taken_for_people(lab, make_study, tmp_path):
+    study, random = make_study(planted.script(), lab.pool), np.random.default_rng(0)
+    queries, voters = draw_queries(120, 3, 60, random), crowd(lab, ("tilt",), 4)
+    counts = [np.bincount([each.odd_position(query) for each in voters], minlength=3) for query in queries]
+    rows = [",".join(map(str, [*query, *votes])) for query, votes in zip(queries, counts, strict=True)]
+    (tmp_path / "votes.csv").write_text("\n".join(["left,middle,right,odd_left,odd_middle,odd_right", *rows]))
+    import_answers(study.folder, tmp_path / "votes.csv", "simulated")
+    analysis = analyse(study.folder, REQUEST)
+    findings = analysis.findings
+    assert (findings.attended, findings.accuracy.held_out, findings.accuracy.over_people) == (
+        ["tilt"],
+        "triplets",
+        False,
+    )
+    assert (findings.people.people, analysis.enough_for_tests) == ([], False)
+    assert "an unknown number of voters, 240 similarity" in analysis.origin.label
 
 
 def test_too_few_answers_give_no_verdict(lab, make_study):
