@@ -119,7 +119,7 @@ def _timing(paths: Paths) -> Iterator[Measure]:
     # A slow start or finish is no pause.
     paused = ~moving & (moving.cumsum(axis=1) > 0) & (moving[:, ::-1].cumsum(axis=1)[:, ::-1] > 0)
     while_moving = (speeds * moving).sum(axis=1) / np.maximum(moving.sum(axis=1), 1)
-    yield Measure("duration", "duration", "s", seconds, ("shorter", "longer"))
+    yield Measure("duration", "duration", "s", seconds, ("a shorter time", "a longer time"))
     yield Measure("speed", "mean speed", "m/s", speeds.mean(axis=1), pace)
     yield Measure("speed", "greatest speed", "m/s", speeds.max(axis=1), pace)
     yield Measure("speed", "speed while moving", "m/s", while_moving, pace)

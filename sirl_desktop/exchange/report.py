@@ -185,11 +185,8 @@ def _content(study: Study, snapshot: Snapshot, executor: Executor, drawings: Dra
         "advice": recruiting_advice(analysis.results),
         "results": results,
         "figures": [drawings.chart(name, chart) for name, chart in charts.items()],
-        "comparisons": [
-            conditions_table(findings.conditions),
-            *comparison_tables(analysis),
-            formulas_table(analysis),
-        ],
+        "comparisons": [conditions_table(findings.conditions), *comparison_tables(analysis)],
+        "formulas": formulas_table(analysis),
         "unfiltered": unfiltered
         and unfiltered.findings
         and {

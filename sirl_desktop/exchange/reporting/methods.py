@@ -101,13 +101,12 @@ def _sessions(versions: Sequence[Version], pool: Pool, overview: Overview) -> li
         sentences.append(
             f"In {either(counts)} similarity queries, each participant picked the two most alike of three"
         )
-    repeats = totals(versions, "similarity", lambda phase: phase.repeats)
-    catches = totals(versions, "similarity", lambda phase: phase.catch)
-    if any(repeats + catches):
-        sentences.append(
-            f"A further {either(repeats)} repeated queries and {either(catches)} catch trials were never "
-            "trained on"
-        )
+    checks = {
+        "repeated queries": totals(versions, "similarity", lambda phase: phase.repeats),
+        "catch trials": totals(versions, "similarity", lambda phase: phase.catch),
+    }
+    if further := [f"{either(counts)} {name}" for name, counts in checks.items() if any(counts)]:
+        sentences.append(f"A further {listed(further)} were never trained on")
     if any(counts := totals(versions, "preference", lambda phase: phase.queries)):
         phases = [phase for script in scripts for phase in script.phase if isinstance(phase, PreferencePhase)]
         most = "up to " if any(phase.stop_below_bits for phase in phases) else ""

@@ -13,7 +13,7 @@ from learning.worlds.solids.meshes import shape_mesh, unit
 from sirl_desktop.exchange.figures import Figure, PolyCollection, print_style
 from sirl_desktop.results.views.tables import SERIES_COLOURS
 
-_DOTS = 24  # along a path, evenly in time
+_DOTS = 24  # along the longest-lasting path. All panes have them at the same intervals of time
 
 
 def draw_trajectories(pool: Pool, trajectories: Sequence[int], captions: Sequence[str]) -> bytes:
@@ -27,11 +27,14 @@ def draw_trajectories(pool: Pool, trajectories: Sequence[int], captions: Sequenc
     view = np.array(
         [right, np.cross(back, right), back]
     ).T  # from the world to right, up and towards the viewer
+    times = pool.row_times
+    seconds = {each: 1 if times is None else max(times[pool.rows(each)][-1], 1e-6) for each in trajectories}
     with print_style():
         figure, framed = Figure((2.5 * len(trajectories), 2.4), dpi=130, layout="constrained"), []
         panes = figure.subplots(1, len(trajectories), sharex=True, sharey=True, squeeze=False)[0]
         for axes, index, caption in zip(panes, trajectories, captions, strict=True):
-            channels = pool.named(pool.states_at(index, np.linspace(0, 1, 4 * _DOTS + 1)))
+            moments = np.arange(0, 1, max(seconds.values()) / seconds[index] / (4 * _DOTS))
+            channels = pool.named(pool.states_at(index, np.append(moments, 1)))
             # Tables go first, because sorting their large triangles by depth would put them over the rest.
             for bodies in (
                 [each for each in scene.bodies if each.surface],

@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import BaseModel
 
 import learning
-from learning.arrays import Bools, Floats
+from learning.arrays import Bools, Floats, Ints
 from learning.attention.choice_model import fit_parameters, log_gains, usual_parameters, weights_and_lapse
 from learning.attention.descriptors import Measure, Precedence
 from learning.attention.selection import Attended, Selector
-from learning.rewards.linear import LinearReward
+from learning.rewards.linear import LinearReward, preference_loss
 from sirl_desktop.results.findings.attention import descriptor_weights
 from sirl_desktop.results.scoring import Scorer
 from sirl_desktop.results.training import Trainer
@@ -106,15 +106,29 @@ def _preferences(scorer: Scorer, measures: list[Measure]) -> list[list[str]]:
     from scipy import stats
 
     values = np.hstack([each.standardised() for each in measures])
-    fitted = (learning.fit_reward(values, *scorer.preferences(person)[:2]) for person in scorer.choosers)
-    rewards = cast(list[LinearReward], list(fitted))
-    weights = np.array([each.weights for each in rewards])
-    scores = weights / np.sqrt([np.diag(each.covariance) for each in rewards])
+    tested = [_weights_and_deviances(values, *scorer.preferences(person)[:2]) for person in scorer.choosers]
+    weights, deviances = np.moveaxis(np.array(tested), 1, 0)
     clear = (
-        stats.false_discovery_control(2 * stats.norm.sf(np.abs(scores)), axis=None).reshape(scores.shape)
-        <= 0.05
+        stats.false_discovery_control(stats.chi2.sf(deviances, 1), axis=None).reshape(weights.shape) <= 0.05
     )
     return [
         [measures[each].comparatives[int(own[each] > 0)] for each in np.argsort(-np.abs(own)) if named[each]]
         for own, named in zip(weights, clear, strict=True)
     ]
+
+
+def _weights_and_deviances(values: Floats, pairs: Ints, ties: Bools) -> tuple[Floats, Floats]:
+    """A person's weight on each column of `values` (n, k), and the deviance that dropping it adds."""
+
+    def fit(columns: Floats) -> tuple[Floats, float]:
+        weights = (
+            cast(LinearReward, learning.fit_reward(columns, pairs, ties)).weights
+            if columns.size
+            else np.zeros(0)
+        )
+        margins = (columns[pairs[:, 0]] - columns[pairs[:, 1]]) @ weights
+        return weights, float(preference_loss(margins, np.where(ties, 0.5, 1)))
+
+    weights, loss = fit(values)
+    without = [fit(np.delete(values, column, axis=1))[1] for column in range(values.shape[1])]
+    return weights, 2 * (np.array(without) - loss)

@@ -92,7 +92,7 @@ def _pattern(findings: Findings) -> Section:
         "use no answers. The noise ceiling is the most that anything could predict, given how often answers "
         "agree."
     )
-    table = Table("Held-out triplet accuracy", ["Predictor", "Accuracy [95%]", "Because"], rows, note)
+    table = Table("Held-out triplet accuracy", ["Predictor", "Accuracy [95%]", "From"], rows, note)
     return replace(
         section, answer=_pattern_answer(pattern), chart=chart, tables=[table.without_empty_columns()]
     )
@@ -153,9 +153,7 @@ def _attention(findings: Findings) -> Section:
     found = attention.descriptors
     shares = Series("Everyone", _BLUE, {float(x): each.share for x, each in enumerate(found)})
     note = "Bars: 95% intervals, from leaving out part of the answers."
-    chart = Chart(
-        "Descriptors", "", "Share of the weight", [shares], findings.attended, shares=True, note=note
-    )
+    chart = Chart("Descriptors", "", "Share of weight", [shares], findings.attended, shares=True, note=note)
     return replace(
         section, answer=_attention_answer(attention), chart=chart, tables=[_descriptor_table(attention)]
     )
@@ -257,7 +255,7 @@ def _people(findings: Findings) -> Section:
         chart = Chart(
             "Each person’s weights",
             "",
-            "Share of a person’s weight",
+            "Own weight",
             [series],
             names,
             shares=True,

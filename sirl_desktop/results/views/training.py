@@ -13,7 +13,7 @@ from sirl_desktop.results.views.wording import NOTHING, counted, listed, number
 
 ACCURACY, FPE, TPA = "Held-out triplet accuracy", "Feature prediction error", "Test preference accuracy"
 ACCURACY_AXIS, FPE_AXIS, TPA_AXIS = (
-    "Share of answers predicted",
+    "Answers predicted",
     "FPE (lower is better)",
     "TPA (higher is better)",
 )

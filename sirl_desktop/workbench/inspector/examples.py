@@ -29,7 +29,7 @@ class ExamplesDialog(QDialog):
         for each in descriptors:
             self.tabs.addTab(literal(sentence_case(each.name)))
         self.player = Player(Stage(model.reading.pool))
-        self.player.overlay_button.hide()
+        self.player.start_afresh(("speed", "scrub", "camera"))
         self.setLayout(column(self.tabs, self.caption, self.player, grows=self.player, margin=12))
         size_window(self, QSize(1200, 600))
         self.tabs.currentChanged.connect(self._show)

@@ -78,7 +78,7 @@ class InspectorPage(Page):
             QTabBar(drawBase=False, expanding=False),
         )
         self.caption, self.differences, self.notice = label(), label(name="quiet"), label(name="notice")
-        self.player.overlay_button.hide()
+        self.player.start_afresh(("speed", "scrub", "camera"))
         self._modes = {
             "Neighbours": (self._neighbours, (self.trajectory, self.second)),
             "Along a dimension": (self._walk, (self.dimension,)),

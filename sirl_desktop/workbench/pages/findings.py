@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QGridLayout, QLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QLayout, QMenu, QPushButton, QSizePolicy, QWidget
 
 from sirl_desktop.results.analysis import Analysis, latest_analysis
 from sirl_desktop.results.findings.questions import Findings
@@ -120,7 +120,8 @@ class FindingsPage(Page):
     def _figure(self, section: Section) -> QWidget:
         assert section.chart
         plot = chart_plot(section.chart)
-        plot.setFixedHeight(max(170, self.height() // 4))
+        plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        plot.setFixedHeight(max(190, self.height() // 2 - 130))
         plot.setToolTip(section.chart.note)
         return plot
 

@@ -107,7 +107,7 @@ def test_a_broken_plug_in_is_named_and_harms_no_other_method(study, sirl, hand_m
     done = sirl("train", study.folder, *words, env=with_path(hand_made), fails=True)
     assert "The plug-in missing (nowhere:fit) failed. ModuleNotFoundError" in done.stderr
     assert re.search(r"raining crashes.* stopped unexpectedly", done.stderr)
-    assert [line.split()[0] for line in done.stdout.splitlines()[3:5]] == ["PCA", "first"]
+    assert re.findall(r"^(\w+) +0\.\d+ \[", done.stdout, re.MULTILINE) == ["PCA", "first"]
     assert {each.method for each in cache_of(study, "simulated").read_all("*", Result)} == {"first", "pca"}
 
 

@@ -1,10 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pyqtgraph as pg
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QWidget
 
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.training import train
@@ -15,6 +18,7 @@ from sirl_desktop.study.simulation import simulate
 from sirl_desktop.study.store.copies import copies
 from sirl_desktop.study.store.records import Response, SessionRecord
 from sirl_desktop.workbench.pages.answer_viewer import AnswerViewer
+from sirl_desktop.workbench.widgets.table_view import TableView
 from sirl_desktop.workbench.window import Workbench
 from tests.conftest import SHORT_SCRIPT
 from tests.sirl_desktop.driving import (
@@ -290,6 +294,42 @@ def test_another_programs_answers_appear_and_make_results_stale(make_study, open
     until(lambda: "Too few participants" in analysis.notice.text())
 
 
+def test_findings_are_shown_with_examples_kept_on_cancelling_and_reported(
+    make_study, opened, until, tmp_path, monkeypatch
+):
+    study = make_study(SHORT_SCRIPT.replace("queries = 40", "queries = 80", 1))
+    simulate(study.folder, 2, preset="exact")
+    view = opened(study)
+    page = turn_to(view, "Findings")
+    assert not page.options.seed.isVisible()
+    click(page.run_button)
+    until(lambda: "People went by" in words_on(page))
+    assert sorted(page.analysis.findings.attended) == ["closeness to laptop", "height"]
+    assert "Responds to" not in [
+        each.horizontalHeaderItem(1).text().strip() for each in page.findChildren(TableView)
+    ]
+
+    click(button_named(page, "Watch examples"))
+    dialog = QApplication.activeModalWidget()
+    dialog.tabs.setCurrentIndex(page.analysis.findings.attended.index("height"))
+    low, middle, high = (study.pool.features[track.trajectory, 0] for track in dialog.player.view.tracks)
+    assert low < 0.25 < middle < 0.7 < high
+    dialog.close()
+
+    click(page.run_button)
+    click(page.job.cancel_button)
+    until(page.run_button.isEnabled)
+    assert "People went by" in words_on(page)
+
+    shown = []
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "report"), ""))
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: shown.append(url.toLocalFile()))
+    click(page.report_button)
+    until(QApplication.activeModalWidget)
+    click(button_named(QApplication.activeModalWidget(), "Open"))
+    assert "People went by" in Path(*shown).read_text(encoding="utf-8")
+
+
 def test_the_inspector_shows_the_neighbours_of_a_clicked_dot(make_study, opened, qtbot, until, tmp_path):
     study = make_study()
     simulate(study.folder, 2)
@@ -309,6 +349,10 @@ def test_the_inspector_shows_the_neighbours_of_a_clicked_dot(make_study, opened,
     picture = on_screen(qtbot, page.player.view)
     top, bottom = np.array_split(picture, 2)
     assert (coloured(top, 2).any(), coloured(top, 1).any(), coloured(bottom, 1).any()) == (True, False, True)
+
+    until(lambda: page.describer)
+    assert page.map.axis_names == ("higher", "closer to laptop")
+    assert f"{order[-1]}: lower (0." in page.differences.text()
 
     page.second.setCurrentText("PCA")
     assert len(page.player.view.tracks) == 10
