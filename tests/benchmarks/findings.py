@@ -1,6 +1,6 @@
 """How often the findings are right: `python -m tests.benchmarks.findings [guessers] [mixed] [planted]`.
 
-Every study is a real folder with ten sessions, and goes through `analyse`. `--share 0.1` runs a tenth of them.
+Each study is a real folder with ten sessions, and goes through `analyse`. `--share 0.1` runs a tenth.
 """
 
 import argparse

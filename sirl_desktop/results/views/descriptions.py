@@ -1,7 +1,5 @@
 """Plain words for the inspector: what a direction of the map follows, and how two trajectories differ."""
 
-import numpy as np
-
 from learning.arrays import Floats
 from learning.attention.descriptors import Measure, Precedence
 from learning.attention.paths import Paths
@@ -17,30 +15,34 @@ class Describer:
     """It takes a moment to make, since it measures the whole pool."""
 
     def __init__(self, snapshot: Snapshot) -> None:
+        everything = snapshot_measures(snapshot, Paths.of(snapshot.pool, snapshot.playback_seconds))
+        plain = [
+            each for each in everything if each.values.ndim == 1 and each.precedence != Precedence.GENERAL
+        ]
+        self._scores = {each: each.standardised()[:, 0] for each in plain}
         self.measures: dict[str, Measure] = {}  # each plain descriptor's usual one, by name
-        for each in snapshot_measures(snapshot, Paths.of(snapshot.pool, snapshot.playback_seconds)):
-            if each.values.ndim == 1 and each.precedence != Precedence.GENERAL:
-                self.measures.setdefault(each.descriptor, each)
-        columns = [each.standardised() for each in self.measures.values()]
-        self._scores = np.hstack([np.zeros((len(snapshot.pool), 0)), *columns])  # (n, descriptors)
+        for each in plain:
+            self.measures.setdefault(each.descriptor, each)
 
     def direction(self, values: Floats) -> str:
         """What rises with `values` (n,), such as "higher"; empty where no descriptor follows them closely."""
-        if not self.measures or not values.std():
+        scaled = (values - values.mean()) / (values.std() or 1)
+        correlations = {each: float(scaled @ scores) / len(scaled) for each, scores in self._scores.items()}
+        best = max(correlations, key=lambda each: abs(correlations[each]), default=None)
+        if best is None or abs(correlations[best]) < _LEAST_CORRELATION:
             return ""
-        correlations = (values - values.mean()) / values.std() @ self._scores / len(values)
-        best = int(np.abs(correlations).argmax())
-        words = list(self.measures.values())[best].comparatives[int(correlations[best] > 0)]
-        return words if abs(correlations[best]) >= _LEAST_CORRELATION else ""
+        return best.comparatives[correlations[best] > 0]
 
     def difference(self, trajectory: int, other: int, most: int = 2) -> str:
         """Where `other` differs most from `trajectory`, such as "higher (0.9 m against 0.7 m)"."""
-        gaps, measures = self._scores[other] - self._scores[trajectory], list(self.measures.values())
+        gaps = {
+            each: self._scores[each][other] - self._scores[each][trajectory]
+            for each in self.measures.values()
+        }
         phrases = [
-            f"{measures[each].comparatives[int(gaps[each] > 0)]} "
-            f"({with_unit(measures[each].values[other], measures[each].unit)} against "
-            f"{with_unit(measures[each].values[trajectory], measures[each].unit)})"
-            for each in np.argsort(-np.abs(gaps))[:most]
+            f"{each.comparatives[int(gaps[each] > 0)]} ({with_unit(each.values[other], each.unit)} against "
+            f"{with_unit(each.values[trajectory], each.unit)})"
+            for each in sorted(gaps, key=lambda each: -abs(gaps[each]))[:most]
             if abs(gaps[each]) >= _LEAST_DIFFERENCE
         ]
         return ", ".join(phrases) or "alike in every descriptor"
