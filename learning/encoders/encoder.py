@@ -23,7 +23,7 @@ HEADER_KEY = "sirl-encoder"
 MODEL_KINDS = {
     "network": "learning.encoders.network:restore",
     "lstm": "learning.encoders.recurrent:restore",
-    "terms": "learning.encoders.fast.model:restore",
+    "terms": "learning.encoders.fast.model.term_model:restore",
 }
 
 

@@ -14,5 +14,5 @@ for method in ("sirl-fast", "sirl-fast-shuffled", "random", "pca"):
 def test_the_tables_and_the_default_methods_import_neither_torch_nor_scipy():
     code = f"{TABLES}\n{DEFAULT_TRAINING}\nimport sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert "learning.encoders.fast.search" in loaded.split()
+    assert "learning.encoders.fast.search.climb" in loaded.split()
     assert not {"torch", "scipy"} & set(loaded.split())

@@ -10,15 +10,15 @@ from pydantic import PositiveInt
 from threadpoolctl import threadpool_limits
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.candidates import Candidates
-from learning.encoders.fast.choices import Answers
-from learning.encoders.fast.climbs import climbs
-from learning.encoders.fast.model import TermModel
-from learning.encoders.fast.motion import Motion, as_motion
-from learning.encoders.fast.parts import Part
-from learning.encoders.fast.posterior import Posterior
-from learning.encoders.fast.spare import doubts, mixing
-from learning.encoders.fast.surface import Outputs, Source, with_their_sources
+from learning.encoders.fast.candidates.library import Candidates
+from learning.encoders.fast.features.motion import Motion, as_motion
+from learning.encoders.fast.features.surface import Outputs, Source, with_their_sources
+from learning.encoders.fast.inference.likelihood import Answers
+from learning.encoders.fast.inference.parts import Part
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.inference.spare import doubts, mixing
+from learning.encoders.fast.model.term_model import TermModel
+from learning.encoders.fast.search.restarts import climbs
 from learning.encoders.training_set import TrainingSet
 from learning.errors import SirlError
 from learning.progress import Progress

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from learning.encoders.fast.blocks import Linear
-from learning.encoders.fast.choices import SOFTENING, Answers, Choices, Crowd
-from learning.encoders.fast.edits import Without, block_edit
-from learning.encoders.fast.openings import Slot
-from learning.encoders.fast.parts import Part
-from learning.encoders.fast.posterior import Posterior
+from learning.encoders.fast.inference.blocks import Linear
+from learning.encoders.fast.inference.likelihood import SOFTENING, Answers, Choices, Crowd
+from learning.encoders.fast.inference.parts import Part
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.search.edits import Without, block_edit
+from learning.encoders.fast.search.openings import Slot
 
 SIZE = 12
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from learning.encoders.fast.blocks import Free, Inputs, Linear, tuned
-from learning.encoders.fast.motion import as_motion
-from learning.encoders.fast.signal import Signal
-from learning.encoders.fast.terms import Term
+from learning.encoders.fast.features.motion import as_motion
+from learning.encoders.fast.features.signal import Signal
+from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.inference.blocks import Free, Inputs, Linear, tuned
 from learning.trajectories import as_trajectories
 
 PLANE = Signal(np.arange(2), np.eye(2), np.zeros(2))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.motion import Motion, Timeline
+from learning.encoders.fast.features.motion import Motion, Timeline
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.motion import as_motion
-from learning.encoders.fast.signal import Signal
-from learning.encoders.fast.surface import Outputs, Source, Surface
-from learning.encoders.fast.terms import Term
-from learning.encoders.fast.wording import Ingredient, Wording
+from learning.encoders.fast.features.motion import as_motion
+from learning.encoders.fast.features.signal import Signal
+from learning.encoders.fast.features.surface import Outputs, Source, Surface
+from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.model.describe import Ingredient, Wording
 from learning.encoders.shapes import require_shape
 from learning.errors import SirlError
 from learning.trajectories import Trajectories

@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.broad import leading
-from learning.encoders.fast.candidates import Candidates
-from learning.encoders.fast.catalogue import Catalogue
-from learning.encoders.fast.edits import best_rows, removals, shortlists, term_forecasts
-from learning.encoders.fast.openings import USUAL_SIZE, Slot
-from learning.encoders.fast.parts import Part
-from learning.encoders.fast.posterior import Posterior
-from learning.encoders.fast.sampling import sampled_directions
+from learning.encoders.fast.candidates.broad import leading
+from learning.encoders.fast.candidates.catalogue import Catalogue
+from learning.encoders.fast.candidates.library import Candidates
+from learning.encoders.fast.inference.parts import Part
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.inference.sampling import sampled_directions
+from learning.encoders.fast.search.edits import best_rows, removals, shortlists, term_forecasts
+from learning.encoders.fast.search.openings import USUAL_SIZE, Slot
 
 MOST_TERMS = 60
 WEIGHT_DIRECTIONS = 3

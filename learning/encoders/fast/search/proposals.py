@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from learning.arrays import Ints
-from learning.encoders.fast.blocks import MOST_ROWS, Free, Linear, tuned
-from learning.encoders.fast.candidates import Candidates
-from learning.encoders.fast.edits import Edit, Without, block_edit, removals, term_edits
-from learning.encoders.fast.free import strongest_rows
-from learning.encoders.fast.parts import Part
-from learning.encoders.fast.posterior import Posterior
+from learning.encoders.fast.candidates.learned_signals import strongest_rows
+from learning.encoders.fast.candidates.library import Candidates
+from learning.encoders.fast.inference.blocks import MOST_ROWS, Free, Linear, tuned
+from learning.encoders.fast.inference.parts import Part
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.search.edits import Edit, Without, block_edit, removals, term_edits
 
 # A forecast is one linear step. Blocks that bend gain more than that once they are fitted.
 TUNING_BONUS = 1.0

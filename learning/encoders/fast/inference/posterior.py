@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.choices import Answers, Choices, Crowd
-from learning.encoders.fast.parts import Part
+from learning.encoders.fast.inference.likelihood import Answers, Choices, Crowd
+from learning.encoders.fast.inference.parts import Part
 
 CONVERGED = 0.1  # expected gain of a further step, in nats
 

@@ -11,13 +11,13 @@ from itertools import count
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.blocks import Block, Linear, tuned
-from learning.encoders.fast.candidates import Candidates
-from learning.encoders.fast.edits import Edit
-from learning.encoders.fast.imitation import ALIKE, TRIED, Span
-from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.parts import Part
-from learning.encoders.fast.posterior import Posterior
+from learning.encoders.fast.candidates.library import Candidates
+from learning.encoders.fast.features.motion import Motion
+from learning.encoders.fast.inference.blocks import Block, Linear, tuned
+from learning.encoders.fast.inference.parts import Part
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.search.edits import Edit
+from learning.encoders.fast.search.imitation import ALIKE, TRIED, Span
 
 SAME = 0.99  # share of variance
 

@@ -10,9 +10,9 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.channels import Channels
-from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.candidates.channels import Channels
+from learning.encoders.fast.features.motion import Motion
+from learning.encoders.fast.features.signal import Signal
 
 MOST_PAIRS = 700
 MOST_PLACES = 120

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learning.arrays import Bools, Floats
-from learning.encoders.fast.motion import Motion
+from learning.encoders.fast.features.motion import Motion
 
 
 @dataclass(frozen=True)

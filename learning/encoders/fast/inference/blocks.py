@@ -12,10 +12,10 @@ from typing import cast
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.motion import Motion, Timeline
-from learning.encoders.fast.signal import Signal
-from learning.encoders.fast.surface import Source
-from learning.encoders.fast.terms import Term
+from learning.encoders.fast.features.motion import Motion, Timeline
+from learning.encoders.fast.features.signal import Signal
+from learning.encoders.fast.features.surface import Source
+from learning.encoders.fast.features.terms import Term
 
 Readout = list[tuple[Source, Floats]]  # a sum of terms, with a coefficient for each of a term's outputs
 MOST_ROWS = 3  # of a signal whose map is learned: a distance in space

@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.signal import Signal
-from learning.encoders.fast.surface import Source, with_their_sources
-from learning.encoders.fast.terms import Term
+from learning.encoders.fast.features.signal import Signal
+from learning.encoders.fast.features.surface import Source, with_their_sources
+from learning.encoders.fast.features.terms import Term
 
 SUMMARY_WORDS = {
     "mean": "mean",

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.motion import Motion, Timeline
-from learning.encoders.fast.signal import Signal
+from learning.encoders.fast.features.motion import Motion, Timeline
+from learning.encoders.fast.features.signal import Signal
 
 VALUES_AT_ONCE = 2_000_000
 TINY = np.float32(1e-12)

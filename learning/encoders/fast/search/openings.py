@@ -3,12 +3,12 @@
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.blocks import Block, Linear
-from learning.encoders.fast.catalogue import Catalogue
-from learning.encoders.fast.choices import SOFTENING, pair_chances, with_lapses
-from learning.encoders.fast.edits import Edit, best_rows
-from learning.encoders.fast.parts import Part
-from learning.encoders.fast.posterior import Posterior
+from learning.encoders.fast.candidates.catalogue import Catalogue
+from learning.encoders.fast.inference.blocks import Block, Linear
+from learning.encoders.fast.inference.likelihood import SOFTENING, pair_chances, with_lapses
+from learning.encoders.fast.inference.parts import Part
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.search.edits import Edit, best_rows
 
 USUAL_SIZE = 2.5  # spread of a dimension, in logits, for people of ordinary consistency
 SIZES = np.array([0.25, 0.45, 0.75, 1.2])  # tried for a new dimension, relative to the largest so far

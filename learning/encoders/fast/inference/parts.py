@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.blocks import Block, Free, Tuned
-from learning.encoders.fast.terms import Term
+from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.inference.blocks import Block, Free, Tuned
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,12 @@ a term or two on thinned trajectories, and only signals that look promising are 
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.blocks import Linear
-from learning.encoders.fast.choices import Answers
-from learning.encoders.fast.leads import Lead
-from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.terms import Term
-from learning.encoders.fast.variants import ROUNDING, variants
+from learning.encoders.fast.candidates.signals import Lead
+from learning.encoders.fast.candidates.variants import ROUNDING, variants
+from learning.encoders.fast.features.motion import Motion
+from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.inference.blocks import Linear
+from learning.encoders.fast.inference.likelihood import Answers
 
 ROOM_TO_EXPLORE = 3500  # rows; pages of memory that stay empty cost nothing
 MOST_VARIANTS = 40

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.blocks import Block
-from learning.encoders.fast.catalogue import Catalogue
-from learning.encoders.fast.parts import Part
-from learning.encoders.fast.posterior import Posterior
+from learning.encoders.fast.candidates.catalogue import Catalogue
+from learning.encoders.fast.inference.blocks import Block
+from learning.encoders.fast.inference.parts import Part
+from learning.encoders.fast.inference.posterior import Posterior
 
 SHORTLIST = 24
 EXPLORED_AT_ONCE = 4

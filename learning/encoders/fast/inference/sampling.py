@@ -7,9 +7,9 @@ kind can fail to be established. Its trace in the answers still shows in samples
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.blocks import Linear
-from learning.encoders.fast.broad import leading
-from learning.encoders.fast.openings import Slot
+from learning.encoders.fast.candidates.broad import leading
+from learning.encoders.fast.inference.blocks import Linear
+from learning.encoders.fast.search.openings import Slot
 
 PRIOR_SIZES = np.array([1.2, 1.0, 0.8])  # spreads of the sampled dimensions, in logits
 PERSISTENCE = 0.9  # of the momentum from step to step

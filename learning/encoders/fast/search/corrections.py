@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.blocks import Linear
-from learning.encoders.fast.broad import standardised
-from learning.encoders.fast.candidates import Candidates
-from learning.encoders.fast.edits import Edit, Without, block_edit
-from learning.encoders.fast.parts import Part
-from learning.encoders.fast.posterior import Posterior
-from learning.encoders.fast.surface import Outputs, Source, Surface, closeness
-from learning.encoders.fast.terms import Term
+from learning.encoders.fast.candidates.broad import standardised
+from learning.encoders.fast.candidates.library import Candidates
+from learning.encoders.fast.features.surface import Outputs, Source, Surface, closeness
+from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.inference.blocks import Linear
+from learning.encoders.fast.inference.parts import Part
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.search.edits import Edit, Without, block_edit
 
 KNOTS_AN_AXIS = 40
 MOST_KNOTS = 96

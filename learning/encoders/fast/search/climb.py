@@ -5,15 +5,15 @@ from typing import Literal
 
 import numpy as np
 
-from learning.encoders.fast.candidates import Candidates
-from learning.encoders.fast.choices import Answers, Crowd
-from learning.encoders.fast.corrections import corrections
-from learning.encoders.fast.edits import Edit, shortlists
-from learning.encoders.fast.imitation import imitations
-from learning.encoders.fast.openings import Slot
-from learning.encoders.fast.posterior import Posterior
-from learning.encoders.fast.proposals import mergers, proposals, splits
-from learning.encoders.fast.vectors import vectors
+from learning.encoders.fast.candidates.library import Candidates
+from learning.encoders.fast.inference.likelihood import Answers, Crowd
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.search.corrections import corrections
+from learning.encoders.fast.search.directions import vectors
+from learning.encoders.fast.search.edits import Edit, shortlists
+from learning.encoders.fast.search.imitation import imitations
+from learning.encoders.fast.search.openings import Slot
+from learning.encoders.fast.search.proposals import mergers, proposals, splits
 from learning.progress import Progress
 
 MOST_ROUNDS = 14

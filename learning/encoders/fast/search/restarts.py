@@ -1,9 +1,9 @@
 """A search can end on a lesser peak, so where it is cheap it is run again from other beginnings."""
 
-from learning.encoders.fast.candidates import Candidates
-from learning.encoders.fast.choices import Answers
-from learning.encoders.fast.posterior import Posterior
-from learning.encoders.fast.search import Opening, Search
+from learning.encoders.fast.candidates.library import Candidates
+from learning.encoders.fast.inference.likelihood import Answers
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.search.climb import Opening, Search
 from learning.progress import Progress
 
 OPENINGS: tuple[Opening, ...] = ("either", "broad", "terms")

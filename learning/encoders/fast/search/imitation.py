@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.blocks import Linear, Tuned, is_curved, tuned
-from learning.encoders.fast.candidates import Candidates
-from learning.encoders.fast.catalogue import Catalogue
-from learning.encoders.fast.edits import Edit, best_rows
-from learning.encoders.fast.parts import Part
-from learning.encoders.fast.posterior import Posterior
-from learning.encoders.fast.terms import Term
+from learning.encoders.fast.candidates.catalogue import Catalogue
+from learning.encoders.fast.candidates.library import Candidates
+from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.inference.blocks import Linear, Tuned, is_curved, tuned
+from learning.encoders.fast.inference.parts import Part
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.search.edits import Edit, best_rows
 
 TRIED = 3
 STEPS = 8

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.blocks import Linear
-from learning.encoders.fast.channels import Channels
-from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.signal import Signal
-from learning.encoders.fast.terms import Term
+from learning.encoders.fast.candidates.channels import Channels
+from learning.encoders.fast.features.motion import Motion
+from learning.encoders.fast.features.signal import Signal
+from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.inference.blocks import Linear
 
 MOST_LINEAR_COLUMNS = 128
 MOST_ITEMS = 500  # one-hot items share nothing, so each needs a column

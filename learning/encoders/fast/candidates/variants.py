@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.leads import Lead
-from learning.encoders.fast.motion import Motion, Timeline
-from learning.encoders.fast.signal import Signal
-from learning.encoders.fast.terms import Term, read
+from learning.encoders.fast.candidates.signals import Lead
+from learning.encoders.fast.features.motion import Motion, Timeline
+from learning.encoders.fast.features.signal import Signal
+from learning.encoders.fast.features.terms import Term, read
 
 # Prior weights, which with the curved terms add up to about 1 for a signal.
 SUMMARIES = {

@@ -8,15 +8,15 @@ from itertools import product
 import numpy as np
 
 from learning.arrays import Ints
-from learning.encoders.fast.blocks import Inputs, Linear, Tuned
-from learning.encoders.fast.broad import broad_blocks, curved, standardised
-from learning.encoders.fast.catalogue import Catalogue
-from learning.encoders.fast.channels import survey
-from learning.encoders.fast.choices import Answers
-from learning.encoders.fast.free import Mixture, main_directions
-from learning.encoders.fast.leads import Lead, leads
-from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.parts import Part
+from learning.encoders.fast.candidates.broad import broad_blocks, curved, standardised
+from learning.encoders.fast.candidates.catalogue import Catalogue
+from learning.encoders.fast.candidates.channels import survey
+from learning.encoders.fast.candidates.learned_signals import Mixture, main_directions
+from learning.encoders.fast.candidates.signals import Lead, leads
+from learning.encoders.fast.features.motion import Motion
+from learning.encoders.fast.inference.blocks import Inputs, Linear, Tuned
+from learning.encoders.fast.inference.likelihood import Answers
+from learning.encoders.fast.inference.parts import Part
 from learning.errors import SirlError
 
 SCOUTED_STATES = 12_000

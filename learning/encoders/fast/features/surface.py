@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.terms import Term
+from learning.encoders.fast.features.motion import Motion
+from learning.encoders.fast.features.terms import Term
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.blocks import MOST_ROWS, Free, Inputs
-from learning.encoders.fast.broad import leading
-from learning.encoders.fast.motion import Motion
-from learning.encoders.fast.signal import Signal
-from learning.encoders.fast.terms import Term
+from learning.encoders.fast.candidates.broad import leading
+from learning.encoders.fast.features.motion import Motion
+from learning.encoders.fast.features.signal import Signal
+from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.inference.blocks import MOST_ROWS, Free, Inputs
 
 MOST_INPUTS = 32
 LOG_PRIOR = -5.0

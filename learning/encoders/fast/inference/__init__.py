@@ -1,0 +1,1 @@
+"""The model of how people answer, and the fitting of its weights."""

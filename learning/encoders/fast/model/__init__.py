@@ -1,0 +1,1 @@
+"""What a fit leaves behind: the embedding, its file and its description in words."""

@@ -1,0 +1,1 @@
+"""The search for a few dimensions, each a sum of terms, that explain the answers."""
