@@ -1,6 +1,6 @@
 """Trajectories laid out for fast arithmetic over time, and the ways to sum one up over its steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -118,6 +118,16 @@ class Motion:
             timeline = Timeline(self.timeline.clock[:, at], self.timeline.lengths[at])
             yield Motion(self.values[..., at], self.origin, timeline)
 
+    def resampled(self, channels: Sequence[Sequence[int]], steps: int) -> Floats:
+        """(points, components, steps, n) values of each point's channels, at even times from start to end."""
+        rows = np.array(channels)
+        values, clock = self.values[rows.ravel()], self.timeline.clock
+        phases = clock / np.where(clock[-1] > 0, clock[-1], 1)
+        if len(clock) != steps or not np.allclose(phases, np.linspace(0, 1, steps)[:, None], atol=1e-6):
+            values = interpolated(values, phases, steps)
+        values += self.origin[rows.ravel(), None, None].astype(np.float32)
+        return values.reshape(*rows.shape, steps, len(self))
+
     def thinned(self, steps: int) -> "Motion":
         """A rough copy with at most so many steps, evenly spread over each trajectory."""
         if steps >= self.values.shape[1]:
@@ -127,6 +137,19 @@ class Motion:
         kept = np.rint(phase * (self.timeline.lengths - 1)).astype(np.intp) * len(self) + np.arange(len(self))
         values = self.values.reshape(len(self.values), -1).take(kept, axis=1)
         return Motion(values, self.origin, Timeline(self.timeline.clock.take(kept), lengths))
+
+
+def interpolated(values: Floats, phases: Floats, steps: int) -> Floats:
+    """`values` (rows, any steps, n) at so many even phases, given their own `phases`, which rise to 1."""
+    known, count = phases.shape
+    # Shifting each trajectory's phases past those of the one before lets one call serve them all.
+    shifts = 2.0 * np.arange(count)[:, None]
+    wanted = np.linspace(0, 1, steps) * phases[-1, :, None].astype(np.float64) + shifts
+    places = np.interp(wanted, (phases.T + shifts).ravel(), np.tile(np.arange(known), count)).T
+    before = places.astype(np.intp)
+    flat, columns = values.reshape(len(values), -1), np.arange(count)
+    earlier, later = (flat.take(step * count + columns, axis=1) for step in (before, np.minimum(before + 1, known - 1)))
+    return np.asarray(earlier + (places - before).astype(np.float32) * (later - earlier))
 
 
 def as_motion(trajectories: Trajectories, origin: Floats) -> Motion:

@@ -1,0 +1,161 @@
+"""A track is something that a viewer can follow over time, such as a hand's speed or its gap to a laptop.
+
+Tracks are worked out on trajectories that are resampled to equally many steps. Every array here has the
+shape (points, components, steps, n). Positions are in the world frame, with z up.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from learning.arrays import Floats
+from learning.encoders.fast.features.motion import Motion, interpolated
+
+TINY = np.float32(1e-9)
+# A direction fades out below this share of a vector's mean length, where it would be mostly noise.
+FADING = np.float32(0.1)
+
+Channels = tuple[tuple[int, ...], ...]  # for each of some points, the channels of its components
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is watched: one point or several, alone or as seen from the centre of other points."""
+
+    points: Channels
+    reference: Channels
+    steps: int
+
+
+class Path:
+    """The positions of a subject, and the quantities that several tracks share."""
+
+    def __init__(self, subject: Subject, motion: Motion) -> None:
+        self.position = motion.resampled(subject.points, subject.steps)
+        if subject.reference:
+            self.position = self.position - motion.resampled(subject.reference, subject.steps).mean(axis=0)
+        duration = motion.timeline.clock[-1] - motion.timeline.clock[0]
+        self._interval = (np.where(duration > 0, duration, 1) / (subject.steps - 1)).astype(np.float32)
+
+    def rate(self, values: Floats) -> Floats:
+        """Change per unit of time. It has one step fewer, unless there is only one."""
+        return np.diff(values, axis=2) / self._interval if values.shape[2] > 1 else np.zeros_like(values)
+
+    @cached_property
+    def velocity(self) -> Floats:
+        return self.rate(self.position)
+
+    @cached_property
+    def speed(self) -> Floats:
+        return length(self.velocity)
+
+    @cached_property
+    def heading(self) -> Floats:
+        return direction(self.velocity)
+
+    @cached_property
+    def travelled(self) -> Floats:
+        """The distance covered so far."""
+        return np.pad(np.cumsum(self.speed * self._interval, axis=2), ((0, 0), (0, 0), (1, 0), (0, 0)))
+
+    @cached_property
+    def progress(self) -> Floats:
+        """The share of the whole distance that has been covered so far."""
+        return self.travelled / (self.travelled[:, :, -1:] + TINY)
+
+    @cached_property
+    def route(self) -> Floats:
+        """Positions at equal distances along the path, which leaves out how it was paced."""
+        steps = self.position.shape[2]
+        pairs = zip(self.position, self.progress[:, 0], strict=True)
+        return np.array([interpolated(position, progress, steps) for position, progress in pairs])
+
+    @cached_property
+    def displacement(self) -> Floats:
+        return self.position - self.position[:, :, :1]
+
+    @cached_property
+    def chord(self) -> Floats:
+        """The unit vector from start to end, as one step."""
+        return direction(self.displacement[:, :, -1:])
+
+    @cached_property
+    def bow(self) -> Floats:
+        """The offset from the straight line through start and end."""
+        return self.displacement - dot(self.displacement, self.chord) * self.chord
+
+
+def dot(one: Floats, other: Floats) -> Floats:
+    return np.asarray((one * other).sum(axis=1, keepdims=True))
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def direction(vectors: Floats) -> Floats:
+    lengths = length(vectors)
+    return np.asarray(vectors / (np.maximum(lengths, FADING * lengths.mean(axis=2, keepdims=True)) + TINY))
+
+
+def leftward(one: Floats, other: Floats) -> Floats:
+    """The vertical part of the cross product: positive where `other` points to the left of `one`."""
+    return one[:, :1] * other[:, 1:2] - one[:, 1:2] * other[:, :1]
+
+
+def centred(values: Floats) -> Floats:
+    return np.asarray(values - values.mean(axis=2, keepdims=True))
+
+
+def relative(values: Floats) -> Floats:
+    """In units of the values' own mean length."""
+    return np.asarray(values / (length(values).mean(axis=2, keepdims=True) + TINY))
+
+
+def _turning(directions: Floats, path: Path) -> Floats:
+    """How fast unit vectors turn to the left, as seen from above."""
+    change = path.rate(directions)
+    return leftward(directions[:, :, : change.shape[2]], change)
+
+
+# Each track has its words, in which {} stands for the subject, and its formula.
+TRACKS: dict[str, tuple[str, Callable[[Path], Floats]]] = {
+    "position": ("position of {}", lambda path: path.position),
+    "ground": ("position of {} seen from above", lambda path: path.position[:, :2]),
+    "x": ("x of {}", lambda path: path.position[:, :1]),
+    "y": ("y of {}", lambda path: path.position[:, 1:2]),
+    "height": ("height of {}", lambda path: path.position[:, 2:]),
+    "distance": ("distance of {}", lambda path: length(path.position)),
+    "ground distance": ("horizontal distance of {}", lambda path: length(path.position[:, :2])),
+    "bearing": ("bearing of {}", lambda path: direction(path.position[:, :2])),
+    "retreat": ("speed of retreat of {}", lambda path: path.rate(length(path.position))),
+    "circling": ("circling of {}", lambda path: _turning(direction(path.position[:, :2]), path)),
+    "route": ("route of {}", lambda path: path.route),
+    "shape": ("shape of the path of {}", lambda path: centred(path.position)),
+    "form": ("shape, at any size, of the route of {}", lambda path: relative(centred(path.route))),
+    "displacement": ("displacement of {}", lambda path: path.displacement),
+    "excursion": ("distance from the start of {}", lambda path: length(path.displacement)),
+    "travelled": ("distance travelled by {}", lambda path: path.travelled),
+    "progress": ("share of the way covered by {}", lambda path: path.progress),
+    "directness": (
+        "directness of {}",
+        lambda path: length(path.displacement[:, :, 1:]) / (path.travelled[:, :, 1:] + TINY),
+    ),
+    "velocity": ("velocity of {}", lambda path: path.velocity),
+    "climb": ("rate of climb of {}", lambda path: path.velocity[:, 2:]),
+    "speed": ("speed of {}", lambda path: path.speed),
+    "pace": ("speed, against its own mean, of {}", lambda path: relative(path.speed)),
+    "acceleration": ("acceleration of {}", lambda path: length(path.rate(path.velocity))),
+    "jerk": ("jerk of {}", lambda path: length(path.rate(path.rate(path.velocity)))),
+    "heading": ("heading of {}", lambda path: path.heading),
+    "aim": ("aim at the end of {}", lambda path: dot(path.heading, path.chord)),
+    "turning": ("rate of turning of {}", lambda path: length(path.rate(path.heading))),
+    "left turning": ("leftward turning of {}", lambda path: _turning(path.heading, path)),
+    "sweep": ("area swept by {}", lambda path: leftward(path.displacement[:, :, 1:], path.velocity)),
+    "bow": ("offset from a straight line of {}", lambda path: path.bow),
+    "detour": ("distance from a straight line of {}", lambda path: length(path.bow)),
+    "left bow": ("leftward bow of {}", lambda path: leftward(path.chord, path.bow)),
+    "arch": ("upward bow of {}", lambda path: path.bow[:, 2:]),
+}
