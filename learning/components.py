@@ -1,4 +1,4 @@
-"""Leading principal directions of a large matrix."""
+"""The leading principal directions of a matrix."""
 
 import numpy as np
 
@@ -22,3 +22,14 @@ def principal_directions(centred: Floats, count: int, rng: np.random.Generator) 
     image = (centred @ basis.astype(centred.dtype)).astype(np.float64)
     directions = basis @ np.linalg.eigh(image.T @ image).eigenvectors[:, ::-1][:, :count]
     return np.pad(directions, ((0, 0), (0, count - directions.shape[1])))
+
+
+def leading_directions(centred: Floats, most: int, kept: float = 0.998) -> tuple[Floats, Floats]:
+    """The variances (p,) and directions (p, rows) that hold the share `kept` of the variance of (rows, n).
+
+    This is exact, and suits matrices of up to a few hundred rows.
+    """
+    variances, directions = np.linalg.eigh((centred @ centred.T).astype(np.float64) / centred.shape[1])
+    variances, directions = variances[::-1].clip(min=0), directions.T[::-1]
+    count = min(most, int(np.searchsorted(np.cumsum(variances), kept * variances.sum())) + 1)
+    return variances[:count], directions[:count]

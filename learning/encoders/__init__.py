@@ -2,13 +2,14 @@
 
 import pkgutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from learning.checks import look_up, seeded
 from learning.encoders.encoder import Encoder, load_encoder
+from learning.encoders.landmarks import ChannelGroups, as_landmarks
 from learning.encoders.training_set import as_training_set
 from learning.errors import SirlError
 from learning.plugins import MethodTable, naming_plugin
@@ -37,9 +38,9 @@ def _experiments_only(label: str, fit: str) -> EncoderMethod:
 
 DEFAULT_ENCODER = "sirl-fast"
 _BUILT_IN = {
-    "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit", revision=2),
+    "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit", revision=3),
     "sirl-fast-shuffled": EncoderMethod(
-        "Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled", revision=2, is_control=True
+        "Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled", revision=3, is_control=True
     ),
     "sirl": EncoderMethod("SIRL (thesis)", True, "learning.encoders.sirl:SIRL"),
     "random": EncoderMethod("Random", False, "learning.encoders.untrained:fit"),
@@ -69,6 +70,9 @@ def fit_encoder(
     method: str = DEFAULT_ENCODER,
     seed: int = 0,
     *,
+    points: ChannelGroups | None = None,
+    orientations: ChannelGroups | None = None,
+    units: Sequence[str] | None = None,
     settings: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
 ) -> Encoder:
@@ -76,9 +80,14 @@ def fit_encoder(
 
     `trajectories` is (n, steps, channels) or a list of (steps, channels), and `times` the seconds of
     their steps. `triplets` is (m, 3) indices with the odd one last; `participants` (m,) says who answered.
+
+    `points` names the places that participants saw, each as its channels of x, y and z, with z up. The
+    first is the point whose path is drawn. `orientations` names rotation matrices, each as nine channels
+    row by row, and `units` gives the unit of every channel.
     """
     row, rng = look_up(ENCODERS, method, "encoder"), seeded(seed)
     data = as_training_set(trajectories, triplets, participants, times, channel_names)
+    data = replace(data, landmarks=as_landmarks(points, orientations, units, data.pool.channels))
     if row.uses_answers and len(data.triplets) == 0:
         raise SirlError(f"{method} learns from similarity answers, and there are none.")
     report = progress or unreported

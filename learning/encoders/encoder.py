@@ -3,21 +3,21 @@
 import json
 import os
 import pkgutil
-import uuid
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
+from safetensors.numpy import save_file
 
 from learning.arrays import Floats
 from learning.errors import SirlError
 from learning.trajectories import Trajectories, TrajectoriesLike, as_trajectories
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 HEADER_KEY = "sirl-encoder"
 # A file names a key of this table, never a module, so opening one cannot choose what is imported.
 MODEL_KINDS = {
@@ -75,15 +75,14 @@ class Encoder:
             "layout": layout,
         }
         contiguous = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-        # Written beside the target and renamed, so that a cancelled job leaves no half of a file.
-        partial = Path(path).parent / f"{uuid.uuid4().hex}.partial"
         try:
-            partial.write_bytes(save(contiguous, {HEADER_KEY: json.dumps(header)}))
-            partial.replace(path)
-        except OSError as error:
-            if partial.exists():
-                partial.unlink()
-            raise SirlError(f"Cannot save the encoder to {path}: {error.strerror}.") from error
+            # The library writes beside the target and renames, so a failure leaves an earlier file whole.
+            save_file(contiguous, path, {HEADER_KEY: json.dumps(header)})
+        except SafetensorError as error:
+            raise SirlError(f"Cannot save the encoder to {path}: {error}") from error
+        # It also makes the file private, although everyone who shares the folder has to read it.
+        with suppress(OSError):
+            Path(path).chmod(Path(path).parent.stat().st_mode & 0o666)
 
 
 def load_encoder(path: str | os.PathLike[str]) -> Encoder:

@@ -9,7 +9,7 @@ import torch
 from pydantic import PositiveInt
 
 from learning.batches import Minibatch, TensorLayer, best_device, on_device, train_together
-from learning.encoders.network import input_stage
+from learning.encoders.network import MOST_STEPS, input_stage
 from learning.encoders.recurrent import Recurrent
 from learning.encoders.sirl import SirlSettings, similarity_loss, similarity_schedule
 from learning.encoders.training_set import TrainingSet
@@ -44,16 +44,17 @@ def read_sequences(layers: Sequence[TensorLayer], states: torch.Tensor, counts: 
 
 
 def untrained_lstm(pool: Trajectories, settings: LstmSettings, rng: np.random.Generator) -> Recurrent:
-    clock, hidden = pool.clock(), settings.hidden_units
+    thinned, hidden = pool.thinned(MOST_STEPS), settings.hidden_units
+    clock = thinned.clock()
     gaps = np.diff(clock, axis=1)
     usual = float(np.median(gaps[gaps > 0])) if gaps.any() else 1.0
     interval = max(usual, float(clock.max()) / max(settings.most_steps - 1, 1))
     # Every state counts as a trajectory of one step, so that each channel has one scale at all times.
-    states = pool.states[np.arange(pool.states.shape[1]) < pool.lengths[:, None]][:, None]
-    stage = input_stage(Trajectories(states, np.ones(len(states), np.intp), None), settings)
+    states = np.concatenate(list(thinned.runs))[:, None]
+    stage = input_stage(Trajectories(states), settings)
     shapes = ([pool.channels, 4 * hidden], [hidden, 4 * hidden], [2 * hidden, settings.dimensions])
     layers = [random_layers(shape, rng)[0] for shape in shapes]
-    return Recurrent(pool.times is not None, interval, stage.centre, stage.scale, layers)
+    return Recurrent(pool.timed, interval, stage.centre, stage.scale, layers)
 
 
 def fit(

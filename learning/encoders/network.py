@@ -13,7 +13,9 @@ from learning.layers import Layer, apply_layers, random_layers
 from learning.settings import Settings
 from learning.trajectories import Trajectories
 
-MOST_RESAMPLED_STEPS = 100
+# A viewer takes in no more than this of a trajectory, however fast it was logged.
+MOST_STEPS = 100
+MOST_INPUTS = 10_000  # With 1024 hidden units, so many take 41 MB.
 
 
 class InputSettings(Settings):
@@ -65,9 +67,7 @@ def restore(layout: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Network:
 
 def input_stage(pool: Trajectories, settings: InputSettings) -> Network:
     """A network with no layers yet, which resamples and scales trajectories like those of `pool`."""
-    steps = int(np.median(pool.lengths))
-    if (pool.lengths != steps).any():
-        steps = min(steps, MOST_RESAMPLED_STEPS)
+    steps = min(int(np.median(pool.lengths)), MOST_STEPS, max(2, MOST_INPUTS // pool.channels))
     size = steps * pool.channels
     if settings.input_scaling == "none":
         return Network(steps, np.zeros(size, np.float32), np.ones(size, np.float32), [])

@@ -32,11 +32,12 @@ class Recurrent:
 
     def sequences(self, trajectories: Trajectories) -> tuple[Floats, Ints]:
         """Scaled states (n, steps, channels) from start to end, padded with zeros, and their counts (n,)."""
-        if self.timed and trajectories.times is None:
+        if self.timed and not trajectories.timed:
             raise SirlError("This encoder was trained on trajectories with times. Give `times` here too.")
         if not self.timed:
-            trajectories = Trajectories(trajectories.states, trajectories.lengths, None)
-        durations, values = trajectories.clock()[:, -1], max(trajectories.states.size, _FEWEST_VALUES)
+            trajectories = Trajectories(trajectories.runs)
+        durations = trajectories.thinned(2).clock()[:, -1]
+        values = max(trajectories.lengths.sum() * trajectories.channels, _FEWEST_VALUES)
         most_states = _MOST_GROWTH * values / (len(durations) * trajectories.channels)
         if not durations.max() < most_states * self.interval:
             unit = "s" if self.timed else "steps"

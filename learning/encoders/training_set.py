@@ -1,13 +1,14 @@
 """Everything that an encoder may learn from. True features are deliberately not here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from learning.arrays import Ints
 from learning.checks import as_queries
+from learning.encoders.landmarks import Landmarks
 from learning.errors import SirlError
 from learning.trajectories import Trajectories, TrajectoriesLike, as_trajectories
 
@@ -18,6 +19,7 @@ class TrainingSet:
     triplets: Ints  # (m, 3) indices into the pool, the odd one last
     people: Ints  # (m,) who answered, numbered from 0 in order of first appearance
     channel_names: tuple[str, ...]
+    landmarks: Landmarks = field(default_factory=Landmarks, kw_only=True)
 
 
 def as_training_set(

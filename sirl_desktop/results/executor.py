@@ -21,6 +21,7 @@ from learning.errors import SirlError
 from learning.evaluation import feature_prediction_error
 from learning.plugins import naming_plugin
 from learning.progress import Progress, part_of
+from learning.worlds.points import seen_channels
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Report, in_job
 from sirl_desktop.jobs.progress import ProgressTotal
@@ -100,6 +101,7 @@ def _train(pool: Pool, run: Run, progress: Progress) -> tuple[Encoder, Fit]:
         pool.channel_names,
         run.method,
         request.seed if run.seed is None else run.seed,
+        **seen_channels(pool),
         settings=request.settings.get(run.method),
         progress=part_of(progress, 0, 2),
     )

@@ -1,6 +1,7 @@
-"""`sirl-fast`: a Bayesian search for a few simple descriptions of a trajectory that explain the answers.
+"""`sirl-fast`: a Bayesian learner of what people go by when they compare trajectories.
 
-`terms` says what a description can be and `catalogue` lists the candidates. `choices` is the model of
-people, `posterior` fits one structure, `search` moves between structures, `corrections` adds what no term
-describes, and `spare` fills the dimensions that are left with what the answers leave open.
+`features` says what can be measured of a trajectory, and `candidates` lists the measures that one fit
+considers. `search` looks for a few of them that explain the answers exactly, while `inference.averaging`
+averages over all that the answers leave open. `model` blends the two into one embedding.
+docs/learner.md gives the objective and the algorithm.
 """

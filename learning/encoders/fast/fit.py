@@ -1,53 +1,89 @@
 """From a training set to a fitted `sirl-fast` model."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from pydantic import PositiveInt
 from threadpoolctl import threadpool_limits
 
-from learning.arrays import Floats, Ints
-from learning.encoders.fast.candidates.library import Candidates
+from learning.arrays import Ints
+from learning.checks import look_up
+from learning.encoders.fast.candidates.channels import survey
+from learning.encoders.fast.candidates.library import Library
+from learning.encoders.fast.candidates.views import first_guess
 from learning.encoders.fast.features.motion import Motion, as_motion
-from learning.encoders.fast.features.surface import Outputs, Source, with_their_sources
+from learning.encoders.fast.features.outputs import Mix, Outputs
 from learning.encoders.fast.inference.likelihood import Answers
-from learning.encoders.fast.inference.parts import Part
 from learning.encoders.fast.inference.posterior import Posterior
-from learning.encoders.fast.inference.spare import doubts, mixing
-from learning.encoders.fast.model.term_model import TermModel
-from learning.encoders.fast.search.restarts import climbs
+from learning.encoders.fast.model.blend import (
+    blend_models,
+    found_dimensions,
+    keeping_exact,
+    warped,
+    weighted_views,
+)
+from learning.encoders.fast.model.established import established_mix
+from learning.encoders.fast.model.term_model import TermModel, term_model
+from learning.encoders.fast.search.climb import search
+from learning.encoders.fast.search.moves import MOVES
+from learning.encoders.fast.settings import FastSettings
 from learning.encoders.training_set import TrainingSet
-from learning.errors import SirlError
 from learning.progress import Progress
-from learning.settings import Settings, read_settings
-from learning.trajectories import Trajectories
+from learning.settings import read_settings
 
-FEWEST_TRAJECTORIES = 600  # few answers show too little of the pool to standardise by, so more is drawn
-
-
-class FastSettings(Settings):
-    dimensions: PositiveInt = 6
+STAGES = ("terms", "second chance", "average", "warp")  # Besides the moves, these can be left out.
 
 
 def fit(
     data: TrainingSet, given: Mapping[str, Any], rng: np.random.Generator, progress: Progress
 ) -> tuple[TermModel, dict[str, Any]]:
     settings = read_settings(FastSettings, given)
-    motion, answers = _seen(data, rng)
+    for name in settings.without:
+        look_up(dict.fromkeys([*STAGES, *MOVES]), name, "part of sirl-fast called")
     # The matrices are too small to gain from threads, whose rounding could also turn the search.
     with threadpool_limits(1):
-        candidates = Candidates(motion, answers, rng)
-        posterior, *rivals = climbs(candidates, answers, settings.dimensions, progress)
-        model = _model(posterior, rivals, candidates, settings.dimensions, data.pool)
-    return model, settings.model_dump() | {
-        "established_dimensions": model.established,
-        "log_evidence_over_guessing": posterior.evidence + len(answers.people) * math.log(3),
-        "lapse_rates": posterior.crowd.lapse_rates.tolist(),
-        "dimension_weights": _personal_weights(posterior)[_by_size(posterior)].T.tolist(),
+        library = _library(data, settings, rng)
+        posterior = search(library, lambda done: progress(0.8 * done))
+        model, chosen = _model(data, library, posterior)
+    return model, settings.model_dump(mode="json") | chosen
+
+
+def _model(data: TrainingSet, library: Library, posterior: Posterior) -> tuple[TermModel, dict[str, Any]]:
+    """The embedding that blends the terms with the average over views, and what the answers chose."""
+    settings, lapse_rates = library.settings, posterior.crowd.lapse_rates
+    blend, established = blend_models(library, posterior), dict[int, Mix]()
+    if blend.evidence < settings.least_pattern:
+        model = _answer_free_model(data, settings)
+    else:
+        found = found_dimensions(posterior)
+        order = sorted(range(len(found)), key=lambda k: -found[k].size)
+        if blend.term_share < settings.least_share:
+            order = []  # The terms only stand in for something that the views describe better.
+        established = {k: mix for k in order if (mix := established_mix(posterior, k, library.catalogue))}
+        order.sort(key=lambda k: k not in established)
+        embedding = warped(weighted_views(blend, found, library), posterior, library)
+        embedding, exact = keeping_exact(embedding, [found[k] for k in order], settings.exactness_cost)
+        established = {k: established[k] for k in order[:exact] if k in established}
+        model = term_model(
+            embedding.mix, [*established.values()], library.outputs, library.channels, data, settings
+        )
+    personal = np.exp(posterior.crowd.log_weights) / posterior.crowd.scales[:, None] ** 2
+    return model, {
+        "established_dimensions": len(established),
+        "log_evidence_over_guessing": blend.evidence,
+        "share_of_terms": blend.term_share,
+        "lapse_rates": lapse_rates.tolist(),
+        "dimension_weights": personal[list(established)].T.tolist(),
     }
+
+
+def _answer_free_model(data: TrainingSet, settings: FastSettings) -> TermModel:
+    """The first guess, which depends on the pool alone."""
+    outputs = Outputs(_motion(data, _spread_over_pool(data, settings), settings))
+    channels = survey(outputs.motion, data.landmarks)
+    guess = first_guess(outputs, channels, data.landmarks, settings).first(settings.dimensions)
+    return term_model(guess.mix, [], outputs, channels, data, settings)
 
 
 def fit_shuffled(
@@ -58,74 +94,21 @@ def fit_shuffled(
     return fit(replace(data, triplets=guesses), given, rng, progress)
 
 
-def _seen(data: TrainingSet, rng: np.random.Generator) -> tuple[Motion, Answers]:
-    """The trajectories to work on, and the answers as indices into them, person by person."""
+def _library(data: TrainingSet, settings: FastSettings, rng: np.random.Generator) -> Library:
+    """The candidates on the trajectories that people saw, with the answers sorted by person."""
     shown = np.unique(data.triplets)
-    others = rng.permutation(np.setdiff1d(np.arange(len(data.pool)), shown))
-    kept = np.union1d(shown, others[: max(0, FEWEST_TRAJECTORIES - len(shown))])
+    others = np.setdiff1d(_spread_over_pool(data, settings), shown)
+    kept = np.union1d(shown, rng.permutation(others)[: max(0, settings.fewest_trajectories - len(shown))])
     order = np.argsort(data.people, kind="stable")
     triplets = np.ascontiguousarray(np.searchsorted(kept, data.triplets[order]).T)
-    origin = data.pool.states[kept[0], 0].copy()
-    return as_motion(data.pool.take(kept), origin), Answers(triplets, data.people[order])
+    answers = Answers(triplets, data.people[order], settings)
+    return Library(_motion(data, kept, settings), answers, data.landmarks, rng)
 
 
-def _scales(posterior: Posterior) -> Floats:
-    """(dimensions,) factors that make a squared distance the mean of the participants' own."""
-    return np.asarray(np.sqrt(np.exp(posterior.crowd.log_weights).mean(axis=1)))
+def _spread_over_pool(data: TrainingSet, settings: FastSettings) -> Ints:
+    """A sample of the pool that is the same whatever the answers and the seed."""
+    return np.sort(np.random.default_rng(0).permutation(len(data.pool))[: settings.fewest_trajectories])
 
 
-def _personal_weights(posterior: Posterior) -> Floats:
-    return np.exp(posterior.crowd.log_weights) / _scales(posterior)[:, None] ** 2
-
-
-def _by_size(posterior: Posterior) -> Ints:
-    return np.argsort(-_scales(posterior) * posterior.embedding.std(axis=1))
-
-
-def _model(
-    posterior: Posterior,
-    rivals: Sequence[Posterior],
-    candidates: Candidates,
-    dimensions: int,
-    pool: Trajectories,
-) -> TermModel:
-    scales, established = _scales(posterior), len(posterior.embedding)
-    functions = [[part.scaled(scales[k]) for part in posterior.parts_of(k)] for k in _by_size(posterior)]
-    if established < dimensions:
-        functions += doubts(posterior, rivals, candidates)
-    if not functions:
-        raise SirlError("These trajectories differ too little for any embedding to tell them apart.")
-    outputs = np.array([sum(part.output for part in parts) for parts in functions])
-    weights = _term_weights(functions, mixing(outputs, established, dimensions))
-    known = Outputs(candidates.motion)
-    return TermModel(
-        terms=list(weights),
-        weights=np.hstack(list(weights.values())),
-        means=known.of(weights).mean(axis=1),
-        strengths=np.array([(each @ known.of([term])).std(axis=1) for term, each in weights.items()]).T,
-        origin=candidates.motion.origin,
-        channel_spreads=candidates.channels.spread,
-        established=established,
-        timed=pool.times is not None,
-        step_s=_even_step(pool),
-        single_states=pool.states.shape[1] == 1,
-    )
-
-
-def _term_weights(functions: Sequence[Sequence[Part]], shares: Floats) -> dict[Source, Floats]:
-    """Each term's (dimensions, outputs) weights, given each function's `shares` in the dimensions."""
-    weights: dict[Source, Floats] = {}
-    for parts, share in zip(functions, shares.T, strict=True):
-        for part in parts:
-            for term, coefficients in part.block.readout(part.weights):
-                weights[term] = weights.get(term, 0) + np.outer(share, coefficients)
-    needed = with_their_sources(weights)
-    return {term: weights.get(term, np.zeros((len(shares), term.outputs))) for term in needed}
-
-
-def _even_step(pool: Trajectories) -> float | None:
-    gaps = np.diff(pool.clock(), axis=1)
-    gaps = gaps[gaps > 0]
-    if gaps.size == 0:
-        return 1.0
-    return float(gaps.mean()) if np.ptp(gaps) < 1e-4 * gaps.mean() else None
+def _motion(data: TrainingSet, indices: Ints, settings: FastSettings) -> Motion:
+    return as_motion(data.pool.take(indices).thinned(settings.most_steps), data.pool.runs[0][0].copy())

@@ -77,8 +77,8 @@ def test_variants_of_one_term_are_named_once(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_update(tmp_path):
-    with pytest.raises(SirlError, match=r"format 3.*Update"):
-        load_encoder(write(tmp_path / "e", "network", {}, NETWORK, version=3))
+    with pytest.raises(SirlError, match=r"format 4.*Update"):
+        load_encoder(write(tmp_path / "e", "network", {}, NETWORK, version=4))
 
 
 def test_damaged_and_foreign_files_are_refused_on_loading(tmp_path):

@@ -6,6 +6,7 @@ import numpy as np
 
 from learning.arrays import Bools, Floats
 from learning.encoders.fast.features.motion import Motion
+from learning.encoders.landmarks import Landmarks
 
 
 @dataclass(frozen=True)
@@ -15,9 +16,10 @@ class Channels:
     moving: Bools  # changes within a trajectory
     item: Bools  # is 1 for a few whole trajectories and else 0, so it names them and describes nothing
     spatial: Bools  # could be a coordinate of a point
+    seen: Bools  # belongs to a named point or orientation; true of all where no point is named
 
 
-def survey(motion: Motion) -> Channels:
+def survey(motion: Motion, landmarks: Landmarks) -> Channels:
     values = motion.values.reshape(len(motion.values), -1)
     mean = motion.origin + values.mean(axis=1).astype(np.float64)
     spread = np.array([channel.std() for channel in values], dtype=np.float64)
@@ -32,4 +34,8 @@ def survey(motion: Motion) -> Channels:
             run = slice(start, start + size)
             if varies[run].any() and np.abs((sample[run] ** 2).sum(axis=0) - 1).max() < 1e-3:
                 spatial[run] = False
-    return Channels(mean, np.where(varies, spread, 0), moving, binary & ~moving & (mean < 0.15), spatial)
+    seen = np.full(len(values), not landmarks.points)
+    for group in (*landmarks.points.values(), *landmarks.orientations.values()):
+        seen[list(group)] = True
+    item = binary & ~moving & (mean < 0.15)
+    return Channels(mean, np.where(varies, spread, 0), moving, item, spatial, seen)

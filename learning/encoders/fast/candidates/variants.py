@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.candidates.signals import Lead
+from learning.encoders.fast.candidates.signals import CandidateSignal
 from learning.encoders.fast.features.motion import Motion, Timeline
 from learning.encoders.fast.features.signal import Signal
 from learning.encoders.fast.features.terms import Term, read
@@ -24,32 +24,42 @@ SUMMARIES = {
 }
 REACHES = {0.05: 0.02, 0.2: 0.028, 0.5: 0.028, 0.8: 0.028}  # by the quantile at which a profile bends
 ROUNDING = 1e-5  # changes smaller than this share of a value may be single precision's own
+MOST_VARIANTS = 40  # No signal has more terms.
 
 Variant = tuple[Term, float, Floats]  # a term, its prior weight, and its first output (n,)
 
 
-def variants(lead: Lead, motion: Motion, scouting: bool) -> list[Variant]:
+def variants(candidate: CandidateSignal, motion: Motion, scouting: bool) -> list[Variant]:
     """All terms of a signal, or the few that are enough to tell whether it is of interest."""
-    if lead.is_duration:
-        term = Term(lead.signal, lead.reading, "total")
+    if candidate.is_duration:
+        term = Term(candidate.signal, candidate.reading, "total")
         return [(term, 1, term.evaluate(motion)[0])]
-    values, timeline = lead.signal.trace(motion)
-    readings = read(values, lead.reading)
-    if np.ptp(readings) <= _rounding(lead.signal, readings, motion):
+    values, timeline = candidate.signal.trace(motion)
+    readings = read(values, candidate.reading)
+    if np.ptp(readings) <= _rounding(candidate.signal, readings, motion):
         return []
-    plain, still = Term(lead.signal, lead.reading, "mean"), bool((readings == readings[:, :1]).all())
+    plain, still = (
+        Term(candidate.signal, candidate.reading, "mean"),
+        bool((readings == readings[:, :1]).all()),
+    )
     summaries = {"mean": 0.6} if still else dict(SUMMARIES)
     if timeline.equal_durations:
         summaries.pop("total", None)
     if scouting:
-        telling = ("last", "max") if lead.reading == "value" else ("max",) if lead.signal.order else ("min",)
+        telling = (
+            ("last", "max")
+            if candidate.reading == "value"
+            else ("max",)
+            if candidate.signal.order
+            else ("min",)
+        )
         summaries = {name: weight for name, weight in summaries.items() if name in ("mean", *telling)}
     terms = [(replace(plain, summary=name), weight) for name, weight in summaries.items()]
     if not scouting:
         terms += _curved(plain, readings, summaries)
     found = [(term, weight, term.summed_up(readings, timeline)[0]) for term, weight in terms]
-    if lead.reading == "length" and len(values) in (2, 3) and (still or not scouting):
-        found += _directions(lead.signal, values, timeline, 0.12 if still else 0.008)
+    if candidate.reading == "length" and len(values) in (2, 3) and (still or not scouting):
+        found += _directions(candidate.signal, values, timeline, 0.12 if still else 0.008)
     return found
 
 

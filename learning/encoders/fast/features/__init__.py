@@ -1,1 +1,1 @@
-"""What can be measured of a trajectory. Saved encoders are made of these, so no name may change its meaning."""
+"""What can be measured of a trajectory. Saved encoders rely on every name keeping its meaning."""

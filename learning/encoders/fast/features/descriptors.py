@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.features.tracks import TINY, Subject
+from learning.encoders.fast.features.tracks import TINY, TRACKS, Subject
 
 COURSE_PARTS = 8
 LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
@@ -72,27 +73,34 @@ class Series:
         return np.concatenate([ordered[:, int(level * len(self.phases))] for level in LEVELS])
 
 
-# Each summary has its words, in which {} stands for the track, and its formula, which gives (outputs, n).
-SUMMARIES: dict[str, tuple[str, Callable[[Series], Floats]]] = {
-    "mean": ("mean {}", lambda series: series.mean),
-    "min": ("least {}", lambda series: series.least),
-    "max": ("greatest {}", lambda series: series.greatest),
-    "range": ("range of {}", lambda series: series.range),
-    "spread": ("variation in {}", lambda series: series.spread),
-    "first": ("initial {}", lambda series: series.values[:, 0]),
-    "last": ("final {}", lambda series: series.values[:, -1]),
-    "change": ("net change in {}", lambda series: series.values[:, -1] - series.values[:, 0]),
-    "early": ("early {}", lambda series: series.around(0.2, 0.12)),
-    "middle": ("midway {}", lambda series: series.around(0.5, 0.12)),
-    "late": ("late {}", lambda series: series.around(0.8, 0.12)),
-    "trend": ("trend in {}", lambda series: series.phases @ series.deviations / (series.spread + TINY)),
-    "peak time": ("time of the greatest {}", lambda series: series.when(series.greatest)),
-    "dip time": ("time of the least {}", lambda series: series.when(series.least)),
-    "variation": ("total change in {}", lambda series: series.variation),
-    "swings": ("number of swings in {}", lambda series: series.variation / (series.range + TINY)),
-    "low time": ("share of time at low {}", lambda series: series.share_below(0.1)),
-    "course": ("whole course of {}", Series.course),
-    "levels": ("time spent at each {}", Series.levels),
+class Summary(NamedTuple):
+    words: str  # in which {} stands for the track
+    formula: Callable[[Series], Floats]  # gives (rows * outputs, n)
+    outputs: int = 1
+
+
+SUMMARIES = {
+    "mean": Summary("mean {}", lambda series: series.mean),
+    "min": Summary("least {}", lambda series: series.least),
+    "max": Summary("greatest {}", lambda series: series.greatest),
+    "range": Summary("range of {}", lambda series: series.range),
+    "spread": Summary("variation in {}", lambda series: series.spread),
+    "first": Summary("initial {}", lambda series: series.values[:, 0]),
+    "last": Summary("final {}", lambda series: series.values[:, -1]),
+    "change": Summary("net change in {}", lambda series: series.values[:, -1] - series.values[:, 0]),
+    "early": Summary("early {}", lambda series: series.around(0.2, 0.12)),
+    "middle": Summary("midway {}", lambda series: series.around(0.5, 0.12)),
+    "late": Summary("late {}", lambda series: series.around(0.8, 0.12)),
+    "trend": Summary(
+        "trend in {}", lambda series: series.phases @ series.deviations / (series.spread + TINY)
+    ),
+    "peak time": Summary("time of the greatest {}", lambda series: series.when(series.greatest)),
+    "dip time": Summary("time of the least {}", lambda series: series.when(series.least)),
+    "variation": Summary("total change in {}", lambda series: series.variation),
+    "swings": Summary("number of swings in {}", lambda series: series.variation / (series.range + TINY)),
+    "low time": Summary("share of time at low {}", lambda series: series.share_below(0.1)),
+    "course": Summary("whole course of {}", Series.course, COURSE_PARTS),
+    "levels": Summary("time spent at each {}", Series.levels, len(LEVELS)),
 }
 
 
@@ -101,3 +109,7 @@ class Descriptor:
     subject: Subject
     track: str  # a row of `TRACKS`
     summary: str  # a row of `SUMMARIES`
+
+    @property
+    def outputs(self) -> int:
+        return len(self.subject.points) * TRACKS[self.track].components * SUMMARIES[self.summary].outputs

@@ -108,6 +108,10 @@ class Motion:
     def __len__(self) -> int:
         return int(self.values.shape[2])
 
+    @property
+    def steps(self) -> int:
+        return int(self.values.shape[1])
+
     def pieces(self, size: int) -> Iterator["Motion"]:
         """Consecutive parts of at most `size` trajectories."""
         if size >= len(self):
@@ -126,11 +130,11 @@ class Motion:
         if len(clock) != steps or not np.allclose(phases, np.linspace(0, 1, steps)[:, None], atol=1e-6):
             values = interpolated(values, phases, steps)
         values += self.origin[rows.ravel(), None, None].astype(np.float32)
-        return values.reshape(*rows.shape, steps, len(self))
+        return np.asarray(values.reshape(*rows.shape, steps, len(self)))
 
     def thinned(self, steps: int) -> "Motion":
         """A rough copy with at most so many steps, evenly spread over each trajectory."""
-        if steps >= self.values.shape[1]:
+        if steps >= self.steps:
             return self
         lengths = np.minimum(self.timeline.lengths, steps)
         phase = np.minimum(np.arange(steps)[:, None] / np.maximum(lengths - 1, 1), 1)
@@ -148,7 +152,9 @@ def interpolated(values: Floats, phases: Floats, steps: int) -> Floats:
     places = np.interp(wanted, (phases.T + shifts).ravel(), np.tile(np.arange(known), count)).T
     before = places.astype(np.intp)
     flat, columns = values.reshape(len(values), -1), np.arange(count)
-    earlier, later = (flat.take(step * count + columns, axis=1) for step in (before, np.minimum(before + 1, known - 1)))
+    earlier, later = (
+        flat.take(step * count + columns, axis=1) for step in (before, np.minimum(before + 1, known - 1))
+    )
     return np.asarray(earlier + (places - before).astype(np.float32) * (later - earlier))
 
 

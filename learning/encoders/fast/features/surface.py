@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.features.motion import Motion
+from learning.encoders.fast.features.descriptors import Descriptor
 from learning.encoders.fast.features.terms import Term
 
 
@@ -14,7 +14,7 @@ from learning.encoders.fast.features.terms import Term
 class Surface:
     """Puts out a place's closeness to each of some knots, and then the place itself."""
 
-    sources: tuple["Term | Surface", ...]
+    sources: tuple["Source", ...]
     matrix: Floats  # (k, outputs of all sources) gives the place
     knots: Floats  # (knots, k)
 
@@ -27,7 +27,7 @@ class Surface:
         return np.vstack([closeness(self.knots, places), places])
 
 
-Source = Term | Surface
+Source = Term | Descriptor | Surface
 
 
 def closeness(knots: Floats, places: Floats) -> Floats:
@@ -44,23 +44,3 @@ def with_their_sources(sources: Iterable[Source]) -> Iterator[Source]:
         if isinstance(source, Surface):
             yield from with_their_sources(source.sources)
         yield source
-
-
-class Outputs:
-    """Works out terms and surfaces on some trajectories, each only once."""
-
-    def __init__(self, motion: Motion) -> None:
-        self._motion = motion
-        self._known: dict[Source, Floats] = {}
-
-    def of(self, sources: Iterable[Source]) -> Floats:
-        """(outputs of all, n)."""
-        return np.concatenate([self._one(source) for source in sources], dtype=np.float64)
-
-    def _one(self, source: Source) -> Floats:
-        if source not in self._known:
-            if isinstance(source, Surface):
-                self._known[source] = source.at(source.matrix @ self.of(source.sources))
-            else:
-                self._known[source] = source.evaluate(self._motion)
-        return self._known[source]

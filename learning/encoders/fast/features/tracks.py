@@ -7,6 +7,7 @@ shape (points, components, steps, n). Positions are in the world frame, with z u
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,15 +18,15 @@ TINY = np.float32(1e-9)
 # A direction fades out below this share of a vector's mean length, where it would be mostly noise.
 FADING = np.float32(0.1)
 
-Channels = tuple[tuple[int, ...], ...]  # for each of some points, the channels of its components
+Points = tuple[tuple[int, ...], ...]  # for each of some points, the channels of its components
 
 
 @dataclass(frozen=True)
 class Subject:
     """What is watched: one point or several, alone or as seen from the centre of other points."""
 
-    points: Channels
-    reference: Channels
+    points: Points
+    reference: Points
     steps: int
 
 
@@ -86,6 +87,13 @@ class Path:
         """The offset from the straight line through start and end."""
         return self.displacement - dot(self.displacement, self.chord) * self.chord
 
+    def in_passing(self, values: Floats) -> Floats:
+        """The values around the moment at which the subject, seen from above, is nearest its reference."""
+        gaps = length(self.position[:, :2, -values.shape[2] :])
+        excess = gaps - gaps.min(axis=2, keepdims=True)
+        weights = np.exp(-np.minimum(excess / (FADING * excess.mean(axis=2, keepdims=True) + TINY), 30))
+        return np.asarray((weights * values).sum(axis=2, keepdims=True) / weights.sum(axis=2, keepdims=True))
+
 
 def dot(one: Floats, other: Floats) -> Floats:
     return np.asarray((one * other).sum(axis=1, keepdims=True))
@@ -120,42 +128,54 @@ def _turning(directions: Floats, path: Path) -> Floats:
     return leftward(directions[:, :, : change.shape[2]], change)
 
 
-# Each track has its words, in which {} stands for the subject, and its formula.
-TRACKS: dict[str, tuple[str, Callable[[Path], Floats]]] = {
-    "position": ("position of {}", lambda path: path.position),
-    "ground": ("position of {} seen from above", lambda path: path.position[:, :2]),
-    "x": ("x of {}", lambda path: path.position[:, :1]),
-    "y": ("y of {}", lambda path: path.position[:, 1:2]),
-    "height": ("height of {}", lambda path: path.position[:, 2:]),
-    "distance": ("distance of {}", lambda path: length(path.position)),
-    "ground distance": ("horizontal distance of {}", lambda path: length(path.position[:, :2])),
-    "bearing": ("bearing of {}", lambda path: direction(path.position[:, :2])),
-    "retreat": ("speed of retreat of {}", lambda path: path.rate(length(path.position))),
-    "circling": ("circling of {}", lambda path: _turning(direction(path.position[:, :2]), path)),
-    "route": ("route of {}", lambda path: path.route),
-    "shape": ("shape of the path of {}", lambda path: centred(path.position)),
-    "form": ("shape, at any size, of the route of {}", lambda path: relative(centred(path.route))),
-    "displacement": ("displacement of {}", lambda path: path.displacement),
-    "excursion": ("distance from the start of {}", lambda path: length(path.displacement)),
-    "travelled": ("distance travelled by {}", lambda path: path.travelled),
-    "progress": ("share of the way covered by {}", lambda path: path.progress),
-    "directness": (
+class Track(NamedTuple):
+    words: str  # in which {} stands for the subject
+    formula: Callable[[Path], Floats]
+    components: int = 1
+
+
+TRACKS = {
+    "position": Track("position of {}", lambda path: path.position, 3),
+    "ground": Track("position of {} seen from above", lambda path: path.position[:, :2], 2),
+    "x": Track("x of {}", lambda path: path.position[:, :1]),
+    "y": Track("y of {}", lambda path: path.position[:, 1:2]),
+    "height": Track("height of {}", lambda path: path.position[:, 2:]),
+    "distance": Track("distance of {}", lambda path: length(path.position)),
+    "ground distance": Track("horizontal distance of {}", lambda path: length(path.position[:, :2])),
+    "bearing": Track("bearing of {}", lambda path: direction(path.position[:, :2]), 2),
+    "retreat": Track("speed of retreat of {}", lambda path: path.rate(length(path.position))),
+    "circling": Track("circling of {}", lambda path: _turning(direction(path.position[:, :2]), path)),
+    "passing offset": Track("offset, in passing, of {}", lambda path: path.in_passing(path.position), 3),
+    "passing height": Track("height, in passing, of {}", lambda path: path.in_passing(path.position[:, 2:])),
+    "passing speed": Track("speed, in passing, of {}", lambda path: path.in_passing(path.speed)),
+    "passing side": Track(
+        "leftward offset, in passing, of {}",
+        lambda path: leftward(path.chord, path.in_passing(path.position)),
+    ),
+    "route": Track("route of {}", lambda path: path.route, 3),
+    "shape": Track("shape of the path of {}", lambda path: centred(path.position), 3),
+    "form": Track("shape, at any size, of the route of {}", lambda path: relative(centred(path.route)), 3),
+    "displacement": Track("displacement of {}", lambda path: path.displacement, 3),
+    "excursion": Track("distance from the start of {}", lambda path: length(path.displacement)),
+    "travelled": Track("distance travelled by {}", lambda path: path.travelled),
+    "progress": Track("share of the way covered by {}", lambda path: path.progress),
+    "directness": Track(
         "directness of {}",
         lambda path: length(path.displacement[:, :, 1:]) / (path.travelled[:, :, 1:] + TINY),
     ),
-    "velocity": ("velocity of {}", lambda path: path.velocity),
-    "climb": ("rate of climb of {}", lambda path: path.velocity[:, 2:]),
-    "speed": ("speed of {}", lambda path: path.speed),
-    "pace": ("speed, against its own mean, of {}", lambda path: relative(path.speed)),
-    "acceleration": ("acceleration of {}", lambda path: length(path.rate(path.velocity))),
-    "jerk": ("jerk of {}", lambda path: length(path.rate(path.rate(path.velocity)))),
-    "heading": ("heading of {}", lambda path: path.heading),
-    "aim": ("aim at the end of {}", lambda path: dot(path.heading, path.chord)),
-    "turning": ("rate of turning of {}", lambda path: length(path.rate(path.heading))),
-    "left turning": ("leftward turning of {}", lambda path: _turning(path.heading, path)),
-    "sweep": ("area swept by {}", lambda path: leftward(path.displacement[:, :, 1:], path.velocity)),
-    "bow": ("offset from a straight line of {}", lambda path: path.bow),
-    "detour": ("distance from a straight line of {}", lambda path: length(path.bow)),
-    "left bow": ("leftward bow of {}", lambda path: leftward(path.chord, path.bow)),
-    "arch": ("upward bow of {}", lambda path: path.bow[:, 2:]),
+    "velocity": Track("velocity of {}", lambda path: path.velocity, 3),
+    "climb": Track("rate of climb of {}", lambda path: path.velocity[:, 2:]),
+    "speed": Track("speed of {}", lambda path: path.speed),
+    "pace": Track("speed, against its own mean, of {}", lambda path: relative(path.speed)),
+    "acceleration": Track("acceleration of {}", lambda path: length(path.rate(path.velocity))),
+    "jerk": Track("jerk of {}", lambda path: length(path.rate(path.rate(path.velocity)))),
+    "heading": Track("heading of {}", lambda path: path.heading, 3),
+    "aim": Track("aim at the end of {}", lambda path: dot(path.heading, path.chord)),
+    "turning": Track("rate of turning of {}", lambda path: length(path.rate(path.heading))),
+    "left turning": Track("leftward turning of {}", lambda path: _turning(path.heading, path)),
+    "sweep": Track("area swept by {}", lambda path: leftward(path.displacement[:, :, 1:], path.velocity)),
+    "bow": Track("offset from a straight line of {}", lambda path: path.bow, 3),
+    "detour": Track("distance from a straight line of {}", lambda path: length(path.bow)),
+    "left bow": Track("leftward bow of {}", lambda path: leftward(path.chord, path.bow)),
+    "arch": Track("upward bow of {}", lambda path: path.bow[:, 2:]),
 }

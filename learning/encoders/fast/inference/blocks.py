@@ -13,22 +13,20 @@ import numpy as np
 
 from learning.arrays import Floats, Ints
 from learning.encoders.fast.features.motion import Motion, Timeline
+from learning.encoders.fast.features.outputs import Mix, mapped
 from learning.encoders.fast.features.signal import Signal
-from learning.encoders.fast.features.surface import Source
 from learning.encoders.fast.features.terms import Term
 
-Readout = list[tuple[Source, Floats]]  # a sum of terms, with a coefficient for each of a term's outputs
 MOST_ROWS = 3  # of a signal whose map is learned: a distance in space
-ADJUSTMENT = 0.25  # how far a tuned signal is expected to move, as a share of its size
 
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """Fixed terms, weighted."""
+    """A weighted sum of fixed columns."""
 
     columns: Floats  # (weights, n)
     log_prior: float
-    sources: tuple[tuple[Source, Floats], ...]  # each with its (weights, outputs) share in the columns
+    mix: Mix  # gives the columns
 
     @property
     def key(self) -> Hashable:
@@ -36,14 +34,14 @@ class Linear:
 
     @property
     def term(self) -> Term:
-        """Of a block from the catalogue."""
-        return cast(Term, self.sources[0][0])
+        """The term of a block that the catalogue made from one."""
+        return cast(Term, next(iter(self.mix)))
 
     def at(self, weights: Floats) -> "Linear":
         return self
 
-    def readout(self, weights: Floats) -> Readout:
-        return [(term, weights @ mixing) for term, mixing in self.sources]
+    def readout(self, weights: Floats) -> Mix:
+        return mapped(weights[None], self.mix)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +57,11 @@ class Inputs:
         values, timeline = signal.trace(motion)
         return cls(signal, np.concatenate([values, np.ones_like(values[:1])]), timeline)
 
+    @property
+    def summaries(self) -> tuple[str, ...]:
+        """The ways in which a learned signal is summed up over time."""
+        return ("mean", "min", "max") if len(self.timeline.clock) > 1 else ("mean",)
+
     def linearise(self, term: Term, affine: Floats) -> tuple[Floats, Floats]:
         """The term's output (n,) on the mapped signal, and its derivative (affine.size, n) by the map."""
         values = np.tensordot(affine.astype(np.float32), self.values, axes=1)
@@ -68,14 +71,15 @@ class Inputs:
 
 @dataclass(frozen=True, eq=False)
 class Tuned:
-    """A term whose signal may shift and stretch: by the later weights over the first, which scales it."""
+    """A term whose signal may shift and stretch. The first weight scales it, and the others move it."""
 
     columns: Floats
     log_prior: float
     term: Term
     inputs: Inputs  # the term's own signal, scaled to size 1
     start: Floats  # (k, k + 1) the map that gives the signal back
-    gain: float
+    gain: float  # turns the term's output into one of spread 1
+    stride: float  # how far the map moves for a later weight as large as the first
     movable: Ints  # the entries of the map that the later weights move
 
     @property
@@ -85,23 +89,23 @@ class Tuned:
     def at(self, weights: Floats) -> "Tuned":
         change = self._change(weights)
         output, by_map = self.inputs.linearise(self.term, self.start + change)
-        by_weight = ADJUSTMENT * self.start.max() * by_map[self.movable]
+        by_weight = self.stride * by_map[self.movable]
         columns = np.vstack([output - change.ravel() @ by_map, by_weight])
         return replace(self, columns=self.gain * columns)
 
-    def readout(self, weights: Floats) -> Readout:
+    def readout(self, weights: Floats) -> Mix:
         term = replace(self.term, signal=self.inputs.signal.mapped(self.start + self._change(weights)))
-        return [(term, self.gain * weights[0] * np.eye(term.outputs)[0])]
+        return {term: self.gain * weights[0] * np.eye(1, term.outputs)}
 
     def _change(self, weights: Floats) -> Floats:
         scale = np.copysign(max(abs(weights[0]), 1e-6), weights[0])
         change = np.zeros(self.start.shape)
-        change.flat[self.movable] = ADJUSTMENT * self.start.max() * weights[1:] / scale
+        change.flat[self.movable] = self.stride * weights[1:] / scale
         return change
 
 
 @dataclass(frozen=True, eq=False)
-class Free:
+class Learned:
     """A length or an extreme of a signal that is learned whole: the weights are the map."""
 
     columns: Floats
@@ -114,16 +118,16 @@ class Free:
     def key(self) -> Hashable:
         return self.inputs, self.term.reading, self.term.summary, self.sign, len(self.columns)
 
-    def at(self, weights: Floats) -> "Free":
+    def at(self, weights: Floats) -> "Learned":
         by_map = self.inputs.linearise(self.term, weights.reshape(-1, len(self.inputs.values)))[1]
         return replace(self, columns=self.sign * by_map.astype(np.float64))
 
-    def readout(self, weights: Floats) -> Readout:
+    def readout(self, weights: Floats) -> Mix:
         signal = self.inputs.signal.mapped(weights.reshape(-1, len(self.inputs.values)))
-        return [(replace(self.term, signal=signal), np.array([self.sign]))]
+        return {replace(self.term, signal=signal): np.array([[self.sign]])}
 
 
-Block = Linear | Tuned | Free
+Block = Linear | Tuned | Learned
 
 
 def is_curved(term: Term) -> bool:
@@ -132,14 +136,21 @@ def is_curved(term: Term) -> bool:
     return bends and term.summary != "spread" and len(term.signal.offset) <= MOST_ROWS
 
 
-def tuned(block: Block, motion: Motion, stretching: bool = True) -> Tuned | None:
+def tuned(block: Block, motion: Motion, adjustment: float, stretching: bool = True) -> Tuned | None:
     """The adjustable form of a block of one curved term. Without `stretching` its signal only shifts."""
-    if not isinstance(block, Linear) or len(block.columns) > 1 or not is_curved(term := block.term):
+    if (
+        not isinstance(block, Linear)
+        or len(block.columns) > 1
+        or not isinstance(term := block.term, Term)
+        or not is_curved(term)
+    ):
         return None
-    rows, gain = len(term.signal.offset), float(block.sources[0][1][0, 0])
+    rows, gain = len(term.signal.offset), float(block.mix[term][0, 0])
     size = float(np.sqrt(np.mean(term.signal.trace(motion)[0].astype(np.float64) ** 2)))
     unit = np.eye(rows, rows + 1)
     inputs = Inputs.of(term.signal.mapped(unit / size), motion)
     movable = np.arange(unit.size) if stretching else np.arange(rows, unit.size, rows + 1)
-    unset = Tuned(block.columns, block.log_prior - 1, term, inputs, unit * size, gain, movable)
+    unset = Tuned(
+        block.columns, block.log_prior - 1, term, inputs, unit * size, gain, adjustment * size, movable
+    )
     return unset.at(np.eye(1 + len(movable))[0])

@@ -4,23 +4,21 @@ A person weights the shared dimensions in their own way, picks a pair with proba
 exp(-distance), and at their own lapse rate guesses instead.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from learning.arrays import Floats, Ints
+from learning.encoders.fast.settings import FastSettings
 from learning.triplets import opposite_differences
-
-SOFTENING = 0.04  # added to squared distances, so that they have a derivative at zero
-LAPSE_RATES = np.array([0.002, 0.03, 0.1, 0.3, 0.6, 0.97])
-LAPSE_PRIOR = np.array([0.3, 0.5, 0.13, 0.03, 0.01, 0.03])
 
 
 @dataclass(frozen=True)
 class Answers:
     triplets: Ints  # (3, m) the odd one last
     people: Ints  # (m,) from 0, ascending, with none left out
+    settings: FastSettings = field(default_factory=FastSettings)  # what is assumed about those who answered
 
     @cached_property
     def starts(self) -> Ints:
@@ -43,9 +41,16 @@ class Answers:
 
 @dataclass(frozen=True)
 class Crowd:
+    """How the participants differ from each other."""
+
     log_weights: Floats  # (dimensions, people), each row with mean 0
     lapse_rates: Floats  # (people,)
     variety: float = 0.5  # prior variance of a log weight
+
+    @property
+    def scales(self) -> Floats:
+        """(dimensions,) factors that make a squared distance the mean of the participants' own."""
+        return np.asarray(np.sqrt(np.exp(self.log_weights).mean(axis=1)))
 
     def with_dimensions(self, rows: list[int]) -> "Crowd":
         """The weights of these dimensions; any past the last is a new one."""
@@ -54,15 +59,37 @@ class Crowd:
         )
 
 
-def pair_chances(squared_distances: Floats) -> Floats:
+def pair_chances(distances: Floats) -> Floats:
     """(..., 3, m) the chance of each pair from someone who is paying attention."""
-    distances = np.sqrt(squared_distances + SOFTENING)
     odds = np.exp(np.maximum(distances.min(axis=-2, keepdims=True) - distances, -30))
     return np.asarray(odds / odds.sum(axis=-2, keepdims=True))
 
 
 def with_lapses(chances: Floats, lapse_rates: Floats) -> Floats:
     return (1 - lapse_rates) * chances + lapse_rates / 3
+
+
+class SharedChoices:
+    """The likelihood of squared distances (..., 3, m) that everyone shares, in single precision for speed."""
+
+    def __init__(self, answers: Answers, lapse_rates: Floats) -> None:
+        self.settings = answers.settings
+        self._lapse_rates = lapse_rates[answers.people].astype(np.float32)
+
+    def log_likelihoods(self, squares: Floats) -> Floats:
+        """One for each (3, m) of `squares`."""
+        distances = np.sqrt(squares + self.settings.softening)
+        odds = np.exp(np.minimum(distances[..., 2:, :] - distances[..., :2, :], 30))
+        chosen = 1 / (1 + odds[..., 0, :] + odds[..., 1, :])
+        return np.asarray(np.log(with_lapses(chosen, self._lapse_rates)).sum(axis=-1), np.float64)
+
+    def gradient(self, squares: Floats) -> Floats:
+        """(3, m) by each squared distance."""
+        distances = np.sqrt(squares + self.settings.softening)
+        chances = pair_chances(distances)
+        attentive = (1 - self._lapse_rates) * chances[2] / with_lapses(chances[2], self._lapse_rates)
+        chances[2] -= 1
+        return np.asarray(attentive * chances / (2 * distances))
 
 
 class Choices:
@@ -74,20 +101,22 @@ class Choices:
         self.lapse_rates = crowd.lapse_rates[answers.people]  # (m,)
         self.differences = answers.differences(embedding)  # (3, dimensions, m)
         self.squares = self.weights * self.differences**2
-        self.chances = pair_chances(self.squares.sum(axis=1))  # (3, m)
+        self.distances = np.sqrt(self.squares.sum(axis=1) + answers.settings.softening)  # (3, m)
+        self.chances = pair_chances(self.distances)
         self.observed = with_lapses(self.chances, self.lapse_rates)
         self.log_likelihood = float(np.log(self.observed[2]).sum())
 
     def lapse_posterior(self) -> tuple[Floats, float]:
         """Each person's expected lapse rate, and the log likelihood with the rates integrated out."""
-        logs = self.answers.per_person(np.log(with_lapses(self.chances[2], LAPSE_RATES[:, None])))
-        joint = logs + np.log(LAPSE_PRIOR)[:, None]
+        rates, prior = np.transpose(self.answers.settings.lapse_prior)
+        logs = self.answers.per_person(np.log(with_lapses(self.chances[2], rates[:, None])))
+        joint = logs + np.log(prior / prior.sum())[:, None]
         total = np.logaddexp.reduce(joint, axis=0)
-        return LAPSE_RATES @ np.exp(joint - total), float(total.sum())
+        return rates @ np.exp(joint - total), float(total.sum())
 
     @cached_property
     def residuals(self) -> Floats:
-        """(m,) The gradient is the first row of a design times these."""
+        """(m,) whitened residuals. The first half of a design times these is the gradient."""
         return np.asarray(np.sqrt((self.observed[0] + self.observed[1]) / self.observed[2]))
 
     @cached_property
@@ -103,7 +132,7 @@ class Choices:
             slopes[2] / np.sqrt(chosen * (first + second)),
             (second * slopes[0] - first * slopes[1]) / np.sqrt(first * second * (first + second)),
         ]
-        return np.asarray(np.array(rows) / (-2 * np.sqrt(self.squares.sum(axis=1) + SOFTENING)))
+        return np.asarray(np.array(rows) / (-2 * self.distances))
 
     @cached_property
     def by_difference(self) -> Floats:

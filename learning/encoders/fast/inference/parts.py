@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from learning.arrays import Floats
+from learning.encoders.fast.features.outputs import Mix
 from learning.encoders.fast.features.terms import Term
-from learning.encoders.fast.inference.blocks import Block, Free, Tuned
+from learning.encoders.fast.inference.blocks import Block, Learned, Tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,7 @@ class Part:
 
     @classmethod
     def starting(cls, block: Block, dimension: int, weights: Floats) -> "Part":
-        """With a prior wide enough not to crush the weights before they have been fitted."""
+        """A new part, with a prior wide enough not to crush the weights before they have been fitted."""
         variance = max((weights @ block.columns).var(), np.mean(weights**2), 0.1)
         return cls(block, dimension, weights, float(variance))
 
@@ -27,9 +28,13 @@ class Part:
         return self.weights @ self.block.columns
 
     @property
+    def mix(self) -> Mix:
+        return self.block.readout(self.weights)
+
+    @property
     def terms(self) -> list[Term]:
-        """Those that it weights, as tuned. A correction has none."""
-        return [term for term, _ in self.block.readout(self.weights) if isinstance(term, Term)]
+        """The terms that it sums, with their signals as tuned. Descriptors and surfaces are left out."""
+        return [source for source in self.mix if isinstance(source, Term)]
 
     @property
     def is_broad(self) -> bool:
@@ -40,7 +45,7 @@ class Part:
         return replace(self, block=self.block.at(weights), weights=weights)
 
     def scaled(self, factor: float) -> "Part":
-        """With its output multiplied."""
-        if isinstance(self.block, Free) and factor < 0:  # negating a map would not negate its length
+        """The part with its output multiplied by `factor`."""
+        if isinstance(self.block, Learned) and factor < 0:  # negating a map would not negate its length
             return replace(self, block=replace(self.block, sign=-self.block.sign)).at(-factor * self.weights)
         return replace(self, weights=factor * self.weights)

@@ -8,10 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from learning.arrays import Floats, Ints
+from learning.encoders.fast.features.outputs import Mix, summed
 from learning.encoders.fast.inference.likelihood import Answers, Choices, Crowd
 from learning.encoders.fast.inference.parts import Part
-
-CONVERGED = 0.1  # expected gain of a further step, in nats
 
 
 class Posterior:
@@ -59,12 +58,20 @@ class Posterior:
     @cached_property
     def evidence(self) -> float:
         """Log of the structure's prior times the likelihood with all weights integrated out."""
-        occam = np.linalg.slogdet(self.precision).logabsdet + np.log(self.variances).sum()
         # The mean log weight is fixed, which leaves one person fewer.
         people = np.linalg.slogdet(self._people[1] * self.crowd.variety).logabsdet
+        variety = (self.crowd.log_weights**2).sum() / self.crowd.variety + people.sum() - people.mean()
+        return float(self.choices.lapse_posterior()[1] - self.complexity - variety / 2)
+
+    @property
+    def complexity(self) -> float:
+        """What choosing the structure and its weights costs in evidence, the people's weights aside."""
+        occam = np.linalg.slogdet(self.precision).logabsdet + np.log(self.variances).sum()
         prior = sum(part.block.log_prior for part in self.parts)
-        fit = self.choices.lapse_posterior()[1] - self.penalty
-        return float(fit - (occam + people.sum() - people.mean()) / 2 + prior)
+        return float((occam + (self.weights**2 / self.variances).sum()) / 2 - prior)
+
+    def mix(self, dimension: int) -> Mix:
+        return summed(part.mix for part in self.parts_of(dimension))
 
     def places_of(self, parts: Sequence[Part]) -> Ints:
         """Where the weights of these parts lie in `weights`."""
@@ -73,23 +80,23 @@ class Posterior:
     def parts_of(self, dimension: int) -> list[Part]:
         return [part for part in self.parts if part.dimension == dimension]
 
-    def patchworks(self) -> list[int]:
+    def composite_dimensions(self) -> list[int]:
         """The dimensions that are more than one simple term."""
         dimensions = map(self.parts_of, range(len(self.embedding)))
         return [k for k, parts in enumerate(dimensions) if len(parts) > 1 or parts[0].is_broad]
 
     def rebuilt(self, parts: Sequence[Part]) -> "Posterior":
-        """With other parts. A dimension that none uses is dropped, and one past the last is opened."""
+        """Other parts for the same people. Unused dimensions go, and one past the last is opened."""
         used = sorted({part.dimension for part in parts})
         parts = [replace(part, dimension=used.index(part.dimension)) for part in parts]
         return Posterior(parts, self.crowd.with_dimensions(used), self.answers, self.embedding.shape[1])
 
     def refined(self, steps: int, rival: float = -np.inf) -> "Posterior":
-        """After at most so many steps, or as soon as it cannot hope to beat the evidence `rival`."""
+        """The fit after at most so many steps. It stops early if it cannot hope to beat `rival`."""
         current = self
         for step in range(steps if self.parts else 0):
             current, gain = current._stepped()
-            if gain < CONVERGED or (step and current.evidence + 3 * gain + 1 < rival):
+            if gain < self.answers.settings.converged or (step and current.evidence + 3 * gain + 1 < rival):
                 break
         return current
 
@@ -120,6 +127,8 @@ class Posterior:
             gain += determined[at].sum() * np.log(variance / part.variance) ** 2 / 4
             parts.append(replace(part, variance=variance))
         known = 1 - np.einsum("pdd->pd", np.linalg.inv(self._people[1])) / self.crowd.variety
-        variety = ((moved.crowd.log_weights**2).sum() + 0.5) / (known.sum() * (1 - 1 / len(known)) + 1)
+        variety = ((moved.crowd.log_weights**2).sum() + self.answers.settings.usual_variety) / (
+            known.sum() * (1 - 1 / len(known)) + 1
+        )
         crowd = Crowd(moved.crowd.log_weights, moved.choices.lapse_posterior()[0], float(variety))
         return Posterior(parts, crowd, self.answers, self.embedding.shape[1]), gain

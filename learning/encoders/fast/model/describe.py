@@ -1,15 +1,17 @@
-"""Say in the pool's channel names what a dimension responds to."""
+"""Saying in words what a dimension responds to, by the names of the pool's points and channels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from learning.arrays import Floats
+from learning.encoders.fast.features.descriptors import SUMMARIES, Descriptor
 from learning.encoders.fast.features.signal import Signal
-from learning.encoders.fast.features.surface import Source, with_their_sources
+from learning.encoders.fast.features.surface import Source, Surface, with_their_sources
 from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.features.tracks import TRACKS
 
 SUMMARY_WORDS = {
     "mean": "mean",
@@ -22,6 +24,7 @@ SUMMARY_WORDS = {
     "spread": "variation in",
 }
 RATE_WORDS = ("", "speed", "acceleration")
+FROM_ABOVE = " seen from above"
 MOST_NAMED = 3
 NEGLIGIBLE = 0.15  # of the strongest ingredient
 SHARP = 0.95  # a direction whose signal has this share of its size along one axis is nearly a step
@@ -29,19 +32,32 @@ SHARP = 0.95  # a direction whose signal has this share of its size along one ax
 
 @dataclass(frozen=True)
 class Ingredient:
-    term: Source
+    source: Source
     weights: Floats  # (outputs,)
-    strength: float  # the spread of what it adds
+    strength: float  # the standard deviation of what it adds
 
 
 @dataclass(frozen=True)
 class Wording:
-    names: Sequence[str]
-    spreads: Floats  # (channels,)
-    single_states: bool  # if so there is nothing to sum up over time
+    """What a model keeps about its pool in order to describe itself."""
 
-    def dimension(self, ingredients: Sequence[Ingredient]) -> str:
-        """The strongest ingredients, a single term after its signed size in the embedding's units."""
+    spreads: Floats  # (channels,)
+    single_states: bool  # If so, there is nothing to sum up over time.
+    landmarks: Mapping[str, tuple[int, ...]]  # the channels of each named point and axis
+
+    def line(self, ingredients: Sequence[Ingredient], channel_names: Sequence[str]) -> str:
+        return _Writer(self.spreads, self.single_states, self.landmarks, channel_names).line(ingredients)
+
+
+@dataclass(frozen=True)
+class _Writer:
+    spreads: Floats
+    single_states: bool
+    landmarks: Mapping[str, tuple[int, ...]]
+    names: Sequence[str]
+
+    def line(self, ingredients: Sequence[Ingredient]) -> str:
+        """The strongest ingredients. A single number comes after its signed size in the embedding."""
         ranked = sorted(ingredients, key=lambda ingredient: -ingredient.strength)
         alike: dict[str, list[str]] = {}
         for each in ranked:
@@ -56,12 +72,13 @@ class Wording:
 
     def _phrase(self, ingredient: Ingredient) -> tuple[str, str]:
         """The size, where it has a sign, and the words."""
-        term = ingredient.term
-        if not isinstance(term, Term):
-            signals = [each.signal for each in with_their_sources([term]) if isinstance(each, Term)]
-            return "", f"a learned correction that depends on {self._chief(*signals)}"
-        summary = "" if self.single_states else f"{SUMMARY_WORDS[term.summary]} "
+        term = ingredient.source
         size = f"{np.copysign(ingredient.strength, ingredient.weights[0]):+.2g} × "
+        if isinstance(term, Surface):
+            return "", f"a learned correction that depends on {self._inputs(term)}"
+        if isinstance(term, Descriptor):
+            return size if term.outputs == 1 else "", self._descriptor(term)
+        summary = "" if self.single_states else f"{SUMMARY_WORDS[term.summary]} "
         if not term.signal.matrix.any():
             return size, "duration"
         if term.reading == "wave":
@@ -76,12 +93,35 @@ class Wording:
             subject = f"closeness in {subject}" if term.reading == "length" else f"lowness of {subject}"
         return size, summary + subject
 
+    def _inputs(self, surface: Surface) -> str:
+        sources = list(with_their_sources([surface]))
+        words = [self._descriptor(each) for each in sources if isinstance(each, Descriptor)]
+        if signals := [each.signal for each in sources if isinstance(each, Term)]:
+            words.append(self._chief(*signals))
+        return ", ".join(list(dict.fromkeys(words))[:MOST_NAMED])
+
+    def _descriptor(self, descriptor: Descriptor) -> str:
+        points, reference = descriptor.subject.points, descriptor.subject.reference
+        subject = self._place(points[0]) if len(points) == 1 else "all moving points"
+        if reference:
+            subject += f" from {self._place(reference[0]) if len(reference) == 1 else 'the body’s centre'}"
+        return SUMMARIES[descriptor.summary].words.format(TRACKS[descriptor.track].words.format(subject))
+
+    def _place(self, channels: Sequence[int]) -> str:
+        """The name of the point that these channels make up, or else their own names."""
+        for name, group in self.landmarks.items():
+            if sorted(group) == sorted(channels):
+                return name
+            if sorted(group[:2]) == sorted(channels):
+                return name + FROM_ABOVE
+        return _point([self.names[channel] for channel in channels])
+
     def _subject(self, term: Term) -> str:
         signal = term.signal
         labels, rate = [self.names[channel] for channel in signal.channels], RATE_WORDS[signal.order]
         if pairs := _subtracted(signal.matrix):
             own, others = map(list, zip(*pairs, strict=True))
-            other = _point([labels[index] for index in others])
+            other = self._place(signal.channels[others].tolist())
         elif len(labels) == len(signal.offset):
             place = np.linalg.lstsq(signal.matrix, -signal.offset)[0] + 0.0  # adding zero turns -0 into 0
             own, other = list(range(len(labels))), _point([f"{value:.3g}" for value in place])
@@ -89,7 +129,7 @@ class Wording:
             mix = f"mix of {self._chief(signal)}"
             return f"{rate or 'size'} of a {mix}" if rate or term.reading == "length" else mix
         labels = [labels[index] for index in own]
-        one = _point(labels)
+        one = self._place(signal.channels[own].tolist())
         if term.reading == "direction":
             along = np.linalg.norm(signal.matrix @ signal.matrix[0]) / np.linalg.norm(signal.matrix[0])
             sharp = "sharpened " if along > SHARP * np.linalg.norm(signal.matrix) else ""
@@ -97,6 +137,8 @@ class Wording:
             return f"{sharp}{what} along {_axis(signal.matrix[0, own], labels)}"
         if rate:
             return f"{rate if term.reading == 'length' else 'rate of change'} of {one}"
+        if one.endswith(FROM_ABOVE) and other.endswith(FROM_ABOVE):
+            one = one.removesuffix(FROM_ABOVE)
         return one if term.reading == "value" else f"distance between {one} and {other}"
 
     def _chief(self, *signals: Signal) -> str:

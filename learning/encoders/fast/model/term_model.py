@@ -1,123 +1,160 @@
-"""What `sirl-fast` has learned: a weighted sum of terms for each dimension."""
+"""What `sirl-fast` has learned: each dimension is a weighted sum of terms, descriptors and surfaces."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from learning.arrays import Floats
+from learning.encoders.fast.candidates.channels import Channels
+from learning.encoders.fast.features.descriptors import Descriptor
 from learning.encoders.fast.features.motion import as_motion
-from learning.encoders.fast.features.signal import Signal
-from learning.encoders.fast.features.surface import Outputs, Source, Surface
-from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.features.outputs import Mix, Outputs, size_of
+from learning.encoders.fast.features.surface import Source, with_their_sources
 from learning.encoders.fast.model.describe import Ingredient, Wording
+from learning.encoders.fast.model.sources import restored_sources, stored_sources
+from learning.encoders.fast.settings import FastSettings
 from learning.encoders.shapes import require_shape
+from learning.encoders.training_set import TrainingSet
 from learning.errors import SirlError
 from learning.trajectories import Trajectories
 
-ARRAYS = ("weights", "means", "strengths", "origin", "channel_spreads")
-# The model's other fields, each with its name in the file.
-FIELDS = {"established": "claimed", "timed": "timed", "step_s": "step_s", "single_states": "single_states"}
-TERM_FIELDS = ("reading", "summary", "profile", "reach")
-MOST_NESTED = 100_000  # terms within surfaces, with repeats; each level of surfaces can double their number
+STATES_AT_ONCE = 50_000  # Tracks of so many states fit the processor's cache.
 
 
 @dataclass(frozen=True)
 class TermModel:
-    terms: Sequence[Source]  # a surface comes after its sources
-    weights: Floats  # (dimensions, outputs of all terms)
+    sources: Sequence[Source]  # A surface comes after those that it is made of.
+    weights: Floats  # (dimensions, outputs of all sources)
     means: Floats  # (outputs,) over the training trajectories
-    strengths: Floats  # (dimensions, terms) the spread of what each term adds to each dimension
     origin: Floats  # (channels,) see `Motion`
-    channel_spreads: Floats  # (channels,)
-    established: int  # how many dimensions, from the first, the answers established
-    timed: bool  # trained with times, so rates are per second and not per step
-    step_s: float | None  # the time step of the training trajectories, if they all had the same
-    single_states: bool  # trained on trajectories of one step
+    timed: bool  # It was trained with times, so its rates are per second and not per step.
+    most_steps: int | None  # Longer trajectories are thinned to this.
+    wording: Wording
+    established: Sequence[Sequence[Ingredient]]  # what `describe` names, a line each
     kind = "terms"
 
     def embed(self, trajectories: Trajectories) -> Floats:
-        motion = as_motion(self._on_training_clock(trajectories), self.origin)
-        return (Outputs(motion).of(self.terms).T - self.means) @ self.weights.T
-
-    def _on_training_clock(self, trajectories: Trajectories) -> Trajectories:
         if not self.timed:
-            return replace(trajectories, times=None)
-        if trajectories.times is not None:
-            return trajectories
-        if self.step_s is None:
-            raise SirlError("This encoder was trained on uneven times, so embed needs the times too.")
-        return replace(trajectories, times=trajectories.clock() * self.step_s)
+            trajectories = Trajectories(trajectories.runs)
+        elif not trajectories.timed and trajectories.lengths.max() > 1:
+            raise SirlError(
+                "This encoder was trained with times, so embed needs the times too. "
+                "Without them, speeds and durations would be wrong."
+            )
+        if self.most_steps:
+            trajectories = trajectories.thinned(self.most_steps)
+        motion = as_motion(trajectories, self.origin)
+        pieces = motion.pieces(max(1, STATES_AT_ONCE // motion.steps))
+        return np.vstack(
+            [(Outputs(each).of(self.sources).T - self.means) @ self.weights.T for each in pieces]
+        )
 
     def describe(self, channel_names: Sequence[str]) -> list[str]:
-        wording, lines = Wording(channel_names, self.channel_spreads, self.single_states), []
-        for index, (weights, strengths) in enumerate(zip(self.weights, self.strengths, strict=True)):
-            pieces = zip(self.terms, _by_term(weights, self.terms), strengths, strict=True)
-            text = wording.dimension([Ingredient(*piece) for piece in pieces])
-            lines.append(text if index < self.established else f"not established by the answers: {text}")
-        return lines
+        return [self.wording.line(ingredients, channel_names) for ingredients in self.established]
 
     def stored(self) -> tuple[dict[str, Any], Mapping[str, Floats]]:
-        arrays = {name: getattr(self, name) for name in ARRAYS}
-        terms: list[dict[str, Any]] = []
-        for index, term in enumerate(self.terms):
-            if isinstance(term, Surface):
-                arrays |= {f"matrix.{index}": term.matrix, f"knots.{index}": term.knots}
-                terms.append({"sources": [self.terms.index(source) for source in term.sources]})
-            else:
-                arrays |= {f"matrix.{index}": term.signal.matrix, f"offset.{index}": term.signal.offset}
-                terms.append(
-                    {"channels": term.signal.channels.tolist(), "order": term.signal.order}
-                    | {name: getattr(term, name) for name in TERM_FIELDS}
-                )
-        return {"terms": terms} | {key: getattr(self, name) for name, key in FIELDS.items()}, arrays
+        entries, arrays = stored_sources(self.sources)
+        established = [
+            [(self.sources.index(each.source), each.weights.tolist(), each.strength) for each in line]
+            for line in self.established
+        ]
+        layout = {
+            "terms": entries,
+            "established": established,
+            "timed": self.timed,
+            "most_steps": self.most_steps,
+        }
+        layout |= {"single_states": self.wording.single_states, "landmarks": self.wording.landmarks}
+        arrays |= {"weights": self.weights, "means": self.means, "origin": self.origin}
+        return layout, arrays | {"channel_spreads": self.wording.spreads}
 
 
-def _by_term(values: Floats, terms: Sequence[Source]) -> list[Floats]:
-    """(..., outputs of all terms) in pieces."""
-    return np.split(values, np.cumsum([term.outputs for term in terms])[:-1], axis=-1)
+def term_model(
+    embedding: Mix,
+    established: Sequence[Mix],
+    outputs: Outputs,
+    channels: Channels,
+    data: TrainingSet,
+    settings: FastSettings,
+) -> TermModel:
+    """The model that embeds by a mix, and whose description has a line for each `established` mix."""
+    needed = dict.fromkeys(with_their_sources(source for mix in (embedding, *established) for source in mix))
+    sources = sorted(needed, key=_order_of_work)
+    rows = size_of(embedding)
+    weights = np.hstack([embedding.get(source, np.zeros((rows, source.outputs))) for source in sources])
+    lines = [
+        [
+            Ingredient(source, share[0], float(np.sqrt(outputs.mixed({source: share}).var(axis=1).sum())))
+            for source, share in mix.items()
+        ]
+        for mix in established
+    ]
+    return TermModel(
+        sources,
+        weights=np.pad(weights, ((0, settings.dimensions - rows), (0, 0))),
+        means=outputs.of(sources).mean(axis=1),
+        origin=outputs.motion.origin,
+        timed=data.pool.timed,
+        most_steps=settings.most_steps,
+        wording=Wording(channels.spread, outputs.motion.steps == 1, data.landmarks.named()),
+        established=lines,
+    )
+
+
+def _order_of_work(source: Source) -> tuple[Any, ...]:
+    """Descriptors come first, grouped so that each track is worked out once. The rest keep their order."""
+    if isinstance(source, Descriptor):
+        return 0, source.subject.points, source.subject.reference, source.track
+    return (1,)
 
 
 def restore(layout: Mapping[str, Any], arrays: Mapping[str, Floats]) -> TermModel:
-    terms: list[Source] = []
-    for index, entry in enumerate(layout["terms"]):
-        matrix = arrays[f"matrix.{index}"]
-        if "sources" in entry:
-            sources = tuple(terms[earlier] for earlier in entry["sources"])
-            terms.append(Surface(sources, matrix, arrays[f"knots.{index}"]))
-        else:
-            signal = Signal(np.array(entry["channels"]), matrix, arrays[f"offset.{index}"], entry["order"])
-            terms.append(Term(signal, **{name: entry[name] for name in TERM_FIELDS}))
-    _require_sound(terms)
-    dimensions, outputs = len(arrays["weights"]), sum(term.outputs for term in terms)
-    require_shape(arrays["weights"], dimensions, outputs)
+    sources = restored_sources(layout["terms"], arrays)
+    weights, outputs = arrays["weights"], sum(source.outputs for source in sources)
+    require_shape(weights, len(weights), outputs)
     require_shape(arrays["means"], outputs)
     require_shape(arrays["origin"], arrays["channel_spreads"].size)
-    if "strengths" not in arrays:  # format 1
-        require_shape(arrays["spreads"], outputs)
-        sizes = _by_term(arrays["weights"] * arrays["spreads"], terms)
-        arrays = {**arrays, "strengths": np.array([np.linalg.norm(each, axis=1) for each in sizes]).T}
-        layout = {**layout, "single_states": False}
-    require_shape(arrays["strengths"], dimensions, len(terms))
-    fields: dict[str, Any] = {name: arrays[name] for name in ARRAYS}
-    fields |= {name: layout[key] for name, key in FIELDS.items()}
-    return TermModel(terms, **fields)
+    if "established" in layout:
+        established = [
+            [Ingredient(sources[index], np.array(share), float(strength)) for index, share, strength in line]
+            for line in layout["established"]
+        ]
+    else:
+        established = _established_before_format_3(sources, layout["claimed"], arrays)
+    landmarks = {name: tuple(group) for name, group in layout.get("landmarks", {}).items()}
+    wording = Wording(arrays["channel_spreads"], layout.get("single_states", False), landmarks)
+    return TermModel(
+        sources,
+        weights,
+        arrays["means"],
+        arrays["origin"],
+        layout["timed"],
+        layout.get("most_steps"),
+        wording,
+        established,
+    )
 
 
-def _require_sound(terms: Sequence[Source]) -> None:
-    nested: dict[Source, int] = {}
-    for term in terms:
-        if isinstance(term, Surface):
-            require_shape(term.matrix, len(term.matrix), sum(source.outputs for source in term.sources))
-            require_shape(term.knots, len(term.knots), len(term.matrix))
-            nested[term] = sum(1 + nested.get(source, 0) for source in term.sources)
-        else:
-            signal = term.signal
-            require_shape(signal.matrix, signal.offset.size, signal.channels.size)
-            require_shape(signal.offset, signal.offset.size)
-            require_shape(signal.channels, signal.channels.size)
-            if signal.order not in (0, 1, 2) or not isinstance(term.reach, int | float):
-                raise ValueError("a term's order is 0, 1 or 2, and its reach is one number")
-    if sum(nested.values()) > MOST_NESTED:
-        raise ValueError("surfaces are nested too deeply")
+def _established_before_format_3(
+    sources: Sequence[Source], count: int, arrays: Mapping[str, Floats]
+) -> list[list[Ingredient]]:
+    """Those files say how many dimensions, from the first, were established."""
+    edges = np.cumsum([source.outputs for source in sources])[:-1]
+    if "strengths" in arrays:
+        strengths = arrays["strengths"]
+    else:  # Format 1 has the spread of each output instead.
+        require_shape(arrays["spreads"], arrays["means"].size)
+        sizes = np.split(arrays["weights"] * arrays["spreads"], edges, axis=1)
+        strengths = np.array([np.linalg.norm(each, axis=1) for each in sizes]).T
+    require_shape(strengths, len(arrays["weights"]), len(sources))
+    return [
+        [
+            Ingredient(*each)
+            for each in zip(
+                sources, np.split(arrays["weights"][k], edges), strengths[k].tolist(), strict=True
+            )
+        ]
+        for k in range(count)
+    ]

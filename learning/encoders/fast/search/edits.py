@@ -1,10 +1,10 @@
-"""Changes within a dimension: add a block, drop one, or swap one for another.
+"""Edits of a structure, and forecasts of what adding, dropping or swapping a block would gain.
 
 Near the current fit the model is linear and Gaussian, so the evidence after each change has a closed
 form (Tipping and Faul 2003). That forecast only ranks the changes; the search fits those it tries.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,10 +14,6 @@ from learning.encoders.fast.candidates.catalogue import Catalogue
 from learning.encoders.fast.inference.blocks import Block
 from learning.encoders.fast.inference.parts import Part
 from learning.encoders.fast.inference.posterior import Posterior
-
-SHORTLIST = 24
-EXPLORED_AT_ONCE = 4
-VARIANCES = np.array([0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000])
 
 
 @dataclass(frozen=True)
@@ -64,26 +60,21 @@ def conditioned(posterior: Posterior, dimension: int, columns: Floats) -> tuple[
     return design @ design.T - overlap @ cross.T, gradient, overlap
 
 
-def gains(information: Floats, gradient: Floats) -> Floats:
+def gains(information: Floats, gradient: Floats, variances: Floats) -> Floats:
     """(variances, p) evidence for each of p independent weights, under each prior variance."""
-    shrunk = 1 + VARIANCES[:, None] * information.clip(min=0)
-    return np.asarray((gradient**2 * VARIANCES[:, None] / shrunk - np.log(shrunk)) / 2)
-
-
-def removals(posterior: Posterior, dimension: int) -> list[Without]:
-    parts = posterior.parts_of(dimension)
-    groups = [[], *([part] for part in parts), *([parts] if len(parts) > 1 else [])]
-    return [Without(posterior, group) for group in groups]
+    shrunk = 1 + variances[:, None] * information.clip(min=0)
+    return np.asarray((gradient**2 * variances[:, None] / shrunk - np.log(shrunk)) / 2)
 
 
 def block_edit(posterior: Posterior, dimension: int, block: Block, options: Sequence[Without]) -> Edit:
     """The best way to bring a block of several weights into a dimension."""
     picture, edits = conditioned(posterior, dimension, block.columns), []
+    variances = np.array(posterior.answers.settings.weight_variances)
     for option in options:
         information, gradient = option.adjust(*picture)
         spectrum, axes = np.linalg.eigh(information)
-        totals = gains(spectrum, gradient @ axes).sum(axis=1)
-        variance = float(VARIANCES[totals.argmax()])
+        totals = gains(spectrum, gradient @ axes, variances).sum(axis=1)
+        variance = float(variances[totals.argmax()])
         weights = axes @ (gradient @ axes / (spectrum.clip(min=0) + 1 / variance))
         part = Part(block, dimension, weights, variance)
         edits.append(Edit(totals.max() + option.gain + block.log_prior, (part,), option.dropped))
@@ -95,12 +86,13 @@ def term_forecasts(
 ) -> tuple[Floats, Floats, Floats]:
     """Gain, weight and the weight's variance, each (options, rows), of bringing in one term."""
     picture = conditioned(posterior, dimension, catalogue.values[rows])
-    found = []
+    # A single term is not worth having at the smallest variances, which suit blocks of many weights.
+    variances, found = np.array(posterior.answers.settings.weight_variances[-7:]), []
     for option in options:
         matrix, gradient = option.adjust(*picture)
         information = np.diag(matrix).clip(min=0)
-        each = gains(information, gradient)[2:]
-        variance = 1 / (information + 1 / VARIANCES[2:][each.argmax(axis=0)])
+        each = gains(information, gradient, variances)
+        variance = 1 / (information + 1 / variances[each.argmax(axis=0)])
         found.append(
             (each.max(axis=0) + option.gain + catalogue.log_priors[rows], gradient * variance, variance)
         )
@@ -108,27 +100,27 @@ def term_forecasts(
     return gain, weight, variance
 
 
-def shortlists(posterior: Posterior, catalogue: Catalogue) -> list[Ints]:
-    """For each dimension, the rows most likely to improve it, from one pass over the whole catalogue."""
-    if not posterior.parts:
-        return []
-    size, bases = posterior.embedding.shape[1], []
-    for dimension in range(len(posterior.embedding)):
-        outputs = np.array([part.output for part in posterior.parts_of(dimension)]).T
-        bases.append(np.linalg.qr(outputs - outputs.mean(axis=0)).Q.T)
-    pulls = [posterior.choices.pull(dimension, size) for dimension in range(len(bases))]
-    products = np.vstack([*pulls, *bases]).astype(np.float32) @ catalogue.values.T
-    lists = []
-    for dimension, overlaps in enumerate(np.split(products, np.cumsum([len(bases), *map(len, bases)]))[1:-1]):
-        # A term that a dimension nearly holds already is judged by the little that is new in it.
-        new = (1 - (overlaps**2).sum(axis=0) / size).clip(min=0) + 0.003
-        information = 2 * (posterior.choices.by_difference[:, :, dimension] ** 2).sum() + 1e-9
-        promise = products[dimension] ** 2 / (2 * information * new) - np.log(new) / 2 + catalogue.log_priors
-        lists.append(best_rows(promise, SHORTLIST))
-    return lists
+def shortlist(posterior: Posterior, dimension: int, catalogue: Catalogue) -> Ints:
+    """The rows most likely to improve a dimension, from one pass over the whole catalogue."""
+    size = posterior.embedding.shape[1]
+    outputs = np.array([part.output for part in posterior.parts_of(dimension)]).T
+    basis = np.linalg.qr(outputs - outputs.mean(axis=0)).Q.T
+    directions = np.vstack([posterior.choices.pull(dimension, size), basis]).astype(np.float32)
+    pulls, *overlaps = (catalogue.values @ direction for direction in directions)
+    # A term that the dimension nearly holds already is judged by the little that is new in it.
+    new = (1 - np.square(overlaps).sum(axis=0) / size).clip(min=0) + 0.003
+    information = 2 * (posterior.choices.by_difference[:, :, dimension] ** 2).sum() + 1e-9
+    promise = pulls**2 / (2 * information * new) - np.log(new) / 2 + catalogue.log_priors
+    return best_rows(promise, posterior.answers.settings.shortlist)
+
+
+def ranked(edits: Iterable[Edit]) -> list[Edit]:
+    """The edits with the best forecast first."""
+    return sorted(edits, key=lambda edit: -edit.gain)
 
 
 def best_rows(scores: Floats, count: int) -> Ints:
+    """Where the highest finite scores are, the best first."""
     rows = np.argsort(-scores, kind="stable")[:count]
     return rows[np.isfinite(scores[rows])]
 
@@ -138,8 +130,9 @@ def term_edits(
 ) -> list[Edit]:
     """The best way to bring in one new term, from these rows and the full versions of their best signals."""
     first = term_forecasts(posterior, dimension, catalogue, rows, options)[0].max(axis=0)
-    kept = rows[best_rows(first, 2 * EXPLORED_AT_ONCE)]
-    rows = np.concatenate([kept, catalogue.explore(kept[:EXPLORED_AT_ONCE])])
+    explored = posterior.answers.settings.explored_at_once
+    kept = rows[best_rows(first, 2 * explored)]
+    rows = np.concatenate([kept, catalogue.explore(kept[:explored])])
     gain, weight, variance = term_forecasts(posterior, dimension, catalogue, rows, options)
     for column in best_rows(gain.max(axis=0), len(rows)):
         block, option = catalogue.block(rows[column]), int(gain[:, column].argmax())

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from learning.encoders.fast.inference.blocks import Linear
-from learning.encoders.fast.inference.likelihood import SOFTENING, Answers, Choices, Crowd
+from learning.encoders.fast.inference.likelihood import Answers, Choices, Crowd, SharedChoices
 from learning.encoders.fast.inference.parts import Part
 from learning.encoders.fast.inference.posterior import Posterior
 from learning.encoders.fast.search.edits import Without, block_edit
-from learning.encoders.fast.search.openings import Slot
+from learning.encoders.fast.search.slot import Slot
+from learning.encoders.fast.settings import FastSettings
 
 SIZE = 12
 
@@ -29,7 +30,7 @@ def test_likelihood_worked_by_hand():
     # A weight of 4 doubles the distances: 2 within the chosen pair, and 4 and 6 to the odd one.
     crowd = Crowd(np.log([[4.0]]), np.array([0.3]))
     choices = Choices(np.array([[0.0, 1, 3]]), crowd, Answers(np.array([[0], [1], [2]]), np.array([0])))
-    odds = np.exp(-np.sqrt(np.array([4, 16, 36]) + SOFTENING))
+    odds = np.exp(-np.sqrt(np.array([4, 16, 36]) + FastSettings().softening))
     assert choices.log_likelihood == pytest.approx(np.log(0.7 * odds[0] / odds.sum() + 0.1))
 
 
@@ -56,16 +57,24 @@ def test_the_design_gives_the_fisher_information(case):
 
 def test_the_pull_on_a_new_dimension_is_its_gradient(case):
     embedding, crowd, answers = case
-    parts = [Part(Linear(embedding[:1], 0, ()), 0, np.ones(1), 1)]
+    parts = [Part(Linear(embedding[:1], 0, {}), 0, np.ones(1), 1)]
     slot = Slot(Posterior(parts, crowd.with_dimensions([0]), answers, SIZE), 1)
-    both = Choices(embedding, crowd.with_dimensions([0, 2]), answers)
-    np.testing.assert_allclose(slot.pulls(embedding[1:])[0], both.pull(1, SIZE), atol=1e-9)
+    both = Choices(embedding * [[1], [slot.sizes.mean()]], crowd.with_dimensions([0, 2]), answers)
+    np.testing.assert_allclose(slot.pull(embedding[1]), both.pull(1, SIZE), atol=1e-6)
+
+
+def test_shared_distances_have_the_same_likelihood_and_gradient(case):
+    _, crowd, answers = case
+    choices, shared = Choices(*case), SharedChoices(answers, crowd.lapse_rates)
+    squares = choices.squares.sum(axis=1)
+    assert shared.log_likelihoods(squares) == pytest.approx(choices.log_likelihood)
+    np.testing.assert_allclose(shared.gradient(squares), choices.stretch, atol=1e-6)
 
 
 def test_forecasts_foresee_the_evidence_of_adding_and_dropping(unit_range, ask):
     columns = np.random.default_rng(1).normal(size=(2, 500))
     triplets, people = ask(unit_range(columns[0] + 0.07 * columns[1]), ["typical"], each=1000)
-    first, second = (Linear(column[None], -3, ()) for column in columns)
+    first, second = (Linear(column[None], -3, {}) for column in columns)
     crowd = Crowd(np.zeros((1, 1)), np.array([0.03]))
     without = Posterior([Part(first, 0, np.ones(1), 9)], crowd, Answers(triplets.T, people), 500).refined(30)
     edit = block_edit(without, 0, second, [Without(without, [])])

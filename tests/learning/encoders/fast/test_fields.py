@@ -26,7 +26,7 @@ def learn(ask, unit_range):
         answers = ask(features[:3000], presets, each, seed)
         encoder = learning.fit_encoder(STATES[:3000], *answers, channel_names=NAMES)
         missed = feature_prediction_error(encoder.embed(STATES[3000:]), features[3000:])
-        lines = encoder.describe()[: encoder.settings["established_dimensions"]]
+        lines = encoder.describe()
         return encoder, lines, missed / features.var(axis=0).mean()
 
     return run

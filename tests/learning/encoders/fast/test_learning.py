@@ -42,12 +42,13 @@ def test_it_finds_and_names_the_features(scene, learn):
         "least distance between (hand_x, hand_y, hand_z) and (cup_x, cup_y, cup_z)",
         "greatest hand_z",
     }
-    assert all(line.startswith("not established") for line in encoder.describe()[2:])
+    assert len(encoder.describe()) == 2
 
 
 def test_shuffled_answers_establish_nothing_and_predict_little(scene, learn):
     encoder, missed = learn(*scene, method="sirl-fast-shuffled")
     assert encoder.settings["established_dimensions"] == 0
+    assert encoder.describe() == []
     assert missed > 0.3
 
 
@@ -115,12 +116,13 @@ def test_speeds_and_durations_are_in_seconds_for_unequal_lengths(wander, unit_ra
         encoder.embed(pool)
 
 
-def test_an_even_time_step_is_remembered(wander, unit_range, ask):
+def test_a_timed_encoder_needs_times_even_if_it_was_trained_at_one_rate(wander, unit_range, ask):
     pool, times = wander(200, 6, 2), np.tile(np.arange(6) / 20, (200, 1))
     speeds = unit_range(norm(np.diff(pool, axis=1), axis=2).mean(axis=1))
     encoder = learning.fit_encoder(pool, *ask(speeds, ["exact"]), times)
-    np.testing.assert_allclose(encoder.embed(pool), encoder.embed(pool, times), atol=1e-4)
-    assert np.abs(encoder.embed(pool) - encoder.embed(pool, 2 * times)).max() > 1
+    with pytest.raises(learning.SirlError, match="needs the times"):
+        encoder.embed(pool)
+    assert np.abs(encoder.embed(pool, times) - encoder.embed(pool, 2 * times)).max() > 1
 
 
 def test_single_states_with_a_direction_as_their_feature(unit_range, learn):
@@ -139,4 +141,4 @@ def test_one_hot_items(ask):
 @pytest.mark.parametrize("dimensions", [1, 9])
 def test_the_width_is_a_setting(scene, learn, dimensions):
     encoder, _ = learn(*scene, presets=["exact"], settings={"dimensions": dimensions})
-    assert np.linalg.matrix_rank(encoder.embed(scene[0])) == len(encoder.describe()) == dimensions
+    assert np.linalg.matrix_rank(encoder.embed(scene[0])) == dimensions

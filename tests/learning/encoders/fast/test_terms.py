@@ -4,7 +4,7 @@ import pytest
 from learning.encoders.fast.features.motion import as_motion
 from learning.encoders.fast.features.signal import Signal
 from learning.encoders.fast.features.terms import Term
-from learning.encoders.fast.inference.blocks import Free, Inputs, Linear, tuned
+from learning.encoders.fast.inference.blocks import Inputs, Learned, Linear, tuned
 from learning.trajectories import as_trajectories
 
 PLANE = Signal(np.arange(2), np.eye(2), np.zeros(2))
@@ -51,9 +51,9 @@ def blocks(motion):
         Term(VELOCITY, "length", "max", "square"),
     ]:
         mixing = np.eye(1, term.outputs)
-        yield tuned(Linear(mixing @ term.evaluate(motion), 0, ((term, mixing),)), motion), 7
-    yield Free(np.zeros(0), 0, Term(PLANE, "length", "min"), Inputs.of(PLANE, motion), sign=-1), 6
-    yield Free(np.zeros(0), 0, Term(PLANE, "value", "max"), Inputs.of(PLANE, motion), sign=1), 3
+        yield tuned(Linear(mixing @ term.evaluate(motion), 0, {term: mixing}), motion, 0.25), 7
+    yield Learned(np.zeros(0), 0, Term(PLANE, "length", "min"), Inputs.of(PLANE, motion), sign=-1), 6
+    yield Learned(np.zeros(0), 0, Term(PLANE, "value", "max"), Inputs.of(PLANE, motion), sign=1), 3
 
 
 def test_a_bending_blocks_columns_give_its_saved_terms_and_their_derivative(wander):
@@ -61,7 +61,7 @@ def test_a_bending_blocks_columns_give_its_saved_terms_and_their_derivative(wand
     for block, size in blocks(motion):
 
         def saved(weights, block=block):
-            return sum(coefficients @ term.evaluate(motion) for term, coefficients in block.readout(weights))
+            return sum(share[0] @ term.evaluate(motion) for term, share in block.readout(weights).items())
 
         weights, change = rng.normal(size=size) + 2 * np.eye(size)[0], rng.normal(size=size)
         columns = block.at(weights).columns

@@ -1,0 +1,39 @@
+"""A small learned part: a Gaussian process that moves each trajectory a little within the embedding.
+
+It mends what no candidate describes. It can pull a category together, bend a feature, or let one feature
+change the weight of another. The answers decide how far it may move things.
+"""
+
+import numpy as np
+
+from learning.arrays import Floats
+from learning.encoders.fast.inference.likelihood import Answers, Choices, Crowd
+
+MOMENTUM = 0.6
+
+
+def warp_weights(embedding: Floats, columns: Floats, crowd: Crowd, answers: Answers) -> Floats:
+    """(dimensions, p) most probable weights of `columns` (p, n), which are added to `embedding`."""
+    settings, choices = answers.settings, Choices(embedding, crowd, answers)
+    dimensions = range(len(embedding))
+    designs = [choices.design(k, columns).astype(np.float32) for k in dimensions]
+    informations, axes = np.linalg.eigh(np.array([design @ design.T for design in designs], np.float64))
+    informations = informations.clip(min=0)
+    gradients = np.einsum("kp,kpq->kq", np.array([choices.gradient(design) for design in designs]), axes)
+
+    # Each size of the warp has its evidence in the linear-Gaussian picture, and the sizes are averaged.
+    variances = np.array(settings.warp_sizes)[:, None, None] ** 2 * embedding.var(axis=1).sum()
+    shrunk = 1 + variances * informations
+    evidences = (gradients**2 * variances / shrunk - np.log(shrunk)).sum(axis=(1, 2)) / 2
+    variance = np.exp(evidences - np.logaddexp.reduce(evidences)) @ variances.ravel()
+
+    # Newton steps that ignore how the dimensions interact are cheap, and momentum makes up for that.
+    steps = (axes / (informations + 1 / variance)[:, None]) @ axes.swapaxes(1, 2)
+    weights, velocity = np.zeros((2, len(embedding), len(columns)))
+    for _ in range(settings.warp_steps):
+        choices = Choices(embedding + weights @ columns, crowd, answers)
+        pulls = np.array([choices.pull(k, embedding.shape[1]) for k in dimensions])
+        step = np.einsum("kpq,kq->kp", steps, pulls @ columns.T - weights / variance)
+        velocity = MOMENTUM * velocity + (1 - MOMENTUM) * step
+        weights += velocity
+    return np.asarray(weights)

@@ -1,0 +1,34 @@
+"""The table of moves. A move looks at a site and proposes edits, and its stage says when it is tried."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
+from learning.encoders.fast.search import corrections, directions, editing, imitation, openings, rearranging
+from learning.encoders.fast.search.edits import Edit
+from learning.encoders.fast.search.site import Site
+
+Stage = Literal["restate", "open", "edit", "rethink", "correct"]
+
+
+class Move(NamedTuple):
+    stage: Stage
+    propose: Callable[[Site], Iterable[Edit]]
+
+
+MOVES = {
+    "imitate": Move("restate", imitation.imitate),
+    "open direction": Move("restate", directions.open_direction),
+    "open term": Move("open", openings.open_term),
+    "open block": Move("open", openings.open_block),
+    "drop": Move("edit", editing.drop),
+    "add term": Move("edit", editing.add_term),
+    "tune": Move("edit", editing.tune),
+    "add block": Move("edit", editing.add_block),
+    "add smooth function": Move("edit", editing.add_smooth_function),
+    "learn signal": Move("edit", editing.learn_signal),
+    "merge": Move("rethink", rearranging.merge),
+    "replace": Move("rethink", rearranging.replace_dimension),
+    "split": Move("rethink", rearranging.split),
+    "open learned length": Move("rethink", openings.open_learned_length),
+    "correct": Move("correct", corrections.correct),
+}

@@ -1,0 +1,93 @@
+"""Trying candidates as a whole dimension. An empty one has no gradient, so they are tried outright."""
+
+import numpy as np
+
+from learning.arrays import Floats, Ints
+from learning.encoders.fast.candidates.catalogue import Catalogue
+from learning.encoders.fast.inference.blocks import Block, Linear
+from learning.encoders.fast.inference.likelihood import SharedChoices
+from learning.encoders.fast.inference.parts import Part
+from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.search.edits import Edit, best_rows
+
+
+class Slot:
+    """A dimension to be filled: a new one, or one of the present ones emptied."""
+
+    def __init__(self, posterior: Posterior, dimension: int) -> None:
+        self.posterior, self.dimension = posterior, dimension
+        self.dropped = tuple(posterior.parts_of(dimension))
+        choices = posterior.choices
+        self._others = choices.squares[:, np.arange(len(posterior.embedding)) != dimension].sum(axis=1)
+        self._weights = choices.weights[dimension] if self.dropped else np.ones(len(choices.lapse_rates))
+        self._settings = settings = posterior.answers.settings
+        self._shared = SharedChoices(posterior.answers, posterior.crowd.lapse_rates)
+        self.sizes = np.array(settings.opening_sizes) * max(
+            [settings.usual_size, *posterior.embedding.std(axis=1)]
+        )
+
+    def log_likelihoods(self, squares: Floats, size: float) -> Floats:
+        """(candidates,) against the present fit, with `squares` (candidates, 3, m) in the slot."""
+        others, weights = self._others.astype(np.float32), (size**2 * self._weights).astype(np.float32)
+        pieces = np.array_split(squares, 1 + squares.size // 60_000)  # Each fits the processor's cache.
+        totals = [self._shared.log_likelihoods(others + weights * piece) for piece in pieces]
+        return np.concatenate(totals) - self.posterior.choices.log_likelihood
+
+    def scores(self, catalogue: Catalogue, rows: Ints) -> Floats:
+        """(sizes, rows) log of prior times likelihood."""
+        squares = catalogue.squares[rows]
+        trials = np.array([self.log_likelihoods(squares, size) for size in self.sizes])
+        return np.asarray(trials + catalogue.log_priors[rows] - np.log(len(self.sizes)))
+
+    def candidates(self, catalogue: Catalogue) -> tuple[Ints, Floats]:
+        """The most promising rows, with the signals of the best explored, and their `scores`."""
+        count = max(self._settings.shortlist, self._settings.opening_trials // len(self._weights))
+        if self.dropped:
+            likeness = np.abs(catalogue.values @ self.posterior.embedding[self.dimension].astype(np.float32))
+            rows = best_rows(np.where(np.isfinite(catalogue.log_priors), likeness, -np.inf), count)
+        else:
+            rows = best_rows(
+                self.log_likelihoods(catalogue.squares, self.sizes[1]) + catalogue.log_priors, count
+            )
+        scores = self.scores(catalogue, rows)
+        added = catalogue.explore(rows[best_rows(scores.max(axis=0), self._settings.explored_at_once)])
+        rows, scores = np.concatenate([rows, added]), np.hstack([scores, self.scores(catalogue, added)])
+        current = np.isfinite(catalogue.log_priors[rows])
+        return rows[current], scores[:, current]
+
+    def term_edits(self, catalogue: Catalogue) -> list[Edit]:
+        """The best term for the slot, unless that is what it held."""
+        rows, scores = self.candidates(catalogue)
+        if len(rows) == 0:
+            return []
+        size, best = np.unravel_index(scores.argmax(), scores.shape)
+        part = Part.starting(catalogue.block(rows[best]), self.dimension, self.sizes[size][None])
+        unchanged = len(self.dropped) == 1 and self.dropped[0].block is part.block
+        return [] if unchanged else [Edit(scores.max(), (part,), self.dropped)]
+
+    def pull(self, values: Floats) -> Floats:
+        """(n,) gradient of the log likelihood by `values` (n,) of spread 1, were they in the slot."""
+        answers = self.posterior.answers
+        differences = answers.differences(self.sizes.mean() * values)
+        by_square = self._shared.gradient(self._others + differences**2)
+        return answers.gathered(2 * by_square * differences, len(values))
+
+    def stretches(self, block: Linear) -> tuple[Floats, Floats]:
+        """Curvatures (p,) of the log likelihood at zero weights, descending, and their directions (p, p)."""
+        differences = self.posterior.answers.differences(block.columns.astype(np.float32))
+        stretch = self.posterior.choices.stretch.astype(np.float32)
+        form = ((differences * stretch[:, None]) @ differences.swapaxes(1, 2)).sum(axis=0)
+        curvatures, directions = np.linalg.eigh(form.astype(np.float64))
+        return curvatures[::-1], directions.T[::-1]
+
+    def block_edit(self, block: Linear) -> Edit:
+        """Start along the direction in which stretching helps most."""
+        weights = self.stretches(block)[1][0]
+        return self.started(block, weights / ((weights @ block.columns).std() + 1e-9))
+
+    def started(self, block: Block, weights: Floats) -> Edit:
+        """A block whose output has spread 1 at `weights`, scaled to the size that fits best."""
+        squares = self.posterior.answers.differences(weights @ block.columns)[None] ** 2
+        trials = np.concatenate([self.log_likelihoods(squares, size) for size in self.sizes])
+        part = Part.starting(block, self.dimension, weights * self.sizes[trials.argmax()])
+        return Edit(trials.max() + block.log_prior, (part,))
