@@ -14,7 +14,7 @@ from learning.attention.paths import Paths, along_the_way
 
 _STILL = 0.2  # of a trajectory's own fast pace; below it, the trajectory is taken to pause
 _SHAPE_STEPS = 12
-SHAPE = "overall shape"
+_MOST_NAMED_POINTS = 24  # a figure with more is measured only as a whole
 
 
 class Precedence(IntEnum):
@@ -205,14 +205,17 @@ def _shape(paths: Paths) -> Iterator[Measure]:
         ("the whole path, whatever its timing", route),
         ("the path’s shape, wherever it lies", route - route.mean(axis=1, keepdims=True)),
     ):
-        yield Measure(SHAPE, name, "m", points.reshape(len(route), -1), precedence=Precedence.GENERAL)
+        yield Measure(
+            "overall shape", name, "m", points.reshape(len(route), -1), precedence=Precedence.GENERAL
+        )
 
 
 def _body(paths: Paths) -> Iterator[Measure]:
     """How the further points of a figure or a robot stand and move, relative to the traced one."""
     parts = {name: points - paths.traced for name, points in paths.others.items()}
     if len(parts) > 1:
-        parts = {"all points": np.concatenate(list(parts.values()), axis=-1)} | parts
+        together = {"all points": np.concatenate(list(parts.values()), axis=-1)}
+        parts = together | parts if len(parts) <= _MOST_NAMED_POINTS else together
     for name, offsets in parts.items():
         yield Measure("posture", f"mean place of {name}", "m", offsets.mean(axis=1))
         if offsets.shape[1] > 1:

@@ -48,19 +48,19 @@ class Paths:
         traced = resampled(frames.position)
         upright = scene.upright_axis or measures.most_upright_axis(frames.rotation)
         objects, extent = {}, np.ptp(traced[..., :2], axis=(0, 1)).max()
-        for body in scene.bodies:
+        for body in scene.objects:
             # Closeness to a table or a floor is height, not the distance to its middle.
             is_ground = body.surface is not None and max(body.surface.size) > extent / 2
-            if body is not scene.actor and not is_ground and any(link.shapes for link in body.links):
+            if not is_ground and any(link.shapes for link in body.links):
                 columns = [pool.recorded_names.index(name) for name in body.position_channels or ()]
                 origin = np.array([[body.origin.xyz]], np.float32)
                 objects[body.name] = resampled(pool.states[:, columns]) if columns else origin
         centre = traced.mean(axis=(0, 1))
         nearest = sorted(objects, key=lambda name: np.linalg.norm(objects[name].mean(axis=(0, 1)) - centre))
-        others = {}
-        for name, channels in list(pool.points.items())[1:]:
-            if name not in (body.name for body in scene.bodies if body is not scene.actor):
-                others[name] = resampled(np.concatenate([each[:, channels] for each in pool.trajectories]))
+        others = {
+            point.name.replace("_", " "): resampled(measures.traced_frames(pool, point.name).position)
+            for point in scene.traced_points[1:]
+        }
         timed = pool.row_times is not None and playback_seconds is None
         return cls(
             traced=traced,

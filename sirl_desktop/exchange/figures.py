@@ -16,7 +16,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-__all__ = ["Figure", "PolyCollection", "print_style", "render"]
+__all__ = ["Axes", "Figure", "PolyCollection", "print_style", "render"]
 _MARKERS = "osD^vPX"  # so that series stay apart in black and white
 
 

@@ -117,7 +117,7 @@ def compare(
         )
         for name in baselines
         for measure, values in ({TRIPLETS: triplets} | tpa).items()
-        if values[first]
+        if len(values[first]) > 1 or measure != TRIPLETS
     ]
     for each, p in zip(paired, holm([each.tests.paired_t_p for each in paired]), strict=True):
         each.tests.corrected_p = p
