@@ -107,7 +107,12 @@ def _shapes(model: Any, geom: int, meshes: dict[str, Mesh]) -> list[Shape]:
 
 if __name__ == "__main__":
     try:
-        compiled = mujoco.MjModel.from_xml_path(sys.argv[1])
+        spec = mujoco.MjSpec.from_file(sys.argv[1])
+        # Only the form is needed, so a thin mesh or a body without mass must not be an error.
+        spec.compiler.boundmass = spec.compiler.boundinertia = 1e-6
+        for each in spec.meshes:
+            each.inertia = mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL
+        compiled = spec.compile()
     except ValueError as error:
         sys.exit(" ".join(str(error).split()))
     Path(sys.argv[2]).write_bytes(pickle.dumps(links_and_meshes(compiled)))

@@ -100,17 +100,27 @@ def _without_comments(lines: Iterator[str], separator: str, comment_header: bool
             line = " ".join(line.split())
         is_comment = line.startswith(("#", "%")) and not (begun and separator == "\t")
         if not begun and (is_comment or not line.strip()):
-            comments.append(line.lstrip("#%").strip())
+            comments.append(line.lstrip("#%").rstrip("\r\n"))
             continue
         if not begun and comments:
-            cells, last = line.strip().split(separator), next(filter(None, reversed(comments)), "")
-            # A unit stays with its name, and an opening such as "format:" is dropped.
-            names = re.split(r"\t" if "\t" in last else r"[\s,]+(?![\s,(\[])", re.sub(r"^\w+:\s", "", last))
-            fits = len(names) == len(cells) and not _PROSE.search(last) and any(map(NUMBER.fullmatch, cells))
+            last = next(filter(str.strip, reversed(comments)), "")
+            names = _column_names(last, line.rstrip("\r\n").split(separator)) if comment_header else []
             yield from [""] * (len(comments) - 1)
-            yield separator.join(name.replace(" ", "_") for name in names) if fits and comment_header else ""
+            yield separator.join(names)
         begun = True
         yield "" if is_comment else line
+
+
+def _column_names(comment: str, cells: list[str]) -> list[str]:
+    """The names in a comment, if it has one for each of the cells below it and is no sentence."""
+    if "\t" in comment:
+        names = comment.split("\t")
+    elif _PROSE.search(comment):
+        return []
+    else:  # a unit stays with its name, and an opening such as "format:" is dropped
+        names = re.split(r"[\s,]+(?![\s,(\[])", re.sub(r"^\w+:\s", "", comment.strip()))
+    fits = len(names) == len(cells) and any(map(NUMBER.fullmatch, cells))
+    return [name.strip().replace(" ", "_") for name in names] if fits else []
 
 
 def _uncommented(text: str) -> list[str]:

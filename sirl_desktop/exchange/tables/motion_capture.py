@@ -27,7 +27,7 @@ def read_export(source: str, first: list[Numbered], rest: Iterator[Numbered], se
     opening = [folded(row[0]) for _, row in first[:_HEADER_ROWS]]
     if "format_version" in opening and "frame" in opening:
         return _motive(source, first[opening.index("format_version") :], rest)
-    if any(folded(row[0]) in _VICON_SECTIONS and not any(row[1:]) for _, row in first[:_HEADER_ROWS]) and any(
+    if any(folded(row[0]) in _VICON_SECTIONS and _is_title(row) for _, row in first[:_HEADER_ROWS]) and any(
         list(map(folded, row[:2])) == ["frame", "sub_frame"] for _, row in first
     ):
         return _vicon(source, chain(first, rest), folded(section))
@@ -60,7 +60,11 @@ def _vicon(source: str, rows: Iterator[Numbered], section: str) -> Export:
             names.append(name)
         else:
             names.append(f"{name}_[{unit}]")
-    return Export(names, takewhile(lambda each: not each[1][0][:1].isalpha(), rows), known)
+    return Export(names, takewhile(lambda each: not _is_title(each[1]), rows), known)
+
+
+def _is_title(row: Row) -> bool:
+    return row[0][:1].isalpha() and not "".join(row[1:]).strip()
 
 
 def _motive(source: str, first: list[Numbered], rest: Iterator[Numbered]) -> Export:
@@ -74,7 +78,8 @@ def _motive(source: str, first: list[Numbered], rest: Iterator[Numbered]) -> Exp
             f"{source} has positions relative to their parents. Export it with world coordinates."
         )
     axes = first[last][1]
-    owners, quantities = (_filled_rightwards(first[at][1], len(axes)) for at in (2, last - 1))
+    named = next((at for at in range(1, last) if "name" in map(folded, first[at][1][:2])), 2)
+    owners, quantities = (_filled_rightwards(first[at][1], len(axes)) for at in (named, last - 1))
     names, seen = list(map(folded, axes[:2])), set[str]()
     for owner, quantity, axis in list(zip(owners, quantities, axes, strict=True))[2:]:
         name = f"{owner}/{quantity}/{folded(axis)}"

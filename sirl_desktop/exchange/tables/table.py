@@ -150,7 +150,10 @@ def _heading(rows: list[Row]) -> tuple[Row, list[str], int]:
     while 1 < first < len(rows) and _is_data_like(rows[first - 1], rows[first]):
         first -= 1
     above, units = rows[:first], list[str]()
-    if len(above) > 1 and 2 * sum(map(_is_unit, above[-1])) > _filled(above[-1]):
+    # In a row of units, a dash stands for none.
+    if len(above) > 1 and 2 * sum(_is_unit(cell) or _unit(cell) == "_" for cell in above[-1]) > _filled(
+        above[-1]
+    ):
         units = [f"_[{_unit(cell)}]" if _is_unit(cell) else "" for cell in above.pop()]
     if first == len(rows):  # no numbers at all
         above = rows[: 1 + max(range(len(rows)), key=lambda at: _filled(rows[at]), default=0)]

@@ -37,6 +37,8 @@ class ColumnList(QWidget):
         self.buttons = {
             option: button(text, partial(self._assign, option), "control") for option, text in _ROLES.items()
         }
+        for each in self.buttons.values():
+            each.setMinimumWidth(56)  # so that all fit a small screen beside the account
         actions = row(label("Use as:", wrap=False), *self.buttons.values(), STRETCH)
         self.setLayout(column(self.tree, actions))
         self._enable()

@@ -57,6 +57,7 @@ class ImportWizard(QDialog):
         )
         side = scrolling(column(choose, self.files, self.form, STRETCH, margin=2))
         side.setFixedWidth(400)
+        self.account.setMinimumWidth(280)
         below = row(self.columns, self.account, grows=self.account)
         main = column(self.question, self.reading, self.preview, below)
         main.setStretchFactor(self.preview, 3)

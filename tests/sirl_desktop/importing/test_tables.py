@@ -31,6 +31,8 @@ SAVED_AS = {
     ),
     "padded title": ([["Crane", *[""] * 5], HEADER, *BODY], ","),
     "row of units": ([HEADER, ["", "s", "rad", "rad", "rad", ""], *BODY], ","),
+    "row of units with dashes": ([HEADER, ["-", "s", "rad", "-", "-", "-"], *BODY], ","),
+    "tabs under a commented header": ([["#episode", *(f" {name}" for name in HEADER[1:])], *BODY], "\t"),
     "columns reversed": ([row[::-1] for row in (HEADER, *BODY)], ","),
     "pandas index": ([["", *HEADER], *([index, *row] for index, row in enumerate(BODY))], ","),
     "joined files": ([HEADER, *BODY[:5], HEADER, *BODY[5:]], ","),

@@ -64,8 +64,8 @@ def _matching(name: str, names: Collection[str]) -> list[str]:
     pattern = (name if {"*", "?"} & set(name) else f"{name}/*").replace("[", "[[]")
     found = [each for each in names if fnmatchcase(each, pattern) or fnmatchcase(bare(each), pattern)]
     if not found and not any(name in (bare(each), leaf(each)) for each in names):
-        # A motion-capture system puts the subject before each marker, as in anna:wrist.
-        found = [each for each in names if fnmatchcase(each, f"*:{pattern}")]
+        # The group above an array may be left out, and so may the subject before a marker, as in anna:wrist.
+        found = [each for each in names if fnmatchcase(each, f"*[:/]{pattern}")]
         found = found or poses_among(names).get(name, PoseColumns([], [])).columns
     return sorted(found, key=natural)
 

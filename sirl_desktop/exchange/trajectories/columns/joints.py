@@ -27,6 +27,9 @@ def bind_joints(
     typed: str, names: Collection[str], links: Sequence[Link], model_format: str
 ) -> dict[str, str]:
     """The column that drives each joint, by the joint's name, from the base outwards."""
+    # A joint may itself have a name such as speed_lever.
+    own = {folded(str(link.joint)) for link in moving(links)}
+    rates = {name for name in names if is_rate(name) and name not in own}
     if "=" in typed:
         bound = dict(_pair(item, names, links) for item in typed.split(",") if item.strip())
     elif typed:
@@ -42,10 +45,10 @@ def bind_joints(
                 "JOINT=COLUMN,JOINT=COLUMN",
             )
     else:
-        bound = _evident([name for name in names if not is_rate(name)], links)
-    if rates := [column for column in bound.values() if is_rate(column)]:
+        bound = _evident([name for name in names if name not in rates], links)
+    if wrong := [column for column in bound.values() if column in rates]:
         raise SirlError(
-            f"By its name or unit, the column {rates[0]} is a rate or a force, not a joint's position."
+            f"By its name or unit, the column {wrong[0]} is a rate or a force, not a joint's position."
         )
     return {link.joint: bound[link.joint] for link in links if link.joint in bound}
 

@@ -16,7 +16,10 @@ _AXES = (
 _TURNING = re.compile(r"(^|[_./])(r|(rot|rotation|ori|orientation|euler|rotvec)[_./]?)$|^r_$")
 _RATE_UNIT = re.compile(r".*(/|\^|per_|s_?[−⁻]?\d).*|n|nm|g|mps|kph|mph|rpm")
 _OTHER_UNIT = re.compile(r"rad|deg|°|px|pixels?|in|ft|km")
-_RATES = "q?vel|velocity|velocities|linvel|angvel|speed|twist|acc|accel|acceleration|force|torque|effort|gyro"
+_RATES = (
+    "q?vel|velocity|velocities|linvel|angvel|speed|twist.linear|twist.angular|acc|accel|acceleration|force"
+    "|torque|effort|gyro"
+)
 _SURELY_A_RATE = re.compile(rf"(^|[_./])({_RATES})([_./]|[xyz]?$)")
 _LIKELY_A_RATE = re.compile(r"(^|[_./])([vafwd]|dot|omega|mag|bias|cmd|command|action)[_./]?$|^[vawb]_")
 _POSE_WORDS = {"pos", "position", "pose", "translation", "trans", "field", "transform"}

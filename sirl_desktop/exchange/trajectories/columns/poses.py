@@ -143,8 +143,11 @@ def is_figure(names: Collection[str]) -> bool:
     return len({found[0] for name in poses_among(names) if (found := _BODY_PART.search(name))}) >= 4
 
 
-def evident_hands(names: Collection[str]) -> dict[str, PoseColumns]:
-    """For files that plainly hold one position, or those of a left and a right hand."""
+def evident_hands(names: Collection[str], in_lengths: bool) -> dict[str, PoseColumns]:
+    """For files that plainly hold one position, or those of a left and a right hand.
+
+    `in_lengths` says that the format states a unit of length, so that its x, y and z are surely positions.
+    """
     poses = poses_among(names)
     of_hands = [name for name in poses if set(name.split("_")) <= _HAND_WORDS]
     if len(poses) == len(of_hands) == 2 and all(re.search("left|right", name) for name in poses):
@@ -152,7 +155,7 @@ def evident_hands(names: Collection[str]) -> dict[str, PoseColumns]:
     if len(poses) == 1:
         [pose] = poses.values()
         first = pose.position[0]
-        plain = of_hands or stated_unit(first) or re.search(r"^p_|pos", stem_and_axis(first)[0])
+        plain = of_hands or in_lengths or stated_unit(first) or re.search(r"^p_|pos", stem_and_axis(first)[0])
         if plain and (len(pose.position) == 3 or not any(map(_HEIGHT.search, names))):
             return {HAND: pose}
     if len(poses) > 1:

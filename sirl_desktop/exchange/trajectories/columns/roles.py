@@ -168,7 +168,7 @@ def _assign_to_markers(roles: Roles, recording: Recording, options: ImportOption
                 "robot",
                 "jaco, panda, kuka or the path of its URDF",
             )
-        roles.hands = evident_hands(free)
+        roles.hands = evident_hands(free, "length_unit" in recording.known)
     # A hand that is one of the markers goes by the marker's name.
     marker_at = {tuple(pose.position): name for name, pose in roles.markers.items()}
     roles.hands = {marker_at.get(tuple(pose.position), name): pose for name, pose in roles.hands.items()}

@@ -28,16 +28,16 @@ def recordings(
     source: str, name: str, arrays: Mapping[str, Any], options: ImportOptions, progress: Progress
 ) -> Iterator[Recording]:
     """`arrays` holds NumPy arrays, or HDF5 data sets that are still unread."""
-    episodes = _episodes(arrays)
+    episodes = _episodes(_tabular(arrays), options)
     require_within(source, len(episodes), MAX_TRAJECTORIES, "trajectories")
-    groups = {key: _tabular(group) for key, group in (episodes or {name: dict(arrays)}).items()}
+    groups = episodes or {name: _tabular(arrays)}
     require_within(
         source, sum(each.size for group in groups.values() for each in group.values()), MAX_VALUES, "values"
     )
     for done, (key, group) in enumerate(groups.items()):
         progress(done / len(groups))
         if not group:
-            raise SirlError(f"{source} holds no arrays of numbers for {key}, other than pictures.")
+            raise SirlError(f"{source} holds no arrays of numbers, other than pictures.")
         loaded = {path: np.asarray(array[()]) for path, array in group.items()}
         if not episodes:
             yield recording_of(source, name, loaded, options)
@@ -48,14 +48,18 @@ def recordings(
         yield replace(recording, ids=[name]) if len(groups) == 1 else recording
 
 
-def _episodes(arrays: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+def _episodes(arrays: Mapping[str, Any], options: ImportOptions) -> dict[str, dict[str, Any]]:
     """The arrays of each numbered group, such as demo_3, by their names within it."""
     found: dict[str, dict[tuple[str, str], Any]] = defaultdict(dict)
     for path, array in arrays.items():
         parts = path.split("/")
         if (at := next((at for at, part in enumerate(parts) if _EPISODE.fullmatch(part)), None)) is not None:
             found[parts[at]]["/".join(parts[:at]), "/".join(parts[at + 1 :])] = array
-    if 2 * sum(map(len, found.values())) <= len(arrays) and len(found) < 3:
+    # Numbers may also stand for cameras or sensors. Episodes hold most of a file, and what is asked for.
+    within = sum(array.size for group in found.values() for array in group.values())
+    if 2 * within <= sum(array.size for array in arrays.values()) or any(
+        options.names_array(path) and not any(map(_EPISODE.fullmatch, path.split("/"))) for path in arrays
+    ):
         return {}
     shared = len({above for group in found.values() for above, _ in group}) == 1
     episodes = {}

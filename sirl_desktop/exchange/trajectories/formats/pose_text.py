@@ -1,4 +1,4 @@
-"""The two layouts in which poses are saved as text without a header: TUM's and KITTI's."""
+"""The two layouts in which poses are saved as text: TUM's and KITTI's."""
 
 from dataclasses import replace
 
@@ -12,6 +12,8 @@ from sirl_desktop.exchange.trajectories.reading.recording import Recording
 def recognised(recording: Recording, options: ImportOptions) -> Recording:
     """The recording with what its layout settles. Any other table comes back as it is."""
     names = list(recording.columns)
+    if names[1:] == ["tx", "ty", "tz", "qx", "qy", "qz", "qw"]:
+        return replace(recording, known={"length_unit": "m"})
     if names not in ([str(each) for each in range(width)] for width in (8, 12)) or options.joints:
         return recording
     values = np.column_stack(list(recording.columns.values()))

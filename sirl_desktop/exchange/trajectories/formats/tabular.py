@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -82,9 +83,17 @@ def _recording(table: InputTable, name: str, options: ImportOptions) -> Recordin
     return replace(recording, known=known)
 
 
+@lru_cache(256)
+def _label(cell: str) -> str:
+    """One spelling of a label: with plain single spaces, and a whole number as 2 and not 2.0 or 2.00e+00."""
+    label = " ".join(cell.split())
+    if re.fullmatch(r"\d{1,15}\.0+|\d\.\d+e\+0\d", label) and float(label).is_integer():
+        return str(int(float(label)))
+    return label
+
+
 def _labels(table: InputTable, batch: Batch, episode: tuple[str, ...]) -> Iterator[str]:
-    # A no-break space, or two spaces, in a label must not make another trajectory of it.
-    parts = [[" ".join(cell.split()) for cell in batch.cells[column]] for column in episode]
+    parts = [list(map(_label, batch.cells[column])) for column in episode]
     for column, cells in zip(episode, parts, strict=True):
         if "" in cells:
             row = batch.row_numbers[cells.index("")]

@@ -9,7 +9,7 @@ from learning.arrays import Floats, Ints
 from learning.errors import SirlError
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, require_within
 from sirl_desktop.exchange.tables.names import bare, listed
-from sirl_desktop.exchange.trajectories.columns.choosing import choose
+from sirl_desktop.exchange.trajectories.columns.choosing import choose, leaf
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
 from sirl_desktop.exchange.trajectories.reading.recording import Recording, starts_of
 
@@ -41,6 +41,8 @@ def landmarks(names: Collection[str], options: ImportOptions) -> Landmarks:
         if typed := getattr(options, option):
             return [] if typed.lower() == "none" else choose(typed, names).columns
         found = [name for name in names if bare(name) in usual]
+        if not found and len(nested := [name for name in names if leaf(name) in usual]) == 1:
+            return nested
         if len(found) > 1:
             raise Doubt(f"Which column holds the {option}: {listed(found)}?", option, found[0])
         return found

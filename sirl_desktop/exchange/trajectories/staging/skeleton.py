@@ -10,7 +10,7 @@ from learning.errors import SirlError
 from learning.worlds.scene import Bone
 from sirl_desktop.exchange.tables.names import folded, listed
 
-_TRUNK = re.compile(r"(.*_)?(hips|pelvis|root|sacrum|sacr)")
+_TRUNK = re.compile(r"(?!.*(left|right|(^|_)[lr]_))(.*_)?(hips?|pelvis|root|sacrum|sacr)")
 _ARM = re.compile(r"shoulder|arm|elbow|wrist|hand")
 _SAMPLES = 300
 _SHOULDERS = 0.75  # of the way from the hips to the head

@@ -68,7 +68,8 @@ def _spread(pool: Pool, times: Floats, is_first: Bools) -> Floats | None:
     """
     firsts, tied = np.flatnonzero(is_first), np.flatnonzero(~is_first)
     gaps = np.diff(times[firsts], append=0.0)
-    if not (gaps > 0).any() or (tick := np.median(gaps[gaps > 0])) > _LONGEST_TICK:
+    longest = _LONGEST_TICK if 20 * len(tied) > len(times) else 5 * _LONGEST_TICK  # a few ties are a hiccup
+    if not (gaps > 0).any() or (tick := np.median(gaps[gaps > 0])) > longest:
         return None
     # Rows of several bodies at one time differ far more from each other than from one tick to the next.
     within = np.abs(pool.states[tied] - pool.states[tied - 1]).max(axis=1).mean()
