@@ -2,18 +2,20 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from learning.worlds.jaco import load_pool
+from learning.worlds.points import seen_channels
 
 
 @dataclass(frozen=True)
 class Problem:
     trajectories: np.ndarray | list[np.ndarray]
     features: np.ndarray  # (n, f) in [0, 1]
+    seen: dict = field(default_factory=dict)  # the points, orientations and units that a study would pass
 
 
 def problem(trajectories, *features) -> Problem:
@@ -53,6 +55,18 @@ def jaco_joints(_data: Path) -> Problem:
     """Joint angles alone, so that the learner would have to work out the kinematics."""
     full = jaco("jaco-study")
     return Problem(full.trajectories[..., :7], full.features)
+
+
+def in_a_study(pool) -> Problem:
+    return Problem(pool.trajectories, pool.features, dict(seen_channels(pool)))
+
+
+def jaco_joints_in_a_study(_data: Path) -> Problem:
+    """The joint angles and the robot's model, which gives the hand's place. The laptop is unknown."""
+    pool = load_pool("jaco-study")
+    joints = {name: getattr(pool, name)[:7] for name in ("recorded_names", "recorded_units")}
+    scene = pool.scene.model_copy(update={"bodies": (pool.scene.actor,)})
+    return in_a_study(replace(pool, states=pool.states[:, :7], scene=scene, **joints))
 
 
 def grid(_data: Path) -> Problem:
@@ -143,7 +157,7 @@ TUNING: dict[str, Callable[[Path], Problem]] = {
     "jaco-study": lambda _: jaco("jaco-study"),
     "jaco-joints": jaco_joints,
 }
-# sirl-fast's design and constants were settled without running it on these.
+# No choice in sirl-fast rests on its error on these.
 HELD_OUT: dict[str, Callable[[Path], Problem]] = {
     "two-hands": two_hands,
     "traffic": traffic,
@@ -151,3 +165,8 @@ HELD_OUT: dict[str, Callable[[Path], Problem]] = {
     "jaco-full": lambda _: jaco("jaco-full"),
 }
 PROBLEMS = TUNING | HELD_OUT
+IN_A_STUDY: dict[str, Callable[[Path], Problem]] = {
+    "jaco-study in a study": lambda _: in_a_study(load_pool("jaco-study")),
+    "jaco-full in a study": lambda _: in_a_study(load_pool("jaco-full")),
+    "jaco-joints in a study": jaco_joints_in_a_study,
+}

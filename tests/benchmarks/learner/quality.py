@@ -6,25 +6,26 @@ from pathlib import Path
 import numpy as np
 
 from tests.benchmarks.learner.fields import FIELDS
-from tests.benchmarks.learner.problems import HELD_OUT, PROBLEMS
+from tests.benchmarks.learner.problems import HELD_OUT, IN_A_STUDY, PROBLEMS
 from tests.benchmarks.learner.tables import table
 from tests.benchmarks.learner.trials import TRUE_FEATURES, Trial, result
 
 SCALINGS = ("none", "standardise")
-# A baseline runs at whichever of these has the lowest FPE on the first seed. sirl-fast gets no such help.
-SWEEPS = {
-    "sirl": [
-        {"margin": margin, "input_scaling": scaling} for scaling in SCALINGS for margin in (0.1, 1.0, 10.0)
-    ],
-    "pca": [{"input_scaling": scaling} for scaling in SCALINGS],
-    "random": [{"input_scaling": scaling} for scaling in SCALINGS],
-}
+# A baseline runs at the settings with the lowest FPE on the first seed. sirl-fast gets no such help.
+SWEEPS = {method: [{"input_scaling": scaling} for scaling in SCALINGS] for method in ("pca", "random")}
+# The best of the margins 0.1, 1 and 10 and both scalings, at the thesis's steps and rate.
+SIRL_MARGINS = {
+    "grid": 1.0, "reach": 10.0, "panda": 10.0, "jaco-study": 1.0, "jaco-joints": 10.0, "two-hands": 10.0,
+    "panda-mixed": 1.0, "jaco-joints in a study": 1.0,
+}  # fmt: skip
+SIRL_STANDARDISES = ("drone", "jaco-joints", "traffic")
+SIRL_RATES = (0.004, 0.0004)
+# A study gives `sirl` the same channels as these, and it makes no use of points.
+SAME_FOR_SIRL = {"jaco-study in a study": "jaco-study", "jaco-full in a study": "jaco-full"}
 # Where sirl-fast finds the very features, its FPE is near zero and a ratio says nothing more.
 LARGEST_RATIO = 100
-SLOW_FOR_SIRL = ("drone", "drone-mixed", "panda", "panda-mixed", "jaco-study", "jaco-full")  # 1024 units wide
 COLUMNS = {
     "fast": ("sirl-fast", "typical"),
-    "sirl": ("sirl", "typical"),
     "shuffled": ("sirl-fast-shuffled", "typical"),
     "pca": ("pca", "typical"),
     "random": ("random", "typical"),
@@ -32,7 +33,6 @@ COLUMNS = {
     "one": ("sirl-fast", "one"),
     "clicker": ("sirl-fast", "clicker"),
     "fast-exact": ("sirl-fast", "exact"),
-    "sirl-exact": ("sirl", "exact"),
 }
 
 
@@ -47,26 +47,48 @@ class Score:
         return float(self.fpes.mean())
 
 
-def score(problem: str, method: str, crowd: str, seeds: int, data: Path, out: Path, sweep=None) -> Score:
+def score(problem: str, method: str, crowd: str, seeds: int, data: Path, out: Path) -> Score:
     def run(seed, settings):
         return result(Trial(problem, method, crowd, seed, settings), data, out)
 
-    best = min(sweep or SWEEPS.get(method, [{}]), key=lambda settings: run(0, settings)["fpe"])
+    best = min(SWEEPS.get(method, [{}]), key=lambda settings: run(0, settings)["fpe"])
     runs = [run(seed, best) for seed in range(seeds)]
     return Score(np.array([each["fpe"] for each in runs]), np.mean([each["tpa"] for each in runs]), best)
 
 
-def report(data: Path, out: Path, seeds: int, quick_exact: bool) -> str:
+def tuned_sirl(problem: str, data: Path, out: Path) -> Score:
+    """Its best run on the first seed: each rate at 300 and 1,000 steps, and at 3,000 while more steps help."""
+    problem = SAME_FOR_SIRL.get(problem, problem)
+    scaling = "standardise" if problem in SIRL_STANDARDISES else "none"
+    fixed = {"margin": SIRL_MARGINS.get(problem, 0.1), "input_scaling": scaling}
+
+    def run(steps, rate):
+        settings = fixed | {"epochs": steps, "learning_rate": rate}
+        return result(Trial(problem, "sirl", "typical", 0, settings), data, out)
+
+    best = min(
+        (run(steps, rate) for steps in (300, 1000) for rate in SIRL_RATES), key=lambda each: each["fpe"]
+    )
+    if best["settings"]["epochs"] == 1000:
+        best = min(best, run(3000, best["settings"]["learning_rate"]), key=lambda each: each["fpe"])
+    return Score(np.array([best["fpe"]]), best["tpa"], best["settings"])
+
+
+def report(data: Path, out: Path, seeds: int) -> str:
     scores = {}
     for problem in PROBLEMS:
-        row = scores[problem + " †" * (problem in HELD_OUT)] = {}
-        for column, (method, crowd) in COLUMNS.items():
-            quick = quick_exact and crowd == "exact"
-            sweep = (
-                [row["sirl"].settings] if quick and method == "sirl" and problem in SLOW_FOR_SIRL else None
-            )
-            row[column] = score(problem, method, crowd, 1 if quick else seeds, data, out, sweep)
-    return "\n\n".join([_errors(scores), _accuracies(scores), _other_crowds(scores), "† held out"])
+        row = {column: score(problem, *COLUMNS[column], seeds, data, out) for column in COLUMNS}
+        scores[f"{problem} †" if problem in HELD_OUT else problem] = row | {
+            "sirl": tuned_sirl(problem, data, out)
+        }
+    studies = []
+    for problem in IN_A_STUDY:
+        ours, thesis = score(problem, *COLUMNS["fast"], seeds, data, out), tuned_sirl(problem, data, out)
+        studies.append([problem, _number(ours.fpe), _number(ours.fpes.max()), _number(thesis.fpe)])
+    with_points = table(["FPE", "sirl-fast", "Worst seed", "sirl"], studies)
+    return "\n\n".join(
+        [_errors(scores), with_points, _accuracies(scores), _other_crowds(scores), "† held out"]
+    )
 
 
 def fields_report(data: Path, out: Path, seeds: int) -> str:
@@ -113,7 +135,7 @@ def _accuracies(scores: dict[str, dict[str, Score]]) -> str:
 
 
 def _other_crowds(scores: dict[str, dict[str, Score]]) -> str:
-    columns = ("one", "sirl", "clicker", "fast-exact", "sirl-exact", "pca")
+    columns = ("one", "sirl", "clicker", "fast-exact", "pca")
     rows = [[name, *(_number(s[column].fpe) for column in columns)] for name, s in scores.items()]
     header = ["FPE", "sirl-fast, 1 person", "sirl, 10 people", "sirl-fast, 9 and a clicker"]
-    return table([*header, "sirl-fast, exact", "sirl, exact", "PCA"], rows)
+    return table([*header, "sirl-fast, exact", "PCA"], rows)

@@ -1,4 +1,4 @@
-"""Real odd-one-out answers: train on ten people, test on the other ten."""
+"""Real odd-one-out answers on still images: train on ten people, test on the other ten."""
 
 import csv
 import itertools
@@ -45,6 +45,10 @@ def ours(data: Path, name: str, count: int, seed: int) -> dict[str, float]:
 
 def rivals(data: Path, name: str, count: int, seed: int, python: Path) -> dict[str, float]:
     train, _, test, items = split_answers(data, name, count, seed)
+    return cblearn_accuracies(train, test, items, seed, python)
+
+
+def cblearn_accuracies(train, test, items: int, seed: int, python: Path) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "in.npz"), Path(folder, "out.npz")
         np.savez(source, triplets=train, items=items, seed=seed)

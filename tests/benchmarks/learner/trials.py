@@ -12,7 +12,7 @@ import learning
 from learning.evaluation import feature_prediction_error, pair_accuracy
 from learning.people import SimulatedPerson
 from tests.benchmarks.learner.fields import FIELDS
-from tests.benchmarks.learner.problems import PROBLEMS, Problem
+from tests.benchmarks.learner.problems import IN_A_STUDY, PROBLEMS, Problem
 
 ANSWERS_EACH, PREFERENCES, TEST_REWARDS, TEST_PAIRS = 100, 70, 20, 1000
 CROWDS = {
@@ -63,7 +63,7 @@ def noise_free_accuracy(embeddings, features, seed: int) -> float:
 
 @lru_cache(maxsize=1)
 def load_problem(name: str, data: Path) -> Problem:
-    return (PROBLEMS | FIELDS)[name](data)
+    return (PROBLEMS | IN_A_STUDY | FIELDS)[name](data)
 
 
 def measure(trial: Trial, data: Path) -> dict[str, float]:
@@ -79,6 +79,7 @@ def measure(trial: Trial, data: Path) -> dict[str, float]:
             method=trial.method,
             seed=trial.seed,
             settings=trial.settings,
+            **problem.seen,
         )
         clocks = {"cpu_s": time.process_time() - cpu, "wall_s": time.perf_counter() - wall}
         embeddings = encoder.embed(problem.trajectories)
@@ -88,7 +89,7 @@ def measure(trial: Trial, data: Path) -> dict[str, float]:
     }
 
 
-def remembered(path: Path, compute) -> dict:
+def remembered(path: Path, compute):
     """The JSON at `path`, computed first if it is not there: a stopped benchmark goes on where it was."""
     if not path.exists():
         result = compute()
