@@ -1,4 +1,4 @@
-"""A person who answers from the true features, as exactly or as noisily as a preset says."""
+"""A simulated participant, who judges in the way and with the noise that a preset says."""
 
 import math
 from dataclasses import dataclass
@@ -8,28 +8,45 @@ from numpy.typing import ArrayLike
 
 from learning.arrays import Floats, Ints
 from learning.checks import as_matrix, as_queries, look_up, seeded
+from learning.errors import SirlError
+from learning.people import judging as ways
+from learning.people.impressions import Impressions
+from learning.people.judging import Judging, standardised
 from learning.triplets import opposite_differences
 
 
 @dataclass(frozen=True)
 class Preset:
-    standardises: bool  # judges each feature against its spread over the pool, not its range
+    judging: Judging
     concentration: float | None  # of the Dirichlet behind their own feature weights; None for equal weights
     similarity_sharpness: float  # logits per unit of distance
     lapse_rate: float  # share of similarity answers that are guesses
     preference_sharpness: float  # logits per standard deviation of the reward
 
 
-# `typical` is set to resemble public odd-one-out studies, where people differ as much as they err.
+def _noisy(judging: Judging) -> Preset:
+    """This noise resembles public odd-one-out studies, where people differ as much as they err."""
+    return Preset(judging, 1.5, 3.0, 0.03, 2.0)
+
+
 PRESETS: dict[str, Preset] = {
-    "exact": Preset(False, None, math.inf, 0.0, math.inf),
-    "typical": Preset(True, 1.5, 3.0, 0.03, 2.0),
-    "random": Preset(False, None, 0.0, 1.0, 0.0),
+    "exact": Preset(Judging(ways.as_they_are), None, math.inf, 0.0, math.inf),
+    "typical": _noisy(Judging()),
+    "random": Preset(Judging(ways.as_they_are), None, 0.0, 1.0, 0.0),
+    "shapes": _noisy(Judging(ways.on_one_scale, ways.widest_gap, "shape")),
+    "categories": _noisy(Judging(ways.high_or_low)),
+    "one-feature": _noisy(Judging(distance=ways.largest_difference)),
+    "ratios": _noisy(Judging(ways.ratios_and_products)),
+    "timing": _noisy(Judging(impression="timing")),
+    "posture": _noisy(Judging(impression="posture")),
 }
 
 
 class SimulatedPerson:
-    """`features` is (n, f), scaled to [0, 1]. Without `reward_weights` (f,), a unit vector is drawn."""
+    """`features` is (n, f), scaled to [0, 1]. Without `reward_weights` (f,), a unit vector is drawn.
+
+    The presets that judge the movement itself also need the pool's `impressions`.
+    """
 
     def __init__(
         self,
@@ -37,20 +54,36 @@ class SimulatedPerson:
         preset: str = "typical",
         reward_weights: ArrayLike | None = None,
         seed: int = 0,
+        *,
+        impressions: Impressions | None = None,
     ) -> None:
         self.preset = look_up(PRESETS, preset, "simulated person")
         self._rng = seeded(seed)
         true = as_matrix(features, "features")
-        count = true.shape[1]
-        self.feature_weights: Floats = np.ones(count)
+        count, judging = true.shape[1], self.preset.judging
+        judged = true
+        if judging.impression:
+            if impressions is None:
+                raise SirlError(
+                    f"The preset {preset!r} judges movements, so give it impressions=Impressions(pool)."
+                )
+            noticed = getattr(impressions, judging.impression)
+            # Single states have no timing, so there such a person goes by the features after all.
+            if standardised(noticed).any():
+                judged = noticed
+            else:
+                judging = Judging()
+        judged, self._distance = judging.perceive(judged), judging.distance
+        self.feature_weights: Floats = np.ones(judged.shape[1])
         if self.preset.concentration is not None:
-            self.feature_weights = 2 * self._rng.dirichlet(np.full(count, self.preset.concentration))
-        judged = _standardised(true) if self.preset.standardises else true
+            self.feature_weights = 2 * self._rng.dirichlet(
+                np.full(judged.shape[1], self.preset.concentration)
+            )
         self._perceived = judged * np.sqrt(self.feature_weights)
         direction = self._rng.standard_normal(count)
         weights = direction / np.linalg.norm(direction) if reward_weights is None else reward_weights
         self.reward_weights = as_matrix(np.atleast_2d(weights), "reward_weights", count)[0]
-        self.rewards = _standardised(true @ self.reward_weights)  # (n,) free of noise
+        self.rewards = standardised(true @ self.reward_weights)  # (n,) free of noise
 
     def odd_position(self, triplet: ArrayLike) -> int:
         """Which of three pool indices is the odd one: 0, 1 or 2."""
@@ -75,7 +108,7 @@ class SimulatedPerson:
         return as_queries(queries, "queries", width, len(self.rewards), distinct=False)
 
     def _odd_positions(self, triplets: Ints) -> Ints:
-        distances = np.linalg.norm(opposite_differences(self._perceived[triplets.T]), axis=-1).T
+        distances = self._distance(opposite_differences(self._perceived[triplets.T])).T
         chosen = self._choose(-distances, self.preset.similarity_sharpness)
         lapsed = self._rng.random(len(triplets)) < self.preset.lapse_rate
         return np.where(lapsed, self._rng.integers(3, size=len(triplets)), chosen)
@@ -96,8 +129,3 @@ def _rotated(queries: Ints, first: Ints) -> Ints:
     """Each row, starting from its position `first`."""
     width = queries.shape[1]
     return np.take_along_axis(queries, (first[:, None] + np.arange(width)) % width, axis=1)
-
-
-def _standardised(values: Floats) -> Floats:
-    spread = values.std(axis=0)
-    return np.asarray((values - values.mean(axis=0)) / np.where(spread > 1e-12, spread, 1))

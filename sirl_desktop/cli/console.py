@@ -18,6 +18,14 @@ StudyArgument = Annotated[
 Participant = Annotated[str, typer.Option(metavar="ID", help="The participant's ID.")]
 Kind = Annotated[Literal["real", "pilot", "simulated"], typer.Option(help="Which sessions to use.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+Preset = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME",
+        help="How simulated people judge: typical, exact, random, shapes, categories, one-feature, ratios, "
+        "timing, posture, or mixed for several of these in turn.",
+    ),
+]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 
 

@@ -9,6 +9,7 @@ from learning.errors import SirlError
 from sirl_desktop.cli.console import (
     Json,
     Kind,
+    Preset,
     Seed,
     StudyArgument,
     await_job,
@@ -233,14 +234,21 @@ def dry_run(
     distracted: Annotated[
         float, typer.Option(help="The share who also judge end points and path shape.")
     ] = 0.3,
+    preset: Preset = "mixed",
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Simulate the script at several sizes, and print the FPE and TPA to expect. Nothing is recorded."""
+    """Simulate the script at several sizes, and print the scores to expect. Nothing is recorded."""
     from sirl_desktop.results.dry_run import dry_run_charts
 
     outcome = run_job(
-        "sirl_desktop.results.dry_run:dry_run", study, participants or (), queries or (), distracted, seed
+        "sirl_desktop.results.dry_run:dry_run",
+        study,
+        participants or (),
+        queries or (),
+        distracted,
+        seed,
+        preset,
     )
     if as_json:
         print_json(outcome.model_dump(mode="json"))

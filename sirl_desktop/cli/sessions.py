@@ -9,6 +9,7 @@ from learning.errors import SirlError
 from sirl_desktop.cli.console import (
     Json,
     Participant,
+    Preset,
     Seed,
     StudyArgument,
     await_job,
@@ -121,7 +122,7 @@ def simulate(
     study: StudyArgument,
     participants: Annotated[int, typer.Option(metavar="N", help="How many to add.")],
     seed: Seed = 0,
-    preset: Annotated[str, typer.Option(metavar="NAME", help="typical, exact or random.")] = "typical",
+    preset: Preset = "typical",
 ) -> None:
     """Add sessions answered by simulated participants."""
     added = run_job("sirl_desktop.study.simulation:simulate", study, participants, seed, preset)

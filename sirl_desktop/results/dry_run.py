@@ -3,18 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import product
+from math import comb
 from os import PathLike
 from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
 
+from learning.arrays import Ints
 from learning.encoders import DEFAULT_ENCODER, ENCODERS
 from learning.errors import SirlError
-from learning.people.distractions import distractions
+from learning.evaluation import triplet_accuracy
+from learning.people.crowd import MIX, MIXED, SimulatedCrowd, preset_of
 from learning.progress import unreported
+from learning.queries.uniform import draw_queries
 from learning.rewards import DEFAULT_REWARD, REWARDS
-from learning.worlds.kinematics import link_frames
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.executor import Executor, Run, carry_out
@@ -22,7 +25,7 @@ from sirl_desktop.results.request import Request
 from sirl_desktop.results.scoring import Scorer
 from sirl_desktop.results.statistics import Estimate, range_estimate
 from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Series
-from sirl_desktop.results.views.training import FPE_AXIS, TPA_AXIS
+from sirl_desktop.results.views.training import ACCURACY_AXIS, FPE_AXIS, TPA_AXIS
 from sirl_desktop.study.answers import AnswerSet, Entry, used_answers
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.model import Script
@@ -34,6 +37,7 @@ from sirl_desktop.study.simulation import play
 from sirl_desktop.study.store.store import Store, throwaway_store
 
 REPEATS = 3  # whole studies simulated
+TEST_PEOPLE, TEST_QUERIES = 3 * len(MIX), 100  # Their answers are never trained on.
 MOST_PARTICIPANTS, MOST_QUERIES, MOST_SIZES = 200, 1000, 6
 _NO_TPA = "There is no TPA: it is scored on preference queries, and the script records none, or too few."
 
@@ -41,12 +45,14 @@ _NO_TPA = "There is no TPA: it is scored on preference queries, and the script r
 class Cell(BaseModel):
     participants: int
     queries: int  # similarity queries each
+    accuracy: Estimate | None  # on the similarity answers of people who were not trained on
     fpe: Estimate | None
     tpa: Estimate | None
 
 
 class DryRun(BaseModel):
     kind: Literal["simulated"] = "simulated"
+    preset: str
     distracted: float
     noun: str = Field("trajectory", exclude=True)  # of the pool
     cells: list[Cell]
@@ -69,6 +75,7 @@ def dry_run(
     queries: Sequence[int] = (),
     distracted: float = 0.3,
     seed: int = 0,
+    preset: str = MIXED,
     report: Report = ignore,
 ) -> DryRun:
     report(Progress(0, "Simulating participants"))
@@ -86,27 +93,35 @@ def dry_run(
         raise SirlError(f"The share of distracted people is from 0 to 1, not {distracted}.")
     script = _lengthened(script, queries[-1])
     studies = [
-        _answer(script, pool, participants[-1], distracted, [seed, repeat]) for repeat in range(REPEATS)
+        _answer(script, pool, participants[-1], distracted, [seed, repeat], preset)
+        for repeat in range(REPEATS)
     ]
     sizes_and_studies = list(product(participants, queries, studies))
-    scorers = [Scorer.of(_first(*each), Request(seed=seed)) for each in sizes_and_studies]
+    scorers = [
+        Scorer.of(_first(people, count, answers), Request(seed=seed))
+        for people, count, (answers, _) in sizes_and_studies
+    ]
     runs = [
         Run(each, DEFAULT_ENCODER, "Training on simulated answers", people=each.choosers) for each in scorers
     ]
-    scores = defaultdict(list)
+    scores, accuracies = defaultdict(list), defaultdict(list)
     with Executor(pool, report) as executor:
-        for (people, count, _), outcome in zip(sizes_and_studies, executor.scores(runs), strict=True):
+        for (people, count, (_, held_out)), outcome in zip(
+            sizes_and_studies, executor.scores(runs), strict=True
+        ):
             scores[people, count].append(outcome)
+            accuracies[people, count].append(triplet_accuracy(outcome.fit.embeddings, held_out))
     cells = [
         Cell(
             participants=people,
             queries=count,
+            accuracy=range_estimate(accuracies[people, count]),
             fpe=range_estimate([each.fpe for each in repeats]),
             tpa=range_estimate([float(np.mean(list(each.tpa.values()))) for each in repeats if each.tpa]),
         )
         for (people, count), repeats in scores.items()
     ]
-    return DryRun(distracted=distracted, noun=pool.noun, cells=cells)
+    return DryRun(preset=preset, distracted=distracted, noun=pool.noun, cells=cells)
 
 
 def _lengthened(script: Script, queries: int) -> Script:
@@ -119,15 +134,23 @@ def _lengthened(script: Script, queries: int) -> Script:
     )
 
 
-def _answer(script: Script, pool: Pool, people: int, distracted: float, seeds: list[int]) -> AnswerSet:
-    first, last = pool.starts[:-1], pool.starts[1:] - 1
-    frames = (
-        link_frames(pool.scene.actor, pool.named(pool.states[rows]))
-        for rows in (first, (first + last) // 2, last)
-    )
-    lures = distractions(*(each[pool.scene.traced_link].position for each in frames))
+def _answer(
+    script: Script, pool: Pool, people: int, distracted: float, seeds: list[int], preset: str = MIXED
+) -> tuple[AnswerSet, Ints]:
+    """One simulated study's answers, and triplets answered by further people of the same kinds."""
+    crowd = SimulatedCrowd(pool)
     seed, offset = int(seeded(seeds).integers(2**31)), (seeds[-1] + 0.5) / REPEATS
     script = script.model_copy(update={"seed": seed})
+
+    def kind_of(number: int) -> tuple[str, bool]:
+        """The preset, and whether they are distracted, as a fair share of even the first few are."""
+        is_distracted = int((number + 1) * distracted + offset) > int(number * distracted + offset)
+        return preset_of(preset, number + seeds[-1]), is_distracted
+
+    random, held_out = seeded(seed), []
+    for own_preset, is_distracted in map(kind_of, range(TEST_PEOPLE)):
+        queries = draw_queries(len(pool), 3, min(TEST_QUERIES, comb(len(pool), 3)), random)
+        held_out.append(crowd.person(own_preset, random, distracted=is_distracted).answer_similarity(queries))
     with throwaway_store() as store, store.transaction():
         trained: dict[str, Embedding] = {}
         for number in range(people):
@@ -135,11 +158,10 @@ def _answer(script: Script, pool: Pool, people: int, distracted: float, seeds: l
             if number.bit_count() == 1 and named_encoders(script):
                 trained = _train_choosers(script, pool, store)
             record = new_record(script, f"{number:04}", "simulated", store.sessions())
-            # Spread evenly, so that the first few people hold their share of distracted ones too.
-            lured = int((number + 1) * distracted + offset) > int(number * distracted + offset)
+            own_preset, is_distracted = kind_of(number)
             session = Session(store, record, script, len(pool), embeddings=offers(script, pool, trained))
-            play(session, pool, "typical", seed, lures if lured else None)
-        return used_answers(store, "simulated")
+            play(session, pool, own_preset, seed, crowd, is_distracted)
+        return used_answers(store, "simulated"), np.concatenate(held_out)
 
 
 def _train_choosers(script: Script, pool: Pool, store: Store) -> dict[str, Embedding]:
@@ -178,15 +200,28 @@ def dry_run_charts(run: DryRun) -> list[Chart]:
         ]
 
     lure = "position" if run.noun == "state" else "end points and path shape"
+    who = "who judge in different ways" if run.preset == MIXED else f"of the kind “{run.preset}”"
     note = (
-        f"{ENCODERS[DEFAULT_ENCODER].label} on simulated people, "
+        f"{ENCODERS[DEFAULT_ENCODER].label} on simulated people {who}, "
         f"{run.distracted:.0%} of them distracted by {lure}. "
         f"Bars: the range over {REPEATS} simulated studies."
     )
     scored = f"{REWARDS[DEFAULT_REWARD].label}, scored on the simulated people’s own noisy preferences."
-    x, tpa = "Simulated participants", lines("tpa")
+    x, fpe, tpa = "Simulated participants", lines("fpe"), lines("tpa")
+    errors = Chart(
+        "Simulated FPE", x, FPE_AXIS, fpe, log_y=True, note="How far the true features are missed."
+    )
     return [
-        Chart("Simulated FPE", x, FPE_AXIS, lines("fpe"), log_y=True, note=note),
+        Chart(
+            "Simulated triplet accuracy",
+            x,
+            ACCURACY_AXIS,
+            lines("accuracy"),
+            marks={"chance": 1 / 3},
+            note=note,
+            shares=True,
+        ),
+        *([errors] if fpe else []),
         Chart(
             "Simulated TPA",
             x,

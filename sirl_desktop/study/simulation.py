@@ -5,11 +5,8 @@ from collections.abc import Iterator
 from itertools import count
 from os import PathLike
 
-import numpy as np
-
-from learning.arrays import Floats
 from learning.errors import SirlError
-from learning.people import SimulatedPerson
+from learning.people.crowd import SimulatedCrowd, preset_of
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.study.folder import Study
@@ -45,12 +42,16 @@ def simulate(
     require_crowd(participants)
     with Study(folder) as study:
         script, pool, added = study.read_script(), study.pool, list[str]()
+        crowd, earlier = (
+            SimulatedCrowd(pool),
+            sum(each.kind == "simulated" for each in study.store.sessions()),
+        )
         for done in range(participants):
-            name = free_id(study.store, "sim")
+            name, own_preset = free_id(study.store, "sim"), preset_of(preset, earlier + done)
             # One commit a person: a cancelled run leaves only whole sessions.
             with study.store.transaction():
-                session = start_session(study, name, "simulated", script=script, simulator=preset)
-                play(session, pool, preset, seed)
+                session = start_session(study, name, "simulated", script=script, simulator=own_preset)
+                play(session, pool, own_preset, seed, crowd)
             added.append(name)
             if anyone_in_session(study):
                 time.sleep(_TURN_SECONDS)
@@ -58,17 +59,18 @@ def simulate(
     return added
 
 
-def play(session: Session, pool: Pool, preset: str, seed: int, distractions: Floats | None = None) -> None:
-    """Answers a whole session. `distractions` (n, k) count towards similarity, but not towards the reward."""
-    if pool.features is None:
-        raise SirlError("Simulated participants judge by true features, and this pool has none.")
-    features = pool.features if distractions is None else np.hstack([pool.features, distractions])
-    random, weights = seeded(seed, session.record.participant_key), np.zeros(features.shape[1])
+def play(
+    session: Session,
+    pool: Pool,
+    preset: str,
+    seed: int,
+    crowd: SimulatedCrowd | None = None,
+    distracted: bool = False,
+) -> None:
+    """Answers a whole session. Sessions that share a `crowd` share the work of looking at the pool."""
     wanted = session.scenario.vector(pool.feature_names) if session.scenario else []
-    weights[: len(pool.feature_names)] = (
-        wanted if any(wanted) else random.standard_normal(len(pool.feature_names))
-    )
-    person = SimulatedPerson(features, preset, weights, int(random.integers(2**31)))
+    random = seeded(seed, session.record.participant_key)
+    person = (crowd or SimulatedCrowd(pool)).person(preset, random, wanted, distracted)
     for trial in trials(session):
         shown = trial.query.shown
         if trial.query.kind == "similarity":

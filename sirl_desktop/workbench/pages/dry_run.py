@@ -62,23 +62,18 @@ class DryRunPage(Page):
         self.invalidate()
 
     def redraw(self) -> None:
-        self.run_button.setEnabled(self.model.reading.pool.features is not None)
         if self.outcome:
             charts = chart_row(dry_run_charts(self.outcome))
             warning = label(
                 "Simulated: no person gave these answers, and real people may do worse.", "notice"
             )
             self._body.setWidget(panel(column(warning, charts, grows=charts)))
-        elif self.run_button.isEnabled():
+        else:
             self._body.setWidget(
                 empty_state(
                     "How many participants and queries will be enough?\n\nType a few "
                     "numbers for each, such as 2, 5, 10, "
-                    "or just press Simulate.\nNoisy simulated people answer the "
-                    "script, and nothing is recorded."
+                    "or just press Simulate.\nNoisy simulated people, who judge in different ways, "
+                    "answer the script, and nothing is recorded."
                 )
-            )
-        else:
-            self._body.setWidget(
-                empty_state("Simulated people judge by true features, and this pool has none.")
             )

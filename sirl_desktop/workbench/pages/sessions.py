@@ -75,7 +75,6 @@ class SessionsPage(Page):
 
     def redraw(self) -> None:
         overview = self.model.reading.overview
-        self.simulate_button.setEnabled(self.model.reading.pool.features is not None)
         table, used = overview.table(), overview.used
         self._list.setVisible(bool(table.rows))
         self._empty.setHidden(bool(table.rows))

@@ -62,7 +62,7 @@ def thesis_fit(pool: str) -> dict:
 
 
 def long_log(name: str) -> dict:
-    """Fit, embed and save the four methods on a log with the Jaco's 97 channels, slowed down to its length."""
+    """Fit, embed and save four methods on Jaco trajectories that are slowed down to a log's lengths."""
     problem, lengths = in_a_study(load_pool("jaco-study")), LOGS[name]
     runs = [
         make_interp_spline(np.linspace(0, 1, len(run)), run)(np.linspace(0, 1, steps)).astype(np.float32)

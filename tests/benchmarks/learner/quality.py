@@ -57,7 +57,7 @@ def score(problem: str, method: str, crowd: str, seeds: int, data: Path, out: Pa
 
 
 def tuned_sirl(problem: str, data: Path, out: Path) -> Score:
-    """Its best run on the first seed: each rate at 300 and 1,000 steps, and at 3,000 while more steps help."""
+    """Its best run on the first seed: each rate at 300 and 1,000 steps, then 3,000 if more helped."""
     problem = SAME_FOR_SIRL.get(problem, problem)
     scaling = "standardise" if problem in SIRL_STANDARDISES else "none"
     fixed = {"margin": SIRL_MARGINS.get(problem, 0.1), "input_scaling": scaling}

@@ -169,7 +169,7 @@ def test_the_analysis_runs_and_the_methods_paragraph_says_what_was_done(study, r
 
 def test_a_dry_run_chooses_with_encoders_trained_on_its_earlier_people(make_study):
     study = make_study(SCRIPT)
-    chosen = _answer(study.read_script(), study.pool, 2, 0, [0, 0]).of("preference")
+    chosen = _answer(study.read_script(), study.pool, 2, 0, [0, 0])[0].of("preference")
     assert {(e.session.participant, e.query.encoder.split(":")[0]) for e in chosen if e.query.encoder} == {
         ("0000", "fallback-pca"),
         ("0001", "pca"),

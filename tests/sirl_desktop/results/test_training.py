@@ -1,4 +1,5 @@
 import dataclasses
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from sirl_desktop.exchange.report import write_report
 from sirl_desktop.results.analysis import analyse
 from sirl_desktop.results.comparisons import HELD_OUT, REAL, SIMULATED, SUBGROUP
 from sirl_desktop.results.curve import Curve, draw_people, train_with_curve
-from sirl_desktop.results.dry_run import dry_run
+from sirl_desktop.results.dry_run import dry_run, dry_run_charts
 from sirl_desktop.results.executor import Run, carry_out
 from sirl_desktop.results.records import Result
 from sirl_desktop.results.request import THESIS_COMPARISON, Request, Selection
@@ -246,11 +247,27 @@ def test_with_too_few_people_no_p_value_is_printed(make_study):
 
 def test_a_dry_run_records_nothing_and_more_answers_do_better(make_study):
     study = make_study()
-    few, many = dry_run(study.folder, [3], [2, 60]).cells
+    few, many = dry_run(study.folder, [3], [2, 60], distracted=0, preset="typical").cells
     assert many.fpe.value < few.fpe.value / 2
     assert study.store.sessions() == []
     with pytest.raises(SirlError, match="from 1 to 200"):
         dry_run(study.folder, [10**6])
+
+
+def test_a_study_without_true_features_is_simulated_and_dry_run_with_a_mix(make_study, small_pool):
+    script = 'phase = [{ kind = "similarity", queries = 40 }, { kind = "preference", queries = 20 }]'
+    study = make_study(script, replace(small_pool, features=None, feature_names=()))
+    outcome = dry_run(study.folder, [7], [40])
+    [cell] = outcome.cells
+    assert (outcome.preset, cell.fpe) == ("mixed", None)
+    assert 0.4 < cell.accuracy.value < 0.8
+    assert [chart.title for chart in dry_run_charts(outcome)] == [
+        "Simulated triplet accuracy",
+        "Simulated TPA",
+    ]
+    simulate(study.folder, 2, preset="mixed")
+    simulate(study.folder, 1, preset="mixed")
+    assert [each.simulator for each in study.store.sessions()] == ["typical", "shapes", "categories"]
 
 
 def test_the_thesis_comparison_trains_random_on_but_leaves_sirl_frozen(make_study):
