@@ -17,7 +17,7 @@ class Frames(NamedTuple):
 
 
 def rotation_of(pose: Pose) -> Floats:
-    """(3, 3) matrix Rz(yaw) Ry(pitch) Rx(roll)."""
+    """The (3, 3) rotation matrix Rz(yaw) Ry(pitch) Rx(roll)."""
     (cr, cp, cy), (sr, sp, sy) = np.cos(pose.rpy), np.sin(pose.rpy)
     return np.array(
         [
@@ -62,7 +62,7 @@ def _joint_value(body: Body, link: Link, channels: Mapping[str, Floats]) -> Floa
 
 
 def base_rotation(body: Body, channels: Mapping[str, Floats]) -> Floats:
-    """(n, 3, 3) of the body's own frame in the world."""
+    """The (n, 3, 3) rotations of the body's own frame in the world."""
     return _base_frame(body, channels, next(iter(channels.values())))[0].transpose(2, 0, 1)
 
 

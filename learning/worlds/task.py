@@ -38,7 +38,7 @@ class Task(Hashable, Protocol):
     def step_seconds(self) -> float: ...
 
     def starts(self, count: int, rng: np.random.Generator) -> Floats:
-        """(count, recorded channels) first states of new episodes. A smaller count gives the first ones."""
+        """The (count, recorded channels) first states of episodes. A smaller count gives a prefix of them."""
 
     def expert(self, states: Floats) -> Floats:
         """A `Policy`, defined on every state. A discrete action is one-hot."""

@@ -8,7 +8,7 @@ from learning.errors import SirlError
 MAX_TRAJECTORIES = 200_000
 MAX_COLUMNS = 2_000
 MAX_VALUES = 250_000_000  # rows times columns; 2 GB in double precision
-MAX_PADDED_VALUES = 1_000_000_000  # trajectories times the longest's steps times channels; 4 GB to learn from
+MAX_LEARNED_VALUES = 1_000_000_000  # rows times channels, link poses included; 4 GB to learn from
 MAX_BYTES = 4_000_000_000  # one file, unpacked
 MAX_WORKBOOK_BYTES = 1_000_000_000  # unpacked; a workbook's text is held in memory
 MAX_ANSWERS = 1_000_000

@@ -24,7 +24,7 @@ class Badges:
         self._textures: dict[tuple[str, str, int, int], tuple[int, int]] = {}
 
     def draw(self, text: str, colour: str, x: int, y: int, height: int, widest: int = 1000) -> int:
-        """From its bottom left corner at (x, y), in device pixels with y upwards. Returns its width."""
+        """Draws a badge with its bottom left corner at (x, y), in device pixels. Returns its width."""
         if (key := (text, colour, height, widest)) not in self._textures:
             if len(self._textures) == _MOST_TEXTURES:
                 GL.glDeleteTextures([self._textures.pop(next(iter(self._textures)))[0]])

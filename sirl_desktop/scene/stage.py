@@ -34,7 +34,7 @@ class Painted:
         return cls(vertices, whole.faces.astype(np.uint32).ravel())
 
     def corners(self) -> Floats:
-        """(8, 3) of the bounding box."""
+        """The (8, 3) corners of the bounding box."""
         return np.array(
             list(product(*zip(self.vertices[:, :3].min(0), self.vertices[:, :3].max(0), strict=True)))
         )

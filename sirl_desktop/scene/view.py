@@ -107,7 +107,7 @@ class SceneView(QOpenGLWindow):
 
     @property
     def matrix(self) -> Floats:
-        """(4, 4) from the world to a pane's clip space, as last drawn."""
+        """The (4, 4) matrix from the world to a pane's clip space, as last drawn with a fixed camera."""
         return self._compositor.matrix
 
     def picture(self) -> QImage:

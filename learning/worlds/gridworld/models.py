@@ -15,7 +15,7 @@ def _box(size: Vector, at: Vector, colour: Vector, yaw: float = 0) -> Shape:
 
 
 def _piece(name: str, channels: tuple[str, str], shapes: list[Shape]) -> Body:
-    """It slides on two joints. Pieces are wider than a cell, which is a few pixels of a pane."""
+    """A piece that slides on two joints. It is wider than a cell, which is only a few pixels of a pane."""
     links = (
         Link(name="rail", joint="x", motion="prismatic", axis=(1, 0, 0), origin=Pose(xyz=(0, 0, 0.7))),
         Link(name=name, parent="rail", joint="y", motion="prismatic", axis=(0, 1, 0), shapes=tuple(shapes)),

@@ -11,21 +11,21 @@ LOOK_AHEAD = 3  # steps that the optimal direction is averaged over (4.2.1)
 
 
 def cell_numbers(states: Floats) -> tuple[Ints, Ints]:
-    """(n,) each: where the agent is, and the goal."""
+    """The (n,) cells of the agent, and those of the goal."""
     agent, goal = (np.rint(states).astype(np.intp).reshape(-1, 2, 2) @ (SIZE, 1)).T
     return agent, goal
 
 
 @cache
 def successors() -> Ints:
-    """(cells, moves) where each move leads. Walking into an obstacle or off the grid leads nowhere."""
+    """The (cells, moves) cell that each move leads to. A move into an obstacle or off the grid stays put."""
     target = (CELLS[:, None] + MOVES).clip(0, SIZE - 1) @ (SIZE, 1)
     return np.where(FREE[target], target, np.arange(len(CELLS))[:, None])
 
 
 @cache
 def steps_between() -> Ints:
-    """(cells, cells) by breadth-first search from every goal at once. Meaningless inside an obstacle."""
+    """The (cells, cells) path lengths, by breadth-first search. They mean nothing inside an obstacle."""
     found = np.eye(len(CELLS), dtype=bool)
     steps = np.zeros(found.shape, np.uint8)
     while not found[np.ix_(FREE, FREE)].all():
@@ -35,7 +35,7 @@ def steps_between() -> Ints:
 
 
 def optimal_moves(agent: Ints, goal: Ints) -> Bools:
-    """(n, moves): all that begin a shortest path. At the goal, those that lead least far from it."""
+    """Which of (n, moves) begin a shortest path. At the goal, they are those that lead least far from it."""
     left = steps_between()[successors()[agent], goal[:, None]]
     return np.asarray(left == left.min(axis=1, keepdims=True))
 

@@ -8,7 +8,7 @@ from learning.worlds.kinematics import Frames
 
 
 def waypoint_features(grip: Frames) -> dict[str, Floats]:
-    """Each feature, (n,), at n poses of the mug. A name gives the direction in which it grows."""
+    """The (n,) values of each feature at n poses of the mug. Each is named for the way that it grows."""
     x, y, z = grip.position.T
     return {
         "table_height": z - TABLE_TOP,

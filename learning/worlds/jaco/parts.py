@@ -13,7 +13,7 @@ from learning.worlds.solids.meshes import Mesh, tube, unit
 
 
 class ConvexPart(NamedTuple):
-    """pybullet collides with each part's convex hull, so a part should be roughly convex."""
+    """A coloured piece of a link. It should be roughly convex, because pybullet collides with its hull."""
 
     name: str
     colour: Vector

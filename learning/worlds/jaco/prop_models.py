@@ -30,7 +30,7 @@ def table_model() -> Model:
 
 
 def laptop_model() -> Model:
-    """Open, with its display facing -x, away from the robot."""
+    """An open laptop, with its display facing -x, away from the robot."""
     depth, width, height = LAPTOP_SIZE
     keys = [
         box((0.0155, 0.0185, 0.001)).placed((0.072 - 0.019 * row, 0.022 * (column - 5.5), height))

@@ -39,7 +39,7 @@ POOLS = {
 
 def build_scene(human: bool) -> tuple[Scene, dict[str, Mesh]]:
     """Each body is named after its URDF file."""
-    names = ["jaco", "table", "laptop", *["human"] * human]
+    names = ["jaco", "table", "laptop", "human"] if human else ["jaco", "table", "laptop"]
     models = {name: read_urdf(resource(f"models/{name}.urdf")) for name in names}
     bodies = [
         Body(

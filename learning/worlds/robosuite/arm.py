@@ -11,7 +11,7 @@ SHOULDER_OFFSET, ELBOW_OFFSET, WRIST_OFFSET = 0.138, -0.131, 0.127  # along the 
 
 
 def joint_angles(hands: Floats) -> Floats:
-    """(n, 6) rad for (n, 3) points of the workspace: elbow up, tool down, and always the same yaw."""
+    """The (n, 6) joint angles in rad that reach (n, 3) points, with elbow up, tool down and one yaw."""
     x, y, z = (hands - layout.ROBOT_BASE).T
     sideways = SHOULDER_OFFSET + ELBOW_OFFSET + WRIST_OFFSET
     ahead = np.sqrt(x**2 + y**2 - sideways**2)

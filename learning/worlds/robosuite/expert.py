@@ -39,7 +39,7 @@ def plan(hands: Floats, goals: Floats) -> Floats:
 
 
 def _cleared(points: Floats) -> Floats:
-    """The penalty's proximal step, straight out from the laptop, and then the workspace's limits."""
+    """Pushes points straight out from the laptop (the penalty's proximal step), then into the workspace."""
     distance = np.sqrt(np.einsum("...i,...i", points, points))[..., None] + 1e-12
     push = np.minimum(np.maximum(PROXIMITY - distance, 0), PENALTY / (_STEP_COST * _COUPLING))
     return within_workspace(points * (1 + push / distance))

@@ -47,7 +47,7 @@ class Episodes(gymnasium.Env[Floats, Floats]):
 
 
 class Novelty:
-    """How badly a trained network predicts a fixed random one: much, where it has seen few states."""
+    """The error of a network that learns to predict a fixed random one. It is large for unfamiliar states."""
 
     def __init__(self) -> None:
         self.target, self.predictor = _network().requires_grad_(False), _network()

@@ -16,7 +16,7 @@ def send(pipe: IO[bytes], table: Floats) -> None:
 
 
 def receive(pipe: IO[bytes]) -> Floats:
-    """Raises EOFError when the other side has gone."""
+    """Reads the next message, and raises EOFError when the other side has gone."""
     rows, columns = _SHAPE.unpack(_read(pipe, _SHAPE.size))
     return np.frombuffer(_read(pipe, 8 * rows * columns)).reshape(rows, columns)
 

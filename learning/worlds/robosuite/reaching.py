@@ -23,7 +23,7 @@ class Reaching:
         return expert.actions(states)
 
     def roll_out(self, policy: Policy, starts: Floats, progress: Progress = unreported) -> Rollouts:
-        """Episodes advance together, so the policy is called once a step. None ends early."""
+        """Runs all episodes together, so that the policy is called once a step. No episode ends early."""
         states = np.repeat(as_matrix(starts, "starts", len(CHANNELS))[:, None], STEPS + 1, axis=1)
         count = len(states)
         speeds: Floats = np.full((count, len(JOINTS)), np.nan)

@@ -14,13 +14,13 @@ FEATURE_NAMES = ("to_laptop_x", "to_laptop_y", "to_goal_x", "to_goal_y", "to_goa
 
 
 def goal_distance(states: Floats) -> Floats:
-    """(...,) m."""
+    """The (...,) distances from the hand to the goal, in m."""
     distance: Floats = np.linalg.norm(states[..., GOAL] - states[..., HAND], axis=-1)
     return distance
 
 
 def reward(states: Floats) -> Floats:
-    """(...,) for arriving in each state."""
+    """The (...,) rewards for arriving in each state."""
     intrusion: Floats = np.maximum(PROXIMITY - np.linalg.norm(states[..., HAND], axis=-1), 0)
     return -goal_distance(states) - PENALTY * intrusion
 

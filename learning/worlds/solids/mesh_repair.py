@@ -15,7 +15,7 @@ _SHEET = 0.2  # a closed surface's area vectors cancel; where this share is left
 
 
 def drawable(mesh: Mesh, triangles: int) -> Mesh:
-    """About `triangles` at most, besides the backs of open sheets."""
+    """Repairs a mesh, and simplifies it to about `triangles`. Open sheets also get a back."""
     mesh = _welded(mesh, _FINEST_GRID)
     if len(mesh.faces) > triangles:
         mesh = Mesh(*fast_simplification.simplify(*mesh, target_count=triangles)[:2])
@@ -52,7 +52,7 @@ def _groups(count: int, pairs: Ints) -> Ints:
 
 
 def _facing_out(mesh: Mesh) -> tuple[Mesh, Ints]:
-    """Also returns (k, 2) neighbouring faces."""
+    """Winds each face to point outwards, and also returns the (k, 2) pairs of neighbouring faces."""
     neighbours, edges = trimesh.graph.face_adjacency(mesh.faces, return_edges=True)  # type: ignore[no-untyped-call]
     faces, count = mesh.faces.copy(), len(mesh.faces)
     # Two neighbours agree when they run along their edge in opposite directions.

@@ -56,7 +56,7 @@ def floor(size: Vector, colour: Vector) -> tuple[Shape, ...]:
 
 
 def table(size: Vector, colour: Vector) -> tuple[Shape, ...]:
-    """The origin is the centre of its top, and `size` reaches down to the floor."""
+    """A table. Its origin is the centre of its top, and `size` reaches down to the floor."""
     length, width, height = size
     thick = min(_TOP, height)
     top = Shape(kind="box", size=(length, width, thick), origin=Pose(xyz=(0, 0, -thick / 2)), colour=colour)

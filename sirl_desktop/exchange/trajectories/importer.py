@@ -8,7 +8,7 @@ import numpy as np
 
 from learning.worlds.pool import Pool
 from learning.worlds.robots.loading import load_robot
-from sirl_desktop.exchange.limits import MAX_PADDED_VALUES
+from sirl_desktop.exchange.limits import MAX_LEARNED_VALUES
 from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.trajectories.assembly import Assembled, assemble
 from sirl_desktop.exchange.trajectories.columns.choosing import described
@@ -74,14 +74,13 @@ def require_usable(pool: Pool) -> None:
             "split_every",
             "STEPS",
         )
-    # Learners hold every trajectory at the length of the longest.
-    values = len(pool) * int(np.diff(pool.starts).max()) * len(pool.channel_names)
-    if values > MAX_PADDED_VALUES:
+    values = len(pool.states) * len(pool.channel_names)
+    if values > MAX_LEARNED_VALUES:
         raise Doubt(
             f"Learning from these trajectories would take {values:,} values, and the limit is "
-            f"{MAX_PADDED_VALUES:,}. Can steps be left out?",
+            f"{MAX_LEARNED_VALUES:,}. Can steps be left out?",
             "keep_every",
-            str(-(-values // MAX_PADDED_VALUES)),
+            str(-(-values // MAX_LEARNED_VALUES)),
         )
 
 

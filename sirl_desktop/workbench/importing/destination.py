@@ -24,7 +24,7 @@ class Destination(QFormLayout):
         return Path(self.location.text().strip()).expanduser() / self.name.text().strip()
 
     def tidy_after(self, job: JobBar) -> None:
-        """A job that is cancelled cannot remove its half-written study itself."""
+        """Removes a half-written study when the job ends, since a cancelled job cannot do that itself."""
         job.running_changed.connect(self._follow)
 
     def _follow(self, running: bool) -> None:

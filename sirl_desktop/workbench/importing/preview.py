@@ -70,7 +70,7 @@ class Preview(QWidget):
             self.turn(0)
 
     def turn(self, by: int = 3) -> None:
-        """To the next trajectories of the sample."""
+        """Shows the next trajectories of the sample."""
         if self.player:
             pool, self._first = self.player.view.stage.pool, self._first + by
             shown = [(self._first + pane) % len(pool) for pane in range(min(3, len(pool)))]

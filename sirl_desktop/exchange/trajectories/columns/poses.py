@@ -125,12 +125,12 @@ def evident_base(names: Collection[str], joint: str | None, armless: bool) -> Po
     named = [
         pose for name, pose in poses.items() if name and set(name.split("_")) <= words | {"link", "robot"}
     ]
-    if not named and len(poses) == 1:  # a plain x, y and z beside an arm is more likely its hand
-        named = [
-            pose
-            for name, pose in poses.items()
-            if armless or (not name and (joint or len(pose.position) == 2))
-        ]
+    if not named and len(poses) == 1:
+        [(name, pose)] = poses.items()
+        # Beside a fixed arm, a plain x, y and z is more likely its hand, but x, y and yaw is not.
+        drives = len(pose.position) == 2 and len(pose.rotation) == 1
+        if armless or (not name and (joint or drives)):
+            return pose
     if len(named) > 1:
         raise Doubt(
             f"Where is the robot's base: {listed(each.position[0] for each in named)}?", "base", "COLUMNS"

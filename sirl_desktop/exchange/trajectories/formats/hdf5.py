@@ -1,4 +1,4 @@
-"""HDF5 of any layout. Those of robomimic, robosuite and ALOHA are recognised, and need no options."""
+"""HDF5 of any layout. Those of robomimic, robosuite and ALOHA are recognised."""
 
 import json
 from collections.abc import Iterator
