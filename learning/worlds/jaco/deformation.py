@@ -1,5 +1,6 @@
 """Smooth deformations of a path (thesis A.1, after Dragan et al. 2015)."""
 
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
@@ -21,3 +22,13 @@ def bump_shapes(waypoints: int) -> Floats:
 def deform(path: Floats, waypoint: int, push: Floats) -> Floats:
     """Eq. A.1 on a (waypoints, joints) path. `push` (joints,) is μu, as each joint's largest change."""
     return path + np.outer(bump_shapes(len(path))[waypoint], push)
+
+
+def deform_through(path: Floats, places: Mapping[int, Floats]) -> Floats:
+    """The smoothest deformation that brings these waypoints to these places: one push at each of them."""
+    waypoints = list(places)
+    shapes = bump_shapes(len(path))[waypoints]
+    pushes = np.linalg.solve(shapes[:, waypoints].T, np.array(list(places.values())) - path[waypoints])
+    for waypoint, push in zip(waypoints, pushes, strict=True):
+        path = deform(path, waypoint, push)
+    return path

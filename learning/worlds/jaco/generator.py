@@ -10,6 +10,7 @@ from learning.worlds.jaco import layout
 from learning.worlds.jaco.deformation import deform
 from learning.worlds.jaco.simulator import Simulator
 from learning.worlds.jaco.world import ANGLE_STEP, Variant, arm_frames, build_scene
+from learning.worlds.sweeps import swept_states
 
 MIN_SEPARATION = 0.7  # m between start and goal, as in the thesis authors' related code
 CLEARANCE = 0.01  # m; checked states are so close that nothing can cross this gap between two of them
@@ -21,6 +22,8 @@ _TRIES_A_PAIR = 12  # so that pairs with little room, such as low ones, are not 
 
 
 class PathSampler:
+    """Draws the paths of a shipped pool. Its pushes are in joint space, as in the thesis."""
+
     def __init__(self, variant: Variant) -> None:
         self._variant = variant
         self._random = np.random.default_rng(variant.seed)
@@ -91,17 +94,5 @@ class PathSampler:
         mug = frames[layout.GRIP].position
         if (mug < self._low).any() or (mug > self._high).any():
             return False
-        # How far any point of the arm travels from one waypoint to the next.
-        travel = np.max(
-            [
-                np.linalg.norm(np.diff(frame.position, axis=0), axis=1)
-                + _HAND_RADIUS * np.linalg.norm(np.diff(frame.rotation, axis=0), axis=(1, 2)) / np.sqrt(2)
-                for frame in frames.values()
-            ],
-            axis=0,
-        )
-        between = [
-            np.linspace(path[step], path[step + 1], int(distance / (2 * CLEARANCE)) + 1, endpoint=False)[1:]
-            for step, distance in enumerate(travel)
-        ]
-        return all(self._simulator.is_clear(angles, CLEARANCE) for angles in np.concatenate([path, *between]))
+        states = swept_states(path, frames, dict.fromkeys(frames, _HAND_RADIUS), CLEARANCE)
+        return all(self._simulator.is_clear(angles, CLEARANCE) for angles in states)
