@@ -17,7 +17,8 @@ PREFERENCE_QUERIES: dict[str, QueryMethod] = {
     "volume-removal": QueryMethod("volume removal", "learning.queries.criteria:volume_removal"),
 }
 
-# Each function is given the embeddings, a seed and the triplets to `avoid`, and returns a triplet.
+# Each function is given the embeddings, a seed, the triplets to `avoid` and the trajectories to choose
+# `among`, and returns a triplet.
 SIMILARITY_QUERIES: dict[str, QueryMethod] = {
     "information-gain": QueryMethod("information gain", "learning.queries.similarity:choose_triplet"),
 }

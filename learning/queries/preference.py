@@ -1,7 +1,7 @@
 """The next preference query for one person, given their answers so far."""
 
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -38,15 +38,18 @@ def choose_pair(
     *,
     demonstrations: ArrayLike | None = None,
     avoid: Iterable[tuple[int, ...]] = (),
+    among: Sequence[int] | None = None,
 ) -> Choice:
     """Chooses the next pair. `pairs` (m, 2) are the answers so far, preferred one first; m may be 0.
 
     Neither they nor the pairs in `avoid` are chosen, while there are others.
+    With `among`, only those trajectories are shown.
     """
     criterion = pkgutil.resolve_name(look_up(PREFERENCE_QUERIES, method, "query method").function)
     fit = pkgutil.resolve_name(look_up(BELIEFS, belief, "belief").function)
     points, rng = as_matrix(embeddings, "embeddings"), seeded(seed)
-    if len(points) < 2:
+    among = range(len(points)) if among is None else among
+    if len(among) < 2:
         raise SirlError("A preference query needs two trajectories, and there is one.")
     answers, tied = as_preferences(pairs, ties, len(points))
     if len(answers) == 0:  # fits need an answer, and a trajectory tied with itself tells them nothing
@@ -54,7 +57,7 @@ def choose_pair(
     settings = {} if demonstrations is None else {"demonstrations": demonstrations}
     [reward] = fit(points, answers[None], tied[None], settings, rng, unreported)
 
-    shortlist = rng.choice(len(points), min(SHORTLIST, len(points)), replace=False)
+    shortlist = rng.choice(np.asarray(among), min(SHORTLIST, len(among)), replace=False)
     first, second = _unasked_pairs(shortlist, [*map(tuple, answers.tolist()), *avoid])
     means, covariance = _posterior(reward, points[shortlist])
     covariance = _at_known_scale(means, covariance)

@@ -1,6 +1,6 @@
 """The next similarity query, by information gain about what the embedding still gets wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,16 +43,24 @@ def information_gain(embeddings: Floats, triplets: Ints, rng: np.random.Generato
 
 
 def choose_triplet(
-    embeddings: ArrayLike, seed: int = 0, *, avoid: Iterable[tuple[int, ...]] = ()
+    embeddings: ArrayLike,
+    seed: int = 0,
+    *,
+    avoid: Iterable[tuple[int, ...]] = (),
+    among: Sequence[int] | None = None,
 ) -> tuple[int, ...]:
-    """Returns three indices in random order. No triplet in `avoid` is chosen, while there are others."""
+    """Returns three indices in random order. No triplet in `avoid` is chosen, while there are others.
+
+    With `among`, only those trajectories are shown.
+    """
     points, rng = as_matrix(embeddings, "embeddings"), seeded(seed)
-    if len(points) < 3:
-        raise SirlError(f"A similarity query needs three trajectories, not {len(points)}.")
+    among = range(len(points)) if among is None else among
+    if len(among) < 3:
+        raise SirlError(f"A similarity query needs three trajectories, not {len(among)}.")
     asked = {frozenset(each) for each in avoid}
-    samples = rng.integers(len(points), size=(CANDIDATES, SAMPLE_SIZE))
+    samples = np.asarray(among)[rng.integers(len(among), size=(CANDIDATES, SAMPLE_SIZE))]
     nearest = np.linalg.norm(points[samples] - points[samples[:, :1]], axis=-1).argsort(axis=1)[:, :3]
     drawn = np.take_along_axis(samples, nearest, axis=1).tolist()
     fresh = [tuple(each) for each in drawn if len(set(each)) == 3 and frozenset(each) not in asked]
-    fresh = fresh or draw_queries(len(points), 3, 1, rng, map(tuple, asked))
+    fresh = fresh or draw_queries(among, 3, 1, rng, map(tuple, asked))
     return tuple(rng.permutation(fresh[information_gain(points, np.array(fresh), rng).argmax()]).tolist())

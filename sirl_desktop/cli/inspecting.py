@@ -65,9 +65,10 @@ def neighbors(
             for name, items in zip(("nearest", "farthest"), space.neighbours(trajectory, count), strict=True)
         }
         if save:
-            from sirl_desktop.workbench.inspector.gallery import save_neighbours
+            from sirl_desktop.results.inspection import neighbour_rows
+            from sirl_desktop.workbench.inspector.gallery import save_rows, stamp_of
 
-            save_neighbours(opened, space, trajectory, save)
+            save_rows(opened, neighbour_rows([space], trajectory), stamp_of(space), save)
     if as_json:
         print_json(header | {"trajectory": trajectory} | found)
         return

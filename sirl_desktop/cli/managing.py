@@ -48,10 +48,12 @@ def import_answers(
 
 @commands.command()
 def check(study: StudyArgument) -> None:
-    """Check that the script, the pool and the store are sound."""
+    """Check that the script, the pool and the store are sound, and that the movements can be seen."""
     from sirl_desktop.results.overview import projected_seconds
-    from sirl_desktop.results.views.wording import duration, plural
+    from sirl_desktop.results.stimuli import PoolReview
+    from sirl_desktop.results.views.wording import duration, listed, plural
     from sirl_desktop.study.folder import Study
+    from sirl_desktop.study.pool.origin import is_outdated
     from sirl_desktop.study.script.changes import effects_of_edit
 
     with Study(study) as opened:
@@ -62,8 +64,13 @@ def check(study: StudyArgument) -> None:
         )
         if seconds := projected_seconds(opened, script):
             typer.echo(f"At the pilots' pace a session takes about {duration(seconds)}.")
-        for line in effects_of_edit(opened.store, script):
+        for line in (*PoolReview.of(opened).warnings(), *effects_of_edit(opened.store, script)):
             typer.echo(line)
+        if is_outdated(opened.pool, script):
+            contacts = run_job("sirl_desktop.study.generating:find_contacts", study)
+            if contacts:
+                names = listed(map(repr, sorted(set(contacts.values()))))
+                raise SirlError(f"The robot now runs into {names} in {len(contacts):,} of the trajectories.")
 
 
 @commands.command()

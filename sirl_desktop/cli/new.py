@@ -1,4 +1,4 @@
-"""`sirl new`: a study from a template, or from a lab's own trajectories."""
+"""`sirl new`: a study from a template, from a lab's own trajectories, or with generated ones."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,13 +26,16 @@ def new(
     template: Annotated[
         str,
         _option(
-            "NAME", "jaco-study (default), jaco-active, jaco-full, gridrobot, gridworld, robosuite or demo."
+            "NAME",
+            "jaco-study (default), jaco-active, jaco-full, handover, gridrobot, gridworld, "
+            "robosuite or demo.",
         ),
     ] = "",
     trajectories: Annotated[list[Path] | None, _option("PATH...", "Your own files or folders.")] = None,
     robot: Annotated[
         str, _option("NAME_OR_FILE", "jaco, panda, kuka, or a URDF, xacro or MJCF file; else a marker.")
     ] = "",
+    generate: Annotated[int | None, _option("N", "Generate so many trajectories for the robot.")] = None,
     joints: Annotated[str, _option("COLUMNS", "From the base outwards, or JOINT=COLUMN,...")] = "",
     hand: Annotated[
         list[str] | None,
@@ -67,10 +70,10 @@ def new(
     publisher: Annotated[str, _option("NAME", "Whose joint states count, where two disagree.")] = "",
     axes: Annotated[str, _option("ORDER", "Of a MATLAB array, such as steps,columns,trajectories.")] = "",
 ) -> None:
-    """Make a study folder, from a template or from your own trajectories."""
+    """Make a study folder, from a template, from your own trajectories, or with generated ones."""
     from sirl_desktop.exchange.trajectories.options import ImportOptions, flag
     from sirl_desktop.study.folder import discard_unfinished
-    from sirl_desktop.study.templates import DEFAULT_TEMPLATE, new_study
+    from sirl_desktop.study.templates import DEFAULT_TEMPLATE, TEMPLATES, new_study
 
     said = {name: context.params[name] for name in ImportOptions.model_fields if context.params[name] != ()}
     said["hand"] = ";".join(hand or ())
@@ -80,14 +83,25 @@ def new(
     )
     if trajectories and template:
         raise SirlError("Give --template or --trajectories, not both.")
-    if trajectories:
-        try:
+    if trajectories and generate is not None:
+        raise SirlError("Give --generate or --trajectories, not both.")
+    generated = generate is not None or (template in TEMPLATES and TEMPLATES[template].is_generated)
+    given = options.model_fields_set - {"robot"} if generated else options.model_fields_set
+    if not trajectories and (stray := [*map(flag, sorted(given)), *map(str, more or ())]):
+        other = " Or generate some, with --generate N." if stray == ["--robot"] else ""
+        raise SirlError(f"{stray[0]} is for a study on your own files. Name them with --trajectories.{other}")
+    lines = []
+    try:
+        if trajectories:
             lines = run_job("sirl_desktop.exchange.trajectories.importer:import_study", study, options)
-        finally:
-            discard_unfinished(study)
-        typer.echo("\n".join(lines))
-    elif stray := [*map(flag, sorted(options.model_fields_set)), *map(str, more or ())]:
-        raise SirlError(f"{stray[0]} is for a study on your own files. Name them with --trajectories.")
-    else:
-        new_study(study, template or DEFAULT_TEMPLATE)
+        elif generated:
+            lines = run_job(
+                "sirl_desktop.study.generating:new_generated_study", study, robot, generate, template
+            )
+        else:
+            new_study(study, template or DEFAULT_TEMPLATE)
+    finally:
+        discard_unfinished(study)
+    for line in lines:
+        typer.echo(line)
     typer.echo(f"Made {study.expanduser().resolve()}. Edit its study.toml, or open it with: sirl {study}")

@@ -111,6 +111,7 @@ def _child_environment() -> Iterator[None]:
     """The environment variables with which a job starts. Its workers inherit them."""
     # A new Python would otherwise start by importing from the working directory, which may be a study.
     changes = {"PYTHONSAFEPATH": "1"} | {name: os.environ.get(name, _SLEEPING[name]) for name in _SLEEPING}
+    changes["MUJOCO_GL"] = "disable"  # no job renders, so none should fail for want of a display
     # Python frees the locks of a cancelled job's workers, and would warn the user that it had to.
     changes["PYTHONWARNINGS"] = f"{os.environ.get('PYTHONWARNINGS', '')},ignore:resource_tracker".lstrip(",")
     before = {name: os.environ.get(name) for name in changes if os.environ.get(name) != changes[name]}

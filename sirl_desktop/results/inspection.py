@@ -111,6 +111,9 @@ def space_in(cache: Cache, name: str) -> Space:
         return Space("True features", pool.features, noun=pool.noun)
     look_up(dict.fromkeys([*method_names(snapshot.folder), *cache.trained_methods()]), name, "method")
     if (stored := cache.latest_fit(name)) is None:
+        if name == "pca":  # it needs no answers, and takes only a moment
+            encoder = learning.fit_encoder(pool.trajectories, [], times=pool.times, method=name)
+            return Space("PCA", encoder.embed(pool.trajectories, pool.times), noun=pool.noun)
         snapshot.require_answers()
         raise SirlError(
             f"{name} has not been trained on {snapshot.selection.label} yet. `sirl train` does that."

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import tomlkit
@@ -27,7 +28,11 @@ class ScriptDraft:
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        self.text = self._saved = read_script_text(study.script_path)
+        self.revert()
+
+    def revert(self) -> None:
+        """Drops the edits, and takes the text that the file has now."""
+        self.text = self._saved = read_script_text(self._study.script_path)
 
     @property
     def modified(self) -> bool:
@@ -68,16 +73,20 @@ class ScriptDraft:
         if value is None:
             table.pop(place[-1], None)
         else:
-            table[place[-1]] = _item(value)
+            table[place[-1]] = toml_item(value)
         blocks[number] = _Block(home, tomlkit.dumps(document))
         self._join(blocks)
+
+    def leave_out(self, trajectories: Iterable[int], put_back: Iterable[int] = ()) -> None:
+        left_out = {*parse_script(self.text).leave_out, *trajectories} - set(put_back)
+        self.set(("leave_out",), sorted(left_out) or None)
 
     def insert(self, place: Place, values: dict[str, Any]) -> None:
         """Adds a phase, scenario, condition or question so that it has this place."""
         blocks, (*parent, index) = self._blocks(), place
         heading = ".".join(key for key in parent if isinstance(key, str))
         text = f"[[{heading}]]\n" + "".join(
-            f"{key} = {_item(value).as_string()}\n" for key, value in values.items()
+            f"{key} = {toml_item(value).as_string()}\n" for key, value in values.items()
         )
         if index:
             at = self._span(blocks, (*parent, int(index) - 1)).stop
@@ -129,7 +138,8 @@ class ScriptDraft:
         self.text = "\n\n".join(block.text.strip("\n") for block in blocks if block.text.strip()) + "\n"
 
 
-def _item(value: Any) -> Any:
+def toml_item(value: Any) -> Any:
+    """A value as a script writes it: tables on one line, and long texts on several."""
     if isinstance(value, str) and "\n" in value:
         return tomlkit.string(value.lstrip("\n"), multiline=True)
     if isinstance(value, dict):
@@ -138,6 +148,6 @@ def _item(value: Any) -> Any:
         return table
     if isinstance(value, list):
         array = tomlkit.array()
-        array.extend(map(_item, value))
+        array.extend(map(toml_item, value))
         return array
     return tomlkit.item(value)

@@ -14,6 +14,7 @@ from sirl_desktop.disk.safe_paths import require_confined
 from sirl_desktop.jobs.errors import os_problem
 from sirl_desktop.study.pool.files import MEND_POOL, pool_hash, read_pool, write_pool
 from sirl_desktop.study.pool.objects import ExtendedPool, extend_pool, stored_pool
+from sirl_desktop.study.pool.replacing import finish_replacing
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.reader import SCRIPT_NAME, parse_script, read_script_text
 from sirl_desktop.study.store.connection import moved
@@ -67,6 +68,7 @@ class Study:
     def stored_pool(self) -> Pool:
         """The pool as its files have it, without the script's objects and features."""
         if self._stored_pool is None:
+            finish_replacing(self.folder, self.store.pool_hash)
             pool = read_pool(self.folder / "pool")
             if pool_hash(pool) != self.store.pool_hash:
                 raise SirlError(
@@ -97,6 +99,11 @@ class Study:
         self.pool_for(script)  # a missing mesh or a constant feature is a mistake in the script too
         self._script = script
         return script
+
+    @property
+    def pool_was_replaced(self) -> bool:
+        """Whether a new pool has been generated since this was opened. It must then be opened again."""
+        return bool(self.store.current_pool_hash() != self.store.pool_hash)
 
     def require_sound(self) -> None:
         """Raises `DamagedStore` if the store is damaged, or lacks people or answers that its backups hold."""

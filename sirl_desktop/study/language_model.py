@@ -72,7 +72,8 @@ def _examples(session: Session, pool: Pool, count: int) -> dict[frozenset[int], 
         return {}
     rewards = pool.features @ session.scenario.vector(pool.feature_names)
     random, examples = seeded(session.script.seed, session.record.participant_key, "examples"), {}
-    for number, pair in enumerate(draw_queries(len(pool), 2, count, random)):
+    among = session.script.shown_trajectories(len(pool))
+    for number, pair in enumerate(draw_queries(among, 2, count, random)):
         first, second = sorted(pair, key=rewards.__getitem__, reverse=number % 2 == 0)
         examples[frozenset(pair)] = Example((describe(pool, first), describe(pool, second)), number % 2)
     return examples

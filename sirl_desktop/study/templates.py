@@ -15,12 +15,17 @@ from sirl_desktop.study.folder import create_study, require_vacant
 @dataclass(frozen=True)
 class Template:
     summary: str
-    loader: str  # "module:function", which is given `pool` and returns a Pool
-    pool: str
+    loader: str = ""  # "module:function", which is given `pool` and returns a Pool
+    pool: str = ""
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether its pool is generated from its script, which any arm can be asked for."""
+        return not self.loader
 
 
 _JACO = "learning.worlds.jaco:load_pool"
-DEFAULT_TEMPLATE = "jaco-study"
+DEFAULT_TEMPLATE, DEFAULT_ROBOT = "jaco-study", "jaco"
 # The script of each is resources/templates/NAME.toml.
 TEMPLATES = {
     "jaco-study": Template(
@@ -28,6 +33,7 @@ TEMPLATES = {
     ),
     "jaco-active": Template("Table and laptop with active queries, about 40 minutes", _JACO, "jaco-study"),
     "jaco-full": Template("Four features, with a person at the table, about 50 minutes", _JACO, "jaco-full"),
+    "handover": Template("An arm brings a mug to a seated person; no true features, about 35 minutes"),
     "gridrobot": Template(
         "The thesis’s 5 × 5 grid: four features, about 35 minutes",
         "learning.worlds.gridrobot:load_pool",
@@ -58,4 +64,10 @@ def new_study(folder: str | PathLike[str], template: str = DEFAULT_TEMPLATE, rep
         raise SirlError(f"There is no template {template!r}. Choose from: {', '.join(TEMPLATES)}.")
     require_vacant(Path(folder))
     row = TEMPLATES[template]
+    if row.is_generated:
+        # It is named, not imported, because it loads a simulator and the windows import this module.
+        pkgutil.resolve_name("sirl_desktop.study.generating:new_generated_study")(
+            folder, "", None, template, report
+        )
+        return Path(folder).expanduser().resolve()
     return create_study(Path(folder), template_script(template), pkgutil.resolve_name(row.loader)(row.pool))

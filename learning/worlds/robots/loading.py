@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learning.errors import SirlError
-from learning.extras import installed, missing_extra
+from learning.extras import missing_extra
 from learning.resources import resource
 from learning.worlds.robots.urdf import read_urdf
 from learning.worlds.robots.urdf_links import read_links
@@ -64,8 +64,6 @@ def _read(path: Path, arguments: tuple[str, ...], modified: int) -> Robot:
 
 
 def _compiled_mjcf(path: Path) -> Robot:
-    if not installed("mujoco"):
-        raise missing_extra("robots", f"{path.name} is an MJCF model. Reading it")
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "robot")
         child = subprocess.run(

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from learning.attention.paths import Paths
+from learning.attention.variety import motionless
 from learning.worlds.pool import Pool
 from learning.worlds.robots.loading import load_robot
 from sirl_desktop.exchange.limits import MAX_LEARNED_VALUES
@@ -21,7 +23,6 @@ from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.study.folder import create_study, require_vacant
 
 _TIRING_SECONDS = 30
-_STILL = 1e-3  # m or rad; a channel that changes less than this is only noise
 
 
 class Survey(NamedTuple):
@@ -115,14 +116,7 @@ def account(assembled: Assembled, recording: Recording) -> list[str]:
         lines.append("There is no time or rate, so every trajectory plays for the same time.")
     elif (longest := pool.row_times.max()) > _TIRING_SECONDS:
         lines.append(f"One lasts {longest:,.0f} s; playback_seconds in the script shortens it.")
-    if still := _motionless(pool):
+    if still := [pool.source_ids[index] for index in motionless(Paths.of(pool))]:
         subject = "Trajectory {} does" if len(still) == 1 else "Trajectories {} do"
         lines.append(f"{subject.format(listed(still, 10))} not move.")
     return lines + assembled.notes
-
-
-def _motionless(pool: Pool) -> list[str]:
-    firsts = pool.starts[:-1]
-    ranges = np.maximum.reduceat(pool.states, firsts) - np.minimum.reduceat(pool.states, firsts)
-    still = (ranges.max(axis=1) < _STILL) & (np.diff(pool.starts) > 1)
-    return [pool.source_ids[index] for index in np.flatnonzero(still)]

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from learning.arrays import Floats
 from learning.attention.descriptors import Measure, built_in_measures, own_measure, path_coordinates
 from learning.attention.paths import Paths
 from learning.attention.selection import Attended, Selector
@@ -12,7 +13,6 @@ from sirl_desktop.results.findings.conditions import ConditionComparison, compar
 from sirl_desktop.results.findings.pattern import Pattern, find_pattern
 from sirl_desktop.results.findings.people import People, find_people
 from sirl_desktop.results.findings.rewards import Help, find_help
-from sirl_desktop.results.snapshot import Snapshot
 from sirl_desktop.results.training import Trainer
 
 PATH_DISTANCE = "Path distance"
@@ -31,10 +31,10 @@ class Findings(BaseModel):
     conditions: list[ConditionComparison]
 
 
-def snapshot_measures(snapshot: Snapshot, paths: Paths) -> list[Measure]:
+def pool_measures(candidates: dict[str, Floats], paths: Paths) -> list[Measure]:
     """The researcher's own descriptors, then the built-in ones that do not share a name with one."""
-    own = [own_measure(name, values) for name, values in snapshot.candidates.items()]
-    taken = {name.casefold() for name in snapshot.candidates}
+    own = [own_measure(name, values) for name, values in candidates.items()]
+    taken = {name.casefold() for name in candidates}
     return own + [each for each in built_in_measures(paths) if each.descriptor.casefold() not in taken]
 
 
@@ -43,7 +43,7 @@ def find(trainer: Trainer, span: tuple[float, float]) -> Findings:
     snapshot, scorer = trainer.snapshot, trainer.scorer
     trained, described = (span[0] + share * (span[1] - span[0]) for share in (0.1, 0.25))
     paths = Paths.of(snapshot.pool, snapshot.playback_seconds)
-    measures, pattern, hits = snapshot_measures(snapshot, paths), None, None
+    measures, pattern, hits = pool_measures(snapshot.candidates, paths), None, None
     if scorer.judges:
         trainer.require_trained((DEFAULT_ENCODER, "pca"), (span[0], trained))
     if len(trainer.tested):

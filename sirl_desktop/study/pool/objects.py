@@ -1,7 +1,8 @@
-"""The stored pool with its script's objects and features. The pool's hash covers neither."""
+"""The stored pool with its script's objects, camera and features. The pool's hash covers none of them."""
 
+import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache, partial
 from pathlib import Path
@@ -12,15 +13,18 @@ import numpy as np
 from learning.arrays import Floats
 from learning.errors import SirlError
 from learning.worlds import measures
-from learning.worlds.kinematics import Frames
+from learning.worlds.kinematics import Frames, rotation_of
 from learning.worlds.pool import Pool
-from learning.worlds.scene import Body, Link, Pose, Shape, Surface, vector
+from learning.worlds.scene import Body, Link, Pose, Scene, Shape, Surface, Vector, pose_of, vector
 from learning.worlds.solids import props
 from learning.worlds.solids.meshes import Mesh, merge
+from learning.worlds.visibility import Sightlines
 from sirl_desktop.disk.safe_paths import file_within
 from sirl_desktop.study.script.objects import Feature, PoolAdditions, SceneObject
 
+HELD = "held:"  # begins the name of the link that a held object becomes
 _MESH_TRIANGLES = 2000
+STAND_INS = ("person", "seated-person", "laptop", "mug")
 _COLOURS = {"table": "#dbc7a3", "floor": "#e6e2d8"}
 _SIZES = {"table": (1.2, 0.8, 0.7), "floor": (10.0, 10.0, 1.0), "mesh": (1.0, 1.0, 1.0)}
 
@@ -40,13 +44,16 @@ def mismatches_with_pool(additions: PoolAdditions, pool: Pool) -> Iterator[tuple
     points = [point.name for point in pool.scene.traced_points]
     moving = {point.body for point in pool.scene.traced_points}
     objects = sorted(
-        {each.name for each in pool.scene.objects} | {each.name for each in additions.object} - moving
+        {each.name for each in pool.scene.objects}
+        | {each.name for each in additions.object if not each.held} - moving
     )
     if len(points) > 1:
         objects += points
     for index, each in enumerate(additions.object):
         if each.name in moving:
             yield ("object", index, "name"), f"{each.name!r} is what moves; give the object another name"
+        elif each.held and any(body.name == each.name for body in pool.scene.objects):
+            yield ("object", index, "held"), f"the pool says where {each.name!r} is; use another name"
     for index, feature in enumerate(additions.feature):
         if feature.name in pool.feature_names:
             yield ("feature", index, "name"), f"the pool already has a feature {feature.name!r}; rename this"
@@ -63,11 +70,18 @@ def extend_pool(pool: Pool, additions: PoolAdditions, folder: Path) -> Pool:
         return pool
     for _, problem in mismatches_with_pool(additions, pool):
         raise SirlError(f"In the script, {problem}.")
-    bodies = {body.name: body for body in pool.scene.bodies}
-    meshes = {f"script:{each.file}": _mesh(folder, each.file) for each in additions.object if each.file}
-    bodies |= {each.name: _body(each, bodies.get(each.name)) for each in additions.object}
-    scene = pool.scene.model_copy(update={"bodies": tuple(bodies.values())})
+    scene, meshes = with_objects(pool.scene, additions.object, folder)
     result = replace(pool, scene=scene, meshes=pool.meshes | meshes)
+    azimuth, elevation = scene.view_azimuth, scene.view_elevation
+    if additions.camera:
+        azimuth, elevation = map(
+            math.radians, (additions.camera.azimuth_degrees, additions.camera.elevation_degrees)
+        )
+    elif additions.object:
+        azimuth, elevation = Sightlines(result).clear_view(azimuth, elevation)
+    result = replace(
+        result, scene=scene.model_copy(update={"view_azimuth": azimuth, "view_elevation": elevation})
+    )
     if additions.feature:
         frames = cache(partial(measures.traced_frames, pool))
         columns = [measures.scaled(each.name, _measure(each, result, frames)) for each in additions.feature]
@@ -78,6 +92,46 @@ def extend_pool(pool: Pool, additions: PoolAdditions, folder: Path) -> Pool:
         )
     parts: dict[str, Any] = {each.name: getattr(result, each.name) for each in fields(Pool)}
     return ExtendedPool(**parts, stored=pool, additions=additions)
+
+
+def with_objects(scene: Scene, objects: Sequence[SceneObject], folder: Path) -> tuple[Scene, dict[str, Mesh]]:
+    """The scene with a script's objects in it, and the meshes that they need."""
+    bodies, meshes = {body.name: body for body in scene.bodies}, dict[str, Mesh]()
+    for item in objects:
+        shapes, recorded = _shapes(item, folder, meshes), bodies.get(item.name)
+        pose = Pose(xyz=item.position, rpy=vector(np.radians(item.rpy_degrees)))
+        is_ground = item.shape in ("table", "floor")
+        surface = Surface(centre=(0, 0, 0), size=size_of(item)[:2]) if is_ground else None
+        if item.held:
+            link = Link(name=HELD + item.name, parent=scene.traced_link, origin=pose, shapes=shapes)
+            actor = bodies[scene.traced_body]
+            bodies[actor.name] = actor.model_copy(update={"links": (*actor.links, link)})
+        elif recorded and recorded.position_channels:  # then the pose is an offset from the recorded one
+            link = Link(name=item.name, origin=pose, shapes=shapes)
+            bodies[item.name] = recorded.model_copy(update={"links": (link,), "surface": surface})
+        else:
+            link = Link(name=item.name, shapes=shapes)
+            if item.shape in STAND_INS:  # distances are measured to a body's origin, so that is its middle
+                rise, rotation = size_of(item)[2] / 2, rotation_of(pose)
+                link = link.model_copy(update={"origin": Pose(xyz=(0, 0, -rise))})
+                pose = pose_of(pose.xyz + rise * rotation[:, 2], rotation)
+            bodies[item.name] = Body(name=item.name, links=(link,), origin=pose, surface=surface)
+    return scene.model_copy(update={"bodies": tuple(bodies.values())}), meshes
+
+
+def size_of(item: SceneObject) -> Vector:
+    """Its own size, or the usual one of its shape."""
+    if item.size:
+        return item.size
+    if item.shape in STAND_INS:
+        return vector(np.ptp(merge(mesh for _, mesh in _stand_in(item.shape)).vertices, axis=0))
+    return _SIZES.get(item.shape, (0.1, 0.1, 0.1))
+
+
+def _stand_in(name: str) -> list[tuple[Vector, Mesh]]:
+    from learning.worlds.stand_ins import stand_in  # it loads the mesh libraries, as `_mesh` does
+
+    return [(part.colour, part.mesh) for part in stand_in(name)]
 
 
 def _mesh(folder: Path, file: str) -> Mesh:
@@ -98,21 +152,27 @@ def _mesh(folder: Path, file: str) -> Mesh:
     return mesh
 
 
-def _body(item: SceneObject, recorded: Body | None) -> Body:
-    size = item.size or _SIZES.get(item.shape, (0.1, 0.1, 0.1))
-    code = item.colour or _COLOURS.get(item.shape, "#8a7fb8")
+def _shapes(item: SceneObject, folder: Path, meshes: dict[str, Mesh]) -> tuple[Shape, ...]:
+    """The object's looks. The meshes that they name are added to `meshes`."""
+    size, code = size_of(item), item.colour or _COLOURS.get(item.shape, "#8a7fb8")
     colour = vector(np.frombuffer(bytes.fromhex(code[1:]), np.uint8) / 255)
-    mesh, surface = item.file and f"script:{item.file}", None
-    if item.shape == "table" or item.shape == "floor":
-        build = props.table if item.shape == "table" else props.floor
-        shapes, surface = build(size, colour), Surface(centre=(0, 0, 0), size=size[:2])
-    else:
-        shapes = (Shape(kind=item.shape, size=size, mesh=mesh, colour=colour),)
-    pose = Pose(xyz=item.position, rpy=vector(np.radians(item.rpy_degrees)))
-    if recorded and recorded.position_channels:  # then the pose is an offset from the recorded one
-        link = Link(name=item.name, origin=pose, shapes=shapes)
-        return recorded.model_copy(update={"links": (link,), "surface": surface})
-    return Body(name=item.name, links=(Link(name=item.name, shapes=shapes),), origin=pose, surface=surface)
+    match item.shape:
+        case "table":
+            return props.table(size, colour)
+        case "floor":
+            return props.floor(size, colour)
+        case "box" | "cylinder" | "sphere":
+            return (Shape(kind=item.shape, size=size, colour=colour),)
+        case "mesh":
+            meshes[name := f"script:{item.file}"] = _mesh(folder, str(item.file))
+            return (Shape(kind="mesh", size=size, mesh=name, colour=colour),)
+    scale = vector(np.divide(size, size_of(item.model_copy(update={"size": None}))))
+    parts, shapes = _stand_in(item.shape), []
+    for number, (own, mesh) in enumerate(parts):
+        meshes[name := f"stand-in:{item.shape}/{number}"] = mesh
+        painted = item.colour and own == parts[0][0]  # the shirt, the laptop's case or the mug itself
+        shapes.append(Shape(kind="mesh", size=scale, mesh=name, colour=colour if painted else own))
+    return tuple(shapes)
 
 
 def _measure(feature: Feature, pool: Pool, frames: Callable[[str | None], Frames]) -> Floats:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
+from learning.worlds.generating.design import Design
 from sirl_desktop.study.script.objects import PoolAdditions
 from sirl_desktop.study.script.phases import (
     Aid,
@@ -57,6 +58,8 @@ class Script(PoolAdditions):
     aids: Aids = {}
     controls: Controls = added_setting({})
     words: Words = Words()
+    leave_out: tuple[NonNegativeInt, ...] = added_setting(())  # trajectories that no query shows
+    generate: Design | None = added_setting(None)
     condition: tuple[Condition, ...] = ()
     scenario: tuple[Scenario, ...] = ()
     phase: Annotated[tuple[Phase, ...], Field(min_length=1)]
@@ -86,7 +89,12 @@ class Script(PoolAdditions):
 
     @property
     def additions(self) -> PoolAdditions:
-        return PoolAdditions(object=self.object, feature=self.feature)
+        return PoolAdditions(object=self.object, feature=self.feature, camera=self.camera)
+
+    def shown_trajectories(self, pool_size: int) -> list[int]:
+        """The numbers of those that are not left out, in order."""
+        left_out = set(self.leave_out)
+        return [index for index in range(pool_size) if index not in left_out]
 
     def scenario_named(self, name: str | None) -> Scenario | None:
         return next((scenario for scenario in self.scenario if scenario.name == name), None)

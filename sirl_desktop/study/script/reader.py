@@ -12,11 +12,12 @@ from pydantic_core import ErrorDetails
 
 from learning.encoders import ENCODERS
 from learning.errors import SirlError
+from learning.worlds.generating.design import Design, Region
 from learning.worlds.pool import Pool
 from sirl_desktop.study.pool.objects import mismatches_with_pool, stored_pool
 from sirl_desktop.study.script.method_names import study_encoders
 from sirl_desktop.study.script.model import Condition, Scenario, Script
-from sirl_desktop.study.script.objects import Feature, SceneObject
+from sirl_desktop.study.script.objects import CameraView, Feature, SceneObject
 from sirl_desktop.study.script.phases import (
     Demonstrations,
     Example,
@@ -37,6 +38,10 @@ _TABLES = {
     "words": Words,
     "object": SceneObject,
     "feature": Feature,
+    "camera": CameraView,
+    "generate": Design,
+    "start": Region,
+    "goal": Region,
     "scenario": Scenario,
     "condition": Condition,
     "question": Question,
@@ -103,6 +108,9 @@ def _unknown_encoders(script: Script) -> Iterator[tuple[Place, str]]:
 
 def _mismatches(script: Script, pool: Pool) -> Iterator[tuple[Place, str]]:
     yield from mismatches_with_pool(script, stored_pool(pool))
+    if max(script.leave_out, default=0) >= len(pool):
+        yield ("leave_out",), f"there is no trajectory {max(script.leave_out)}; use 0 to {len(pool) - 1}"
+    left_out, shown = set(script.leave_out), len(script.shown_trajectories(len(pool)))
     features = [*stored_pool(pool).feature_names, *(each.name for each in script.feature)]
     for index, scenario in enumerate(script.scenario):
         for feature in sorted(scenario.weights.keys() - set(features)):
@@ -123,14 +131,17 @@ def _mismatches(script: Script, pool: Pool) -> Iterator[tuple[Place, str]]:
                 yield ("phase", index, "stop_below_bits"), "this would shorten later conditions; remove it"
         if isinstance(phase, QueryPhase):
             used["preselected"] = [item for query in phase.preselected for item in query]
-            if len(pool) < phase.width:
-                yield (
-                    ("phase", index),
-                    f"a query needs {phase.width} trajectories and the pool has {len(pool)}",
-                )
+            if shown < phase.width:
+                has = f"{shown} that are not left out" if left_out else shown
+                yield ("phase", index), f"a query needs {phase.width} trajectories and the pool has {has}"
         for key, items in used.items():
             if max(items, default=0) >= len(pool):
                 yield ("phase", index, key), f"there is no trajectory {max(items)}; use 0 to {len(pool) - 1}"
+            if key != "demonstrations" and (both := left_out.intersection(items)):
+                yield (
+                    ("phase", index, key),
+                    f"trajectory {min(both)} is left out; use another, or put it back",
+                )
 
 
 def _explain(error: ErrorDetails) -> str:
@@ -143,6 +154,8 @@ def _explain(error: ErrorDetails) -> str:
             close = get_close_matches(str(key).lower(), known, n=1)
             return "no such setting here; " + (f"write {close[0]}" if close else f"use {', '.join(known)}")
         case "missing" if isinstance(error["loc"][-1], int):
+            if error["loc"][0] == "generate" and len(error["loc"]) == 3:
+                return "give the lowest and the highest value, such as [0, 1]"
             return "give three numbers, such as [0.5, 0, 0.1]"
         case "string_pattern_mismatch":
             return f'write a colour like "#cc8844", not {str(error["input"])[:60]!r}'

@@ -231,6 +231,7 @@ class Session:
         self._log("consented", "\n\n".join(agreed).strip())
 
     def _enrol(self) -> None:
+        self._store.require_same_pool()
         self._store.add_script(self.script)
         self._store.add(self.record)
         self.stored = True

@@ -87,9 +87,10 @@ def plan_queries(
     def placed(items: Sequence[int]) -> tuple[int, ...]:
         return tuple(random.permutation(items).tolist())
 
-    shared = draw_queries(pool_size, phase.width, phase.shared, seeded(*stream), phase.preselected)
+    among = script.shown_trajectories(pool_size)
+    shared = draw_queries(among, phase.width, phase.shared, seeded(*stream), phase.preselected)
     own_count = phase.queries - len(phase.preselected) - phase.shared
-    own = draw_queries(pool_size, phase.width, own_count, random, [*phase.preselected, *shared])
+    own = draw_queries(among, phase.width, own_count, random, [*phase.preselected, *shared])
     role: Role = "practice" if phase.practice else "main"
     drawn = [PlannedQuery(role, "shared", placed(query)) for query in shared]
     drawn += [PlannedQuery(role, "random", placed(query)) for query in own]
@@ -115,7 +116,7 @@ def plan_queries(
     # In a catch trial two panes show the very same trajectory.
     checks += [
         PlannedQuery(role if phase.practice else "catch", "catch", placed((twin, twin, odd)))
-        for twin, odd in draw_queries(pool_size, 2, phase.catch, random)
+        for twin, odd in draw_queries(among, 2, phase.catch, random)
     ]
     everything = main + checks
     return [everything[each] for each in order]

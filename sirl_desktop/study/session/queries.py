@@ -34,7 +34,7 @@ class PhaseQueries:
         assert isinstance(phase, SimilarityPhase | PreferencePhase)
         self.phase = phase
         self._store, self._record, self._seed, self._index = store, record, script.seed, index
-        self._offered = offered
+        self._offered, self._among = offered, script.shown_trajectories(pool_size)
         self._plan = plan_queries(script, index, phase, record.draw_key, pool_size)
         self._slots = list(range(len(self._plan)))  # by position, the places in the plan that are asked
         is_main = (each.chosen_by not in ("repeat", "catch") for each in self._plan)
@@ -90,7 +90,8 @@ class PhaseQueries:
         avoid = [row[: phase.width] for row in asked] + [each.shown for each in self._plan if each.shown]
         if isinstance(phase, SimilarityPhase):
             choose = pkgutil.resolve_name(SIMILARITY_QUERIES[phase.choose].function)
-            return replace(planned, shown=choose(embedding.values, seed, avoid=avoid)), embedding.name
+            triplet = choose(embedding.values, seed, avoid=avoid, among=self._among)
+            return replace(planned, shown=triplet), embedding.name
         choice = self._choose_pair(phase, embedding, seed, avoid)
         # The fallback embedding is poor, so the phase does not stop just because it has no more to offer.
         if choice.bits < phase.stop_below_bits and not embedding.is_fallback:
@@ -118,6 +119,7 @@ class PhaseQueries:
             seed,
             demonstrations=marked or None,
             avoid=avoid,
+            among=self._among,
         )
 
     def _stop(self, position: int) -> None:

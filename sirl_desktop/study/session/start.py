@@ -57,6 +57,7 @@ def start_session(
 
 def _open(study: Study, record: SessionRecord, script: Script, clock: Callable[[], float]) -> Session:
     backups = None
+    study.store.require_same_pool()
     if record.kind != "simulated":
         # A fault must be found before anyone sits down, not at their first answer.
         study.require_sound()

@@ -80,6 +80,19 @@ class Store:
             db.executescript(f"BEGIN; {SCHEMA}")
             db.execute("INSERT INTO study (uuid, pool_hash) VALUES (?, ?)", (uuid or new_uuid(), pool_hash))
 
+    def current_pool_hash(self) -> str:
+        """`pool_hash` is the one that the store had when it was opened."""
+        return str(self.execute("SELECT pool_hash FROM study")[0][0])
+
+    def require_same_pool(self) -> None:
+        if self.current_pool_hash() != self.pool_hash:
+            raise StoreError("A new pool has been generated since this study was opened. Open it again.")
+
+    def change_pool(self, pool_hash: str) -> bool:
+        """Ties the store to another pool, unless it has a session. Returns whether it did."""
+        self.execute("UPDATE study SET pool_hash = ? WHERE NOT EXISTS (SELECT 1 FROM sessions)", pool_hash)
+        return self.current_pool_hash() == pool_hash
+
     def close(self) -> None:
         self._db.close()
 

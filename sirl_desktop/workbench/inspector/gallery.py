@@ -11,7 +11,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
 from sirl_desktop.disk.atomic import replacing
-from sirl_desktop.results.inspection import Exhibit, Space, neighbour_rows
+from sirl_desktop.results.inspection import Exhibit, Space
 from sirl_desktop.scene.application import require_opengl, start_application
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.track import PANE_COLOURS
@@ -51,9 +51,13 @@ def frame_count(path: Path) -> int:
     return 1 if path.suffix.lower() == ".png" else _CLIP_FRAMES
 
 
-def film(view: SceneView, count: int, space: Space) -> Iterator[Image.Image]:
-    """One frame is the view as it stands; more run through the playback. Each says where it is from."""
-    stamp = f"{space.label}, {space.origin.request.selection.label}" if space.origin else space.label
+def stamp_of(space: Space) -> str:
+    """Says on a picture where it is from."""
+    return f"{space.label}, {space.origin.request.selection.label}" if space.origin else space.label
+
+
+def film(view: SceneView, count: int, stamp: str) -> Iterator[Image.Image]:
+    """One frame is the view as it stands; more run through the playback. Each bears the stamp."""
     for moment in np.linspace(0, view.playback.duration, count) if count > 1 else [view.playback.position]:
         view.playback.seek(float(moment))
         image = view.picture()
@@ -87,18 +91,18 @@ def save_frames(frames: Sequence[Image.Image], seconds: float, path: Path) -> No
             )
 
 
-def save_neighbours(study: Study, space: Space, trajectory: int, path: Path) -> None:
+def save_rows(study: Study, rows: Sequence[Sequence[Exhibit]], stamp: str, path: Path) -> None:
     """For the command line. It opens a window for a moment, since OpenGL needs one."""
     count = frame_count(path)
     start_application()
     require_opengl()
     view, drawn = SceneView(Stage(study.pool)), QEventLoop()
-    show_rows(view, neighbour_rows([space], trajectory), study_aids(study))
+    show_rows(view, rows, study_aids(study))
     view.resize(1200, 700)
     view.frameSwapped.connect(drawn.quit)
     QTimer.singleShot(10_000, drawn.quit)
     view.show()
     drawn.exec()
     view.playback.seek(view.playback.duration / 2)
-    save_frames(list(film(view, count, space)), view.playback.duration, path)
+    save_frames(list(film(view, count, stamp)), view.playback.duration, path)
     view.close()

@@ -33,6 +33,7 @@ from sirl_desktop.workbench.inspector.gallery import (
     frame_count,
     save_frames,
     show_rows,
+    stamp_of,
     study_aids,
 )
 from sirl_desktop.workbench.inspector.pool_map import PoolMap
@@ -325,4 +326,4 @@ class InspectorPage(Page):
                 )
             progress.deleteLater()
 
-        step(film(view, count, self._spaces[0]), [])
+        step(film(view, count, stamp_of(self._spaces[0])), [])

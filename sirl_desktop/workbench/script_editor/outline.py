@@ -61,7 +61,7 @@ class OutlineEntry(NamedTuple):
         """Settings that have a place of their own in the outline, or do not apply to this part."""
         kind = str(self.values.get("kind"))
         if self.model is Script:
-            return ["version", "words", "phase", *_LISTS]
+            return ["version", "words", "phase", "camera", "leave_out", "generate", *_LISTS]
         if self.model in (SceneObject, Feature):
             return []
         if self.model is Question:

@@ -1,0 +1,174 @@
+"""Generates pools, and checks them for contacts with pybullet, which shares no code with the generator.
+
+python -m tests.benchmarks.generating [--count 2000] [--template handover] ROBOT ...
+"""
+
+import argparse
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from importlib.util import find_spec
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pybullet
+from pybullet_utils.bullet_client import BulletClient
+from scipy.spatial.transform import Rotation
+
+from learning.worlds.kinematics import link_frames
+from learning.worlds.robots.urdf import write_urdf
+from learning.worlds.scene import Shape
+from learning.worlds.solids.meshes import shape_mesh
+from sirl_desktop.results.stimuli import PoolReview
+from sirl_desktop.study.folder import Study
+from sirl_desktop.study.pool.objects import HELD
+
+BUNDLED = {"panda": "franka_panda/panda.urdf", "kuka": "kuka_iiwa/model.urdf"}
+
+
+class Referee:
+    """With `urdf` the robot has its maker's collision shapes; without, the hulls of what is drawn."""
+
+    def __init__(self, pool, urdf=None):
+        self.pool, self.client = pool, BulletClient(pybullet.DIRECT)
+        with tempfile.TemporaryDirectory() as folder:
+            self.arm = self.client.loadURDF(str(urdf or self._drawn_urdf(Path(folder))), useFixedBase=True)
+        joints = [
+            self.client.getJointInfo(self.arm, each) for each in range(self.client.getNumJoints(self.arm))
+        ]
+        by_name = {each[1].decode(): each for each in joints}
+        self.driven = [by_name[name][0] for name in pool.recorded_names]
+        self.limits = np.array([by_name[name][8:10] for name in pool.recorded_names])
+        self.limits[self.limits[:, 0] >= self.limits[:, 1]] = -np.inf, np.inf
+        # Links that no driven joint parts are one rigid piece.
+        self.piece = {-1: 0}
+        for joint in joints:
+            self.piece[joint[0]] = (
+                self.driven.index(joint[0]) + 1 if joint[0] in self.driven else self.piece[joint[16]]
+            )
+        first = pool.named(pool.states[:1].astype(float))
+        self.objects = [
+            self._solid(shape, frame)
+            for body in pool.scene.objects
+            for link, frame in zip(body.links, link_frames(body, first).values(), strict=True)
+            for shape in link.shapes
+        ]
+        self.held = [
+            (link.name, self._solid(shape))
+            for link in pool.scene.actor.links
+            if link.name.startswith(HELD)
+            for shape in link.shapes
+        ]
+        self.pairs = self._pairs_that_can_part()
+
+    def _drawn_urdf(self, folder):
+        links, meshes = [], {}
+        for link in self.pool.scene.actor.links:
+            if not link.name.startswith(HELD):
+                own = {
+                    f"{len(meshes) + n}.obj": shape_mesh(each, self.pool.meshes)
+                    for n, each in enumerate(link.shapes)
+                }
+                meshes |= own
+                shapes = tuple(Shape(kind="mesh", mesh=name) for name in own)
+                links.append(
+                    link.model_copy(update={"shapes": shapes, "joint": link.joint or f"{link.name}_mount"})
+                )
+        write_urdf(folder / "robot.urdf", links, meshes)
+        return folder / "robot.urdf"
+
+    def _solid(self, shape, frame=None):
+        mesh = shape_mesh(shape, self.pool.meshes)
+        mesh = mesh.placed(frame.position[0], frame.rotation[0]) if frame else mesh
+        hull = self.client.createCollisionShape(pybullet.GEOM_MESH, vertices=mesh.vertices.tolist())
+        return self.client.createMultiBody(0, hull)
+
+    def _pose(self, posture):
+        self.client.resetJointStatesMultiDof(self.arm, self.driven, posture[:, None].tolist())
+
+    def _touch(self, first, second):
+        return bool(self.client.getClosestPoints(self.arm, self.arm, 0, first, second))
+
+    def _pairs_that_can_part(self):
+        """Pieces that are not joined, less the links that overlap in every posture."""
+        solid = [link for link in self.piece if self.client.getCollisionShapeData(self.arm, link)]
+        pairs = [(a, b) for a, b in combinations(solid, 2) if abs(self.piece[a] - self.piece[b]) > 1]
+        always, (low, high) = set(pairs), np.nan_to_num(self.limits, posinf=np.pi, neginf=-np.pi).T
+        for posture in np.random.default_rng(0).uniform(low, high, (100, len(low))):
+            self._pose(posture)
+            always = {pair for pair in always if self._touch(*pair)}
+        return [pair for pair in pairs if pair not in always]
+
+    def faults(self, path, states=601):
+        """Which of "limit", "scene" and "self" occur at so many states along a (steps, joints) path."""
+        moments, found = np.linspace(0, len(path) - 1, states), set()
+        dense = np.column_stack([np.interp(moments, np.arange(len(path)), joint) for joint in path.T])
+        if (dense < self.limits[:, 0]).any() or (dense > self.limits[:, 1]).any():
+            found.add("limit")
+        frames, closest = (
+            link_frames(self.pool.scene.actor, self.pool.named(dense)),
+            self.client.getClosestPoints,
+        )
+        turns = {name: Rotation.from_matrix(frames[name].rotation).as_quat() for name, _ in self.held}
+        for number, posture in enumerate(dense):
+            self._pose(posture)
+            if any(self._touch(*pair) for pair in self.pairs):
+                found.add("self")
+            if any(self.piece[point[3]] for each in self.objects for point in closest(self.arm, each, 0)):
+                found.add("scene")
+            for name, solid in self.held:
+                self.client.resetBasePositionAndOrientation(
+                    solid, frames[name].position[number], turns[name][number]
+                )
+                if any(closest(solid, each, 0) for each in self.objects):
+                    found.add("scene")
+                if any(self.piece[point[3]] < len(self.driven) - 1 for point in closest(self.arm, solid, 0)):
+                    found.add("self")
+        return found
+
+
+def makers_urdf(robot):
+    if robot in BUNDLED:
+        return Path(find_spec("pybullet_data").origin).parent / BUNDLED[robot]
+    return robot if robot.endswith(".urdf") else None
+
+
+def measure(robot, count, checked, template, folder):
+    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    words = [
+        "new",
+        folder,
+        "--robot",
+        robot,
+        "--generate",
+        str(count),
+        *(["--template", template] if template else []),
+    ]
+    subprocess.run([sys.executable, "-m", "sirl_desktop", *words], check=True)
+    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
+    print(f"{robot}: {time.perf_counter() - began:.1f} s by the clock; {cpu:.1f} CPU-seconds without workers")
+    with Study(folder) as study:
+        pool, review = study.pool, PoolReview.of(study)
+    referee = Referee(pool, makers_urdf(robot))
+    faults = [
+        referee.faults(pool.states[pool.rows(index)].astype(float)) for index in range(min(checked, count))
+    ]
+    for kind in ("limit", "scene", "self"):
+        print(f"  {kind}: {sum(kind in each for each in faults)} of {len(faults)} trajectories")
+    for row in review.spread_table().rows:
+        print("  " + ", ".join(row))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("robots", nargs="+")
+    parser.add_argument("--count", type=int, default=2000)
+    parser.add_argument("--checked", type=int, default=2000, help="how many of them pybullet checks")
+    parser.add_argument("--template", default="")
+    given = parser.parse_args()
+    for each in given.robots:
+        with tempfile.TemporaryDirectory() as scratch:
+            measure(each, given.count, given.checked, given.template, Path(scratch, "study"))
