@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from learning.arrays import Floats
+from learning.worlds.deformation import deform
 from learning.worlds.jaco import layout
-from learning.worlds.jaco.deformation import deform
 from learning.worlds.jaco.simulator import Simulator
 from learning.worlds.jaco.world import ANGLE_STEP, Variant, arm_frames, build_scene
 from learning.worlds.sweeps import swept_states

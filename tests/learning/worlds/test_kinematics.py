@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from learning.worlds.deformation import bump_shapes, deform
 from learning.worlds.jaco import layout
-from learning.worlds.jaco.deformation import bump_shapes, deform
 from learning.worlds.jaco.simulator import Simulator
 from learning.worlds.jaco.world import arm_frames, build_scene
 from learning.worlds.kinematics import link_frames
