@@ -57,7 +57,7 @@ def run(
             script = opened.read_script()  # mistakes are reported even where there is no display
             kind: SessionKind = "pilot" if pilot or script.pilot_only else "real"
             if awaits_publishing(opened, script, kind):  # as after an exclusion or an import
-                run_job("sirl_desktop.results.active_queries:publish", study, kind)
+                run_job("sirl_desktop.results.fitting.active_queries:publish", study, kind)
         application = start_application()
         monitor = participant_screen(screen)
         change_settings(

@@ -26,8 +26,8 @@ from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.analysis import Analysis, analyse_with, latest_analysis
 from sirl_desktop.results.cache import Cache
 from sirl_desktop.results.curve import read_curve
-from sirl_desktop.results.executor import Executor
 from sirl_desktop.results.findings.questions import Findings
+from sirl_desktop.results.fitting.executor import Executor
 from sirl_desktop.results.methods import find_method
 from sirl_desktop.results.overview import Overview
 from sirl_desktop.results.records import Result

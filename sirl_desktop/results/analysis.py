@@ -4,7 +4,7 @@ from os import PathLike
 
 from sirl_desktop.jobs.job import Report, ignore
 from sirl_desktop.results.cache import Cache
-from sirl_desktop.results.comparisons import Comparisons, compare
+from sirl_desktop.results.findings.comparisons import Comparisons, compare
 from sirl_desktop.results.findings.questions import Findings, find
 from sirl_desktop.results.records import Derived, Result
 from sirl_desktop.results.request import Request

@@ -8,12 +8,12 @@ from pydantic import BaseModel
 from learning.evaluation.similarity import triplet_hits
 from learning.evaluation.splits import Fold
 from sirl_desktop.jobs.job import Report, ignore
-from sirl_desktop.results.active_queries import publish_with
 from sirl_desktop.results.cache import Cache
-from sirl_desktop.results.executor import Run, Scores
+from sirl_desktop.results.fitting.active_queries import publish_with
+from sirl_desktop.results.fitting.executor import Run, Scores
+from sirl_desktop.results.fitting.scoring import Scorer
 from sirl_desktop.results.records import Derived, Result
 from sirl_desktop.results.request import Request
-from sirl_desktop.results.scoring import Scorer
 from sirl_desktop.results.statistics import Estimate, mean_estimate, range_estimate
 from sirl_desktop.results.training import Trainer, open_trainer
 from sirl_desktop.study.session.planning import seeded

@@ -20,9 +20,9 @@ from learning.queries.uniform import draw_queries
 from learning.rewards import DEFAULT_REWARD, REWARDS
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.executor import Executor, Run, carry_out
+from sirl_desktop.results.fitting.executor import Executor, Run, carry_out
+from sirl_desktop.results.fitting.scoring import Scorer
 from sirl_desktop.results.request import Request
-from sirl_desktop.results.scoring import Scorer
 from sirl_desktop.results.statistics import Estimate, range_estimate
 from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Series
 from sirl_desktop.results.views.training import ACCURACY_AXIS, FPE_AXIS, TPA_AXIS

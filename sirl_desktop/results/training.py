@@ -14,13 +14,13 @@ from learning.evaluation import feature_prediction_error
 from learning.evaluation.similarity import triplet_hits
 from learning.evaluation.splits import Fold, query_numbers
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.active_queries import publish_with
 from sirl_desktop.results.cache import Cache, Fit
-from sirl_desktop.results.executor import Executor, Run, Scores
+from sirl_desktop.results.fitting.active_queries import publish_with
+from sirl_desktop.results.fitting.executor import Executor, Run, Scores
+from sirl_desktop.results.fitting.scoring import FOLDS, Scorer
 from sirl_desktop.results.methods import Method, find_method, imported_embedding, requested_methods
 from sirl_desktop.results.records import Result
 from sirl_desktop.results.request import Request
-from sirl_desktop.results.scoring import FOLDS, Scorer
 from sirl_desktop.results.snapshot import Snapshot, take_snapshot
 from sirl_desktop.results.statistics import FEWEST_FOR_TESTS, Estimate, share_estimate
 from sirl_desktop.study.folder import Study

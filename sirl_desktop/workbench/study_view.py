@@ -150,7 +150,9 @@ class StudyView(QWidget):
                 kind = "pilot" if script.pilot_only else kind
                 if not published and awaits_publishing(study, script, kind):
                     self._publishing_for = kind
-                    self.publishing.start("sirl_desktop.results.active_queries:publish", study.folder, kind)
+                    self.publishing.start(
+                        "sirl_desktop.results.fitting.active_queries:publish", study.folder, kind
+                    )
                     return
             dialog = StartDialog(study, kind, participant, self)
             if dialog.exec():

@@ -6,7 +6,7 @@ from learning.worlds.pool import Pool
 from sirl_desktop.exchange.reporting.design import Version, recorded_phases
 from sirl_desktop.exchange.reporting.methods import aids_shown, either, totals
 from sirl_desktop.results.analysis import Analysis
-from sirl_desktop.results.comparisons import REAL
+from sirl_desktop.results.findings.comparisons import REAL
 
 _USER_STUDY_FEATURES = ("table_height", "laptop_closeness")
 

@@ -7,10 +7,10 @@ from learning.worlds.pool import Pool
 from sirl_desktop.exchange.reporting.design import Version, recorded_phases
 from sirl_desktop.exchange.reporting.feedback import chosen_queries, model_labels, reward_training
 from sirl_desktop.results.analysis import Analysis
-from sirl_desktop.results.comparisons import SIMULATED
+from sirl_desktop.results.findings.comparisons import SIMULATED
 from sirl_desktop.results.findings.questions import Findings
+from sirl_desktop.results.fitting.scoring import SIMULATED_REWARDS
 from sirl_desktop.results.overview import Overview
-from sirl_desktop.results.scoring import SIMULATED_REWARDS
 from sirl_desktop.results.views.wording import counted, listed, plural
 from sirl_desktop.study.script.phases import PreferencePhase, QueryPhase
 

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from learning.arrays import Floats
 from learning.rewards import DEFAULT_REWARD
+from sirl_desktop.results.fitting.scoring import Scorer
 from sirl_desktop.results.request import Request
-from sirl_desktop.results.scoring import Scorer
 from sirl_desktop.results.statistics import FEWEST_FOR_TESTS, Estimate, holm, t_critical, t_p_value
 from sirl_desktop.results.training import Trainer
 from sirl_desktop.study.answers import Entry

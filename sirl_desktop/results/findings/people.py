@@ -13,7 +13,7 @@ from learning.attention.descriptors import Measure, Precedence
 from learning.attention.selection import Attended, Selector
 from learning.rewards.linear import LinearReward, preference_loss
 from sirl_desktop.results.findings.attention import descriptor_weights
-from sirl_desktop.results.scoring import Scorer
+from sirl_desktop.results.fitting.scoring import Scorer
 from sirl_desktop.results.training import Trainer
 
 # Of the prior on a person's log weight, around the group's. Weights drawn from Dirichlet(1.5), which resemble

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from learning.encoders import DEFAULT_ENCODER
 from learning.rewards import DEFAULT_REWARD
-from sirl_desktop.results.executor import Run
+from sirl_desktop.results.fitting.executor import Run
 from sirl_desktop.results.statistics import FEWEST_FOR_TESTS, Estimate, mean_estimate, paired_tests
 from sirl_desktop.results.training import Trainer
 

@@ -3,9 +3,16 @@
 from dataclasses import replace
 
 from sirl_desktop.results.analysis import Analysis
-from sirl_desktop.results.comparisons import HELD_OUT, REAL, SIMULATED, SUBGROUP, THESIS_SEEDS, TRIPLETS
+from sirl_desktop.results.findings.comparisons import (
+    HELD_OUT,
+    REAL,
+    SIMULATED,
+    SUBGROUP,
+    THESIS_SEEDS,
+    TRIPLETS,
+)
 from sirl_desktop.results.findings.conditions import SECONDS, ConditionComparison
-from sirl_desktop.results.scoring import SIMULATED_QUERIES, SIMULATED_REWARDS
+from sirl_desktop.results.fitting.scoring import SIMULATED_QUERIES, SIMULATED_REWARDS
 from sirl_desktop.results.statistics import FEWEST_FOR_TESTS, Estimate, mean_estimate
 from sirl_desktop.results.views.tables import Chart, Series, Table
 from sirl_desktop.results.views.training import fpe_chart, method_colour, tpa_chart, tpa_labels

@@ -9,7 +9,7 @@ from learning.errors import SirlError
 from learning.queries.preference import choose_pair
 from learning.resources import resource
 from sirl_desktop.exchange.answers.lossless import lossless_text, read_lossless
-from sirl_desktop.results.active_queries import publish
+from sirl_desktop.results.fitting.active_queries import publish
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.training import train
 from sirl_desktop.study.administration import set_excluded, set_kind

@@ -9,9 +9,9 @@ from sirl_desktop.exchange.reporting.design import script_versions
 from sirl_desktop.exchange.reporting.methods import methods_paragraphs
 from sirl_desktop.results.analysis import analyse
 from sirl_desktop.results.dry_run import _answer
+from sirl_desktop.results.fitting.scoring import Scorer
 from sirl_desktop.results.overview import read_overview
 from sirl_desktop.results.request import Request, Selection
-from sirl_desktop.results.scoring import Scorer
 from sirl_desktop.results.snapshot import take_snapshot
 from sirl_desktop.results.training import train
 from sirl_desktop.study.simulation import simulate

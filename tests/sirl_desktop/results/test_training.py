@@ -12,13 +12,13 @@ from learning.errors import SirlError
 from sirl_desktop.exchange.export import export
 from sirl_desktop.exchange.report import write_report
 from sirl_desktop.results.analysis import analyse
-from sirl_desktop.results.comparisons import HELD_OUT, REAL, SIMULATED, SUBGROUP
 from sirl_desktop.results.curve import Curve, draw_people, train_with_curve
 from sirl_desktop.results.dry_run import dry_run, dry_run_charts
-from sirl_desktop.results.executor import Run, carry_out
+from sirl_desktop.results.findings.comparisons import HELD_OUT, REAL, SIMULATED, SUBGROUP
+from sirl_desktop.results.fitting.executor import Run, carry_out
+from sirl_desktop.results.fitting.scoring import Scorer
 from sirl_desktop.results.records import Result
 from sirl_desktop.results.request import THESIS_COMPARISON, Request, Selection
-from sirl_desktop.results.scoring import Scorer
 from sirl_desktop.results.training import train
 from sirl_desktop.results.views.comparisons import comparison_tables
 from sirl_desktop.results.views.findings import analysis_remarks

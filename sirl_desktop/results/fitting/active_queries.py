@@ -5,10 +5,10 @@ from os import PathLike
 from learning.encoders import ENCODERS
 from sirl_desktop.jobs.job import Report, ignore
 from sirl_desktop.results.cache import Cache
-from sirl_desktop.results.executor import Executor, Run
+from sirl_desktop.results.fitting.executor import Executor, Run
+from sirl_desktop.results.fitting.scoring import Scorer
 from sirl_desktop.results.methods import find_method
 from sirl_desktop.results.request import Request, Selection
-from sirl_desktop.results.scoring import Scorer
 from sirl_desktop.results.snapshot import take_snapshot
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.session.active_embedding import named_encoders

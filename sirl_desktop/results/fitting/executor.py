@@ -27,7 +27,7 @@ from sirl_desktop.jobs.job import Report, in_job
 from sirl_desktop.jobs.progress import ProgressTotal
 from sirl_desktop.jobs.workers import Workers
 from sirl_desktop.results.cache import Fit
-from sirl_desktop.results.scoring import Scorer, unfrozen_fit
+from sirl_desktop.results.fitting.scoring import Scorer, unfrozen_fit
 
 _CORES = min(os.cpu_count() or 1, 4)
 _MOST_VALUES_COPIED = 50_000_000  # to each worker process: 200 MB

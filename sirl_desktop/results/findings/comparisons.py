@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 from pydantic import BaseModel
 
-from sirl_desktop.results.executor import Run
+from sirl_desktop.results.fitting.executor import Run
+from sirl_desktop.results.fitting.scoring import FOLDS
 from sirl_desktop.results.records import Result
-from sirl_desktop.results.scoring import FOLDS
 from sirl_desktop.results.statistics import (
     FEWEST_FOR_TESTS,
     Estimate,

@@ -1,0 +1,1 @@
+"""Training encoders on all cores, and scoring what they give."""
