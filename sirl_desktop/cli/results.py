@@ -54,16 +54,16 @@ def request_from(
     settings: list[str] | None,
     splits: int | None,
 ) -> "Request":
-    from sirl_desktop.results.request import DEFAULT_METHODS, Request, Selection, parse_settings
+    from sirl_desktop.results.request import Request, Selection, parse_settings
 
-    return Request(
+    request = Request(
         selection=Selection(kind=kind, condition=condition),
-        methods=tuple(dict.fromkeys(methods or DEFAULT_METHODS)),
         reward=reward,
         splits=splits,
         seed=seed,
         settings=parse_settings(settings or []),
     )
+    return request.model_copy(update={"methods": tuple(dict.fromkeys(methods))}) if methods else request
 
 
 def print_results(results: "list[Result]") -> None:

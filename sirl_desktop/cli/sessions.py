@@ -126,7 +126,7 @@ def simulate(
 ) -> None:
     """Add sessions answered by simulated participants."""
     added = run_job("sirl_desktop.study.simulation:simulate", study, participants, seed, preset)
-    sessions = f"{len(added)} simulated session{'s' * (len(added) != 1)}"
+    sessions = "1 simulated session" if len(added) == 1 else f"{len(added)} simulated sessions"
     typer.echo(f"Added {sessions}. Other commands use these when given --kind simulated.")
 
 

@@ -10,7 +10,7 @@ from learning.encoders import ENCODERS
 from learning.errors import SirlError
 from learning.plugins import is_method_name, source_digest
 from learning.rewards import REWARDS
-from sirl_desktop.results.request import DEFAULT_METHODS, Request
+from sirl_desktop.results.request import Request
 from sirl_desktop.results.snapshot import Snapshot, digest
 from sirl_desktop.study.embedding_files import load_embeddings
 from sirl_desktop.study.folder import RESULTS_NAME
@@ -73,9 +73,9 @@ def find_reward(name: str) -> Method | None:
 
 
 def requested_methods(snapshot: Snapshot, request: Request) -> dict[str, Method]:
-    """The request's methods that these answers can train. Imported embeddings join the default ones."""
+    """The request's methods that these answers can train. If it names none, imported embeddings join."""
     request.check()
-    imported = imported_names(snapshot.folder) if request.methods == DEFAULT_METHODS else []
+    imported = imported_names(snapshot.folder) if "methods" not in request.model_fields_set else []
     methods = {}
     for name in (*request.methods, *imported):
         if name in ENCODERS.built_in and not ENCODERS[name].runs_on_studies:

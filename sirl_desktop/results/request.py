@@ -68,6 +68,10 @@ class Request(BaseModel):
     def is_thesis_comparison(self) -> bool:
         return all(getattr(self, name) == value for name, value in THESIS_COMPARISON.items())
 
+    def trains_like(self, other: "Request") -> bool:
+        """Whether both give the same scores. The number of shuffles matters only to the findings."""
+        return self.model_dump(exclude={"shuffles"}) == other.model_dump(exclude={"shuffles"})
+
     def check(self) -> None:
         """Checks all but the methods' names, which depend on the study."""
         if not self.methods:

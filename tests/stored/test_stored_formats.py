@@ -12,10 +12,12 @@ from learning.errors import SirlError
 from sirl_desktop.exchange.answers.importer import import_answers
 from sirl_desktop.exchange.export import export
 from sirl_desktop.jobs.home import home
-from sirl_desktop.results.analysis import latest_analysis
+from sirl_desktop.results.analysis import Analysis, latest_analysis
 from sirl_desktop.results.curve import read_curve
+from sirl_desktop.results.methods import imported_embedding
 from sirl_desktop.results.records import Result
 from sirl_desktop.results.training import train
+from sirl_desktop.results.views.findings import findings_sections
 from sirl_desktop.results.views.training import results_table
 from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.folder import Study, create_study
@@ -158,3 +160,18 @@ def test_a_version_3_pool_has_its_figure_its_camera_and_its_hash():
     )
     assert pool.trajectories[0][-1, pool.points["head"]] == pytest.approx([5, 0, 1.7])
     assert pool_hash(pool).startswith("77512f65d5eb8b7e")
+
+
+def test_version_2_results_and_version_1_candidates_open_whole(study):
+    shutil.copytree(Path(__file__).parent / "version-2-derived", study.folder, dirs_exist_ok=True)
+    cache = cache_of(study)
+    assert cache.snapshot.candidates["Zögern"].tolist() == [0, 1, 4, 9, 16, 25, 36, 49]
+    results = {each.label: each for each in cache.read_all("*", Result)}
+    assert (set(results), results["PCA"].triplets_tested) == ({"PCA", "own, imported"}, 8)
+    assert results["PCA"].origin.answers == cache.snapshot.fingerprints.answers
+    assert cache.latest_fit("pca")[0].settings["dimensions"] == 6
+    assert imported_embedding(cache.snapshot, "own").tolist() == np.eye(8, 2).tolist()
+    analysis = Analysis.model_validate_json((study.folder / "analysis-of-another-study.json").read_bytes())
+    assert findings_sections(analysis.findings)[1].answer.startswith(
+        "People went by direction of approach (42%)"
+    )

@@ -14,6 +14,7 @@ from learning.errors import SirlError
 from sirl_desktop.exchange.measurements import import_embedding, remove_embedding
 from sirl_desktop.exchange.report import write_report
 from sirl_desktop.results.inspection import open_space
+from sirl_desktop.results.methods import requested_methods
 from sirl_desktop.results.records import Result
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.training import train
@@ -135,6 +136,8 @@ def test_an_embedding_from_a_table_or_an_array_is_scored_and_marked(study, tmp_p
     (tmp_path / "table.csv").write_text("\n".join(["trajectory,d2,d1", *reversed(rows)]))
     for name in ("array.npy", "table.csv"):
         assert import_embedding(study.folder, tmp_path / name, name[:5]) == (400, 2)
+    usual = requested_methods(cache_of(study, "simulated").snapshot, Request(selection=SIMULATED))
+    assert list(usual)[-3:] == ["pca", "array", "table"]
     results = train(study.folder, Request(selection=SIMULATED, methods=("array", "table", "pca")))
     assert [each.triplet_accuracy for each in results[:2]] == [1, 1]
     table = results_table(results)
