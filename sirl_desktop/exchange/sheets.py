@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from sirl_desktop.results.overview import Overview, status_of
-from sirl_desktop.study.script.phases import Question, QuestionnairePhase
+from sirl_desktop.study.script.questionnaire import Question, QuestionnairePhase
 from sirl_desktop.study.store.records import Event, Response, SessionRecord
 from sirl_desktop.study.store.store import Store
 
@@ -148,7 +148,7 @@ def replies(store: Store, of: Iterable[SessionRecord]) -> list[Reply]:
         for response in store.responses()
         if (session := sessions.get(response.session))
         and isinstance(phase := store.script(session.script).phase[response.phase], QuestionnairePhase)
-        for question in phase.question
+        for question in phase.asked
         if question.name == response.question
     ]
 

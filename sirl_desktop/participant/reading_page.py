@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from sirl_desktop.participant.markdown import rich_text
-from sirl_desktop.participant.question_field import QuestionField
+from sirl_desktop.participant.question_field import QuestionField, question_blocks
 from sirl_desktop.participant.tick_box import TickBox
 from sirl_desktop.scene.direction import layout_direction
 from sirl_desktop.scene.player import Player
@@ -16,7 +16,7 @@ from sirl_desktop.scene.widgets import label, rich_label
 from sirl_desktop.study.script.words import Words
 from sirl_desktop.study.session.screens import Page
 
-_LINE_WIDTH = 860  # logical pixels; longer lines are hard to read
+LINE_WIDTH = 860  # logical pixels; longer lines are hard to read
 _WIDTH_ABOVE_EXAMPLES = 1260  # there, height is what is scarce
 
 
@@ -28,11 +28,8 @@ class ReadingPage(QWidget):
         super().__init__()
         self.note = note
         self.buttons, self.player = buttons, Player(stage, words) if page.examples else None
-        mixed = len({question.required for question in page.questions}) > 1
-        self.fields = [
-            QuestionField(each, words.optional if mixed and not each.required else "")
-            for each in page.questions
-        ]
+        blocks = question_blocks(page.form, words.optional)
+        self.fields = [field for block in blocks for field in block.fields]
         self.tick_boxes = [TickBox(statement) for statement in page.tick_boxes]
         self._problem = label(words.unanswered, "problem", wrap=False)
         self._problem.hide()
@@ -49,8 +46,8 @@ class ReadingPage(QWidget):
             lines.addWidget(self.body)
         if note:
             lines.addWidget(label(note, "scenario"))
-        for field in (*self.fields, *self.tick_boxes):
-            lines.addWidget(field)
+        for part in (*blocks, *self.tick_boxes):
+            lines.addWidget(part)
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -87,8 +84,14 @@ class ReadingPage(QWidget):
         return QSize(480, 320)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_text()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit_text()  # only now has the style sheet given every widget its size
+
+    def _fit_text(self) -> None:
         """The text gets the height that it needs, up to what the buttons and any examples leave."""
-        width = min(self.width() - 32, _WIDTH_ABOVE_EXAMPLES if self.player else _LINE_WIDTH)
+        width = min(self.width() - 32, _WIDTH_ABOVE_EXAMPLES if self.player else LINE_WIDTH)
         room = (
             round(0.45 * self.height())
             if self.player

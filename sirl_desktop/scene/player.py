@@ -6,15 +6,13 @@ from functools import partial
 from typing import get_args
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
     QHBoxLayout,
     QLabel,
     QPushButton,
     QSizePolicy,
-    QSlider,
-    QStyle,
     QVBoxLayout,
     QWidget,
 )
@@ -22,29 +20,13 @@ from shiboken6 import Shiboken
 
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.view import PANE_GAP, SceneView
-from sirl_desktop.scene.widgets import button, label
+from sirl_desktop.scene.widgets import JumpingSlider, button, label
 from sirl_desktop.study.script.phases import Control
 from sirl_desktop.study.script.words import Words, fill
 
 _SPEEDS = (1.0, 2.0, 0.5)
 _TICKS = 1000
 _ENGLISH = Words()
-
-
-class _Scrubber(QSlider):
-    """Jumps to where it is clicked, where a plain slider would step."""
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.setSliderDown(True)
-        self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.setSliderPosition(
-            QStyle.sliderValueFromPosition(0, _TICKS, round(event.position().x()), self.width())
-        )
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.setSliderDown(False)
 
 
 class Player(QWidget):
@@ -70,7 +52,7 @@ class Player(QWidget):
         for steady in (self.pause_button, self.speed_button):
             steady.setMinimumWidth(steady.sizeHint().width() + 12)  # so that the row keeps still
         self._show_speed()
-        self.scrubber = _Scrubber(Qt.Orientation.Horizontal)
+        self.scrubber = JumpingSlider(Qt.Orientation.Horizontal)
         self.scrubber.setMaximum(_TICKS)
         self.scrubber.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scrubber.sliderPressed.connect(lambda: self.used.emit("scrubs"))

@@ -1,12 +1,14 @@
-"""Labels and buttons that show users' text as it is, never as markup or as a shortcut."""
+"""The small widgets of all windows. They show users' text as it is, never as markup or as a shortcut."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QSlider, QStyle, QWidget
 
 from sirl_desktop.scene.direction import with_direction
+
+SLIDER_HANDLE = 16  # its width in logical pixels, as in participant.qss
 
 
 class _Label(QLabel):
@@ -65,3 +67,21 @@ def button(text: str, action: Callable[[], object], name: str = "") -> QPushButt
     widget.setCursor(Qt.CursorShape.PointingHandCursor)
     widget.clicked.connect(lambda: action())
     return widget
+
+
+class JumpingSlider(QSlider):
+    """Jumps to where it is clicked, where a plain slider would step."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(True)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            x, span = round(event.position().x()) - SLIDER_HANDLE // 2, self.width() - SLIDER_HANDLE
+            self.setSliderPosition(
+                QStyle.sliderValueFromPosition(0, self.maximum(), x, span, self.isRightToLeft())
+            )
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)

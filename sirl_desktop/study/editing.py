@@ -59,7 +59,8 @@ class ScriptDraft:
 
     def set(self, place: Place, value: Any) -> None:
         """Changes one setting. A `value` of None removes it, so that its default applies."""
-        blocks = self._blocks()
+        # A value that was written as tables of its own, such as [[phase.examples]], is replaced whole.
+        blocks = [block for block in self._blocks() if block.place[: len(place)] != place]
         owners = [number for number, block in enumerate(blocks) if place[: len(block.place)] == block.place]
         number = max(owners, key=lambda each: len(blocks[each].place))
         home, text = blocks[number]
@@ -149,5 +150,5 @@ def toml_item(value: Any) -> Any:
     if isinstance(value, list):
         array = tomlkit.array()
         array.extend(map(toml_item, value))
-        return array
+        return array.multiline(any(isinstance(each, dict) for each in value))
     return tomlkit.item(value)

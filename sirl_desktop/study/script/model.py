@@ -10,20 +10,29 @@ from sirl_desktop.study.script.objects import PoolAdditions
 from sirl_desktop.study.script.phases import (
     Aid,
     Aids,
+    BreakPhase,
+    ConsentPhase,
     Control,
     Controls,
-    Phase,
+    InstructionsPhase,
+    PreferencePhase,
     Presentation,
     QueryPhase,
     ScriptSection,
     Seconds,
+    SimilarityPhase,
     Text,
     added_setting,
     require_distinct,
 )
+from sirl_desktop.study.script.questionnaire import QuestionnairePhase
 from sirl_desktop.study.script.words import Words
 
 SCRIPT_VERSION = 1
+Phase = Annotated[
+    ConsentPhase | InstructionsPhase | SimilarityPhase | PreferencePhase | BreakPhase | QuestionnairePhase,
+    Field(discriminator="kind"),
+]
 
 
 class Scenario(ScriptSection):

@@ -1,4 +1,4 @@
-"""The kinds of step that a script can have."""
+"""The kinds of step that a script can have. Questionnaires have a module of their own."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -166,41 +166,3 @@ class BreakPhase(ScriptSection):
     kind: Literal["break"]
     title: str = ""
     text: str = ""
-
-
-class Question(ScriptSection):
-    name: Text  # identifies it in exports
-    kind: Literal["likert", "choice", "text"]
-    text: Text
-    required: bool = False
-    options: tuple[Text, ...] = ()  # choice
-    points: Annotated[int, Field(ge=2, le=11)] = 7  # likert, numbered from 1
-    low: str = ""
-    high: str = ""
-
-    @model_validator(mode="after")
-    def _options_fit_the_kind(self) -> Self:
-        if self.kind == "choice" and len(self.options) < 2:
-            raise ValueError('a choice needs two or more options, such as options = ["Yes", "No"]')
-        if self.kind != "choice" and self.options:
-            raise ValueError('only a choice has options; remove them or set kind = "choice"')
-        require_distinct(self.options, "option")
-        return self
-
-
-class QuestionnairePhase(ScriptSection):
-    kind: Literal["questionnaire"]
-    title: str = ""
-    text: str = ""
-    question: Annotated[tuple[Question, ...], Field(min_length=1)]
-
-    @model_validator(mode="after")
-    def _names_differ(self) -> Self:
-        require_distinct((question.name for question in self.question), "question name")
-        return self
-
-
-Phase = Annotated[
-    ConsentPhase | InstructionsPhase | SimilarityPhase | PreferencePhase | BreakPhase | QuestionnairePhase,
-    Field(discriminator="kind"),
-]

@@ -16,17 +16,16 @@ from learning.worlds.generating.design import Design, Region
 from learning.worlds.pool import Pool
 from sirl_desktop.study.pool.objects import mismatches_with_pool, stored_pool
 from sirl_desktop.study.script.method_names import study_encoders
-from sirl_desktop.study.script.model import Condition, Scenario, Script
+from sirl_desktop.study.script.model import Condition, Phase, Scenario, Script
 from sirl_desktop.study.script.objects import CameraView, Feature, SceneObject
 from sirl_desktop.study.script.phases import (
     Demonstrations,
     Example,
     InstructionsPhase,
-    Phase,
     PreferencePhase,
     QueryPhase,
-    Question,
 )
+from sirl_desktop.study.script.questionnaire import Item, Question
 from sirl_desktop.study.script.words import Words
 
 SCRIPT_NAME = "study.toml"
@@ -45,6 +44,7 @@ _TABLES = {
     "scenario": Scenario,
     "condition": Condition,
     "question": Question,
+    "items": Item,
     "examples": Example,
     "demonstrations": Demonstrations,
 }
@@ -185,7 +185,7 @@ def _describe(place: Place, text: str) -> str:
             names.append(part)
             # tomllib keeps no positions, so look for the heading or key after the last one found.
             name = re.escape(part)
-            pattern = re.compile(rf"^[ \t]*(\[+ *(\w+\.)?{name} *\]|{name} *=)", re.MULTILINE)
+            pattern = re.compile(rf"^[ \t]*(\[+ *(\w+\.)*{name} *\]|{name} *=)", re.MULTILINE)
             starts = [match.start() for match in pattern.finditer(text, offset)]
             wanted = following if isinstance(following, int) and part in ("phase", *_TABLES) else 0
             if wanted < len(starts) and not re.search(

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from statistics import fmean, median
 
-from sirl_desktop.study.script.phases import Phase, QueryPhase, QuestionnairePhase
+from sirl_desktop.study.script.model import Phase
+from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.script.questionnaire import QuestionnairePhase
 
 # These are guesses, in seconds. A pilot's response times replace those for the queries.
 ASSUMED_PACE = {"similarity": 12.0, "preference": 8.0}
@@ -28,5 +30,5 @@ def phase_seconds(phase: Phase, pace: Mapping[str, float]) -> float:
     if isinstance(phase, QueryPhase):
         seconds += phase.total * pace.get(phase.kind, ASSUMED_PACE[phase.kind])
     if isinstance(phase, QuestionnairePhase):
-        seconds += sum(_FREE_TEXT if each.kind == "text" else _RATING for each in phase.question)
+        seconds += sum(_FREE_TEXT if each.kind == "text" else _RATING for each in phase.asked)
     return seconds

@@ -14,9 +14,9 @@ from sirl_desktop.study.script.phases import (
     ConsentPhase,
     InstructionsPhase,
     PreferencePhase,
-    QuestionnairePhase,
     SimilarityPhase,
 )
+from sirl_desktop.study.script.questionnaire import QuestionnairePhase
 from sirl_desktop.study.script.words import fill
 from sirl_desktop.study.session.active_embedding import Offers
 from sirl_desktop.study.session.lock import SessionLock
@@ -297,9 +297,7 @@ class Session:
             )
         if isinstance(phase, ConsentPhase):
             return Page(phase.title, text, consent=True, tick_boxes=phase.tick_boxes)
-        return Page(
-            phase.title, text, questions=phase.question if isinstance(phase, QuestionnairePhase) else ()
-        )
+        return Page(phase.title, text, form=phase.question if isinstance(phase, QuestionnairePhase) else ())
 
     def _reminder(self) -> Page:
         """Returns the instructions that led up to a query phase with no text, to show on resuming it."""

@@ -3,23 +3,29 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sirl_desktop.study.script.phases import Aid, Control, Example, Presentation, Question
+from sirl_desktop.study.script.phases import Aid, Control, Example, Presentation
+from sirl_desktop.study.script.questionnaire import Question
 from sirl_desktop.study.store.records import Query
 
 
 @dataclass(frozen=True)
 class Page:
-    """Something to read. With `consent` it is agreed to or declined; with `questions`, filled in."""
+    """Something to read. With `consent` it is agreed to or declined; with a `form`, filled in."""
 
     title: str
     text: str  # Markdown
     consent: bool = False
     tick_boxes: tuple[str, ...] = ()
-    questions: tuple[Question, ...] = ()
+    form: tuple[Question, ...] = ()  # as the script has them, with a grid as one
     examples: tuple[Example, ...] = ()
     aids: frozenset[Aid] = frozenset()
     controls: frozenset[Control] = frozenset()
     playback_seconds: float | None = None
+
+    @property
+    def questions(self) -> list[Question]:
+        """One question for each reply that the page takes."""
+        return [each for question in self.form for each in question.asked]
 
 
 @dataclass(frozen=True)

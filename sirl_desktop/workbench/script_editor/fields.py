@@ -54,8 +54,13 @@ _LABELS = {
     "size": "Size, m",
     "position": "Position, m",
     "rpy_degrees": "Roll, pitch, yaw, degrees",
-    "low": "Label of the lowest point",
-    "high": "Label of the highest point",
+    "low": "Low end",
+    "high": "High end",
+    "labels": "Labels, one a point",
+    "minimum": "Lowest value",
+    "subscale": "Subscale or total",
+    "maximum": "Highest value",
+    "reverse": "Reverse in scores",
 }
 _SWITCHES = {"aids": "Aid", "controls": "Control"}  # tables of things to turn on or off
 _FIRST = ("name", "title", "kind", "text", "queries", "practice", "shared", "repeats", "catch")
@@ -63,7 +68,7 @@ _FIRST = ("name", "title", "kind", "text", "queries", "practice", "shared", "rep
 
 def _whole(word: str) -> int | str:
     """What is not a number is passed on as typed, for the script's own check to explain."""
-    return int(word) if word.isdecimal() else word
+    return int(word) if word.removeprefix("-").isdecimal() else word
 
 
 def _real(word: str) -> float | str:
@@ -88,6 +93,7 @@ def _demonstrations(line: str) -> dict[str, object]:
 _LINES: dict[str, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
     "options": (str, str),
     "letters": (str, str),
+    "labels": (str, str),
     "tick_boxes": (str, str),
     "preselected": (lambda query: ", ".join(map(str, query)), _indices),
     "demonstrations": (
@@ -175,6 +181,11 @@ def _widget(name: str, field: FieldInfo, value: Any, change: Callable[[Any], Non
         check.setChecked(bool(current))
         check.toggled.connect(change)
         return check
+    if name == "minimum":  # a spin box could not be left empty, since 0 is a value here
+        line = QLineEdit("" if value is None else str(value), placeholderText="1, or 0 on a slider")
+        line.setFixedWidth(150)
+        line.textEdited.connect(lambda text: change(_whole(text.strip()) if text.strip() else None))
+        return line
     if kind in (int, float):
         return _number(current or 0, 0, 2 if kind is float else 0, "Not set" if optional else "", change)
     if name == "text":

@@ -6,20 +6,20 @@ from pydantic import BaseModel
 
 from sirl_desktop.study.script.model import Condition, Scenario, Script
 from sirl_desktop.study.script.objects import Feature, SceneObject
-from sirl_desktop.study.script.phases import Question
+from sirl_desktop.study.script.questionnaire import KIND_SETTINGS, SETTINGS_OF_KIND, Question
 from sirl_desktop.study.script.reader import PHASES, Place
 from sirl_desktop.study.script.words import Words
 
 # The tabs above the list, and where in the script the parts of each are.
 SECTIONS: dict[str, Place] = {"Phases": ("phase",), "Scenarios": ("scenario",), "Settings": ()}
-_QUESTION = {"kind": "likert", "text": "Your question"}
+NEW_QUESTION_TEXT = "Your question"
 NEW_PARTS: dict[str, tuple[str, dict[str, Any]]] = {
     "Instructions": ("phase", {"kind": "instructions", "text": "Your instructions"}),
     "Similarity queries": ("phase", {"kind": "similarity", "queries": 100}),
     "Preference queries": ("phase", {"kind": "preference", "queries": 100}),
     "Break": ("phase", {"kind": "break"}),
     "Questionnaire": ("phase", {"kind": "questionnaire"}),
-    "Question": ("question", _QUESTION),
+    "Question": ("question", {"kind": "likert", "text": NEW_QUESTION_TEXT}),
     "Consent": ("phase", {"kind": "consent", "text": "Your consent form"}),
     "Scenario": ("scenario", {"text": "What the participant should want"}),
     "Condition": ("condition", {}),
@@ -34,11 +34,6 @@ _LISTS: dict[str, type[BaseModel]] = {
 }
 # The settings that do not apply, by kind.
 _NOT_FOR_PHASE = {"similarity": ["allow_tie"], "preference": ["catch"]}
-_NOT_FOR_QUESTION = {
-    "likert": ["options"],
-    "choice": ["points", "low", "high"],
-    "text": ["options", "points", "low", "high"],
-}
 
 
 class OutlineEntry(NamedTuple):
@@ -65,7 +60,7 @@ class OutlineEntry(NamedTuple):
         if self.model in (SceneObject, Feature):
             return []
         if self.model is Question:
-            return _NOT_FOR_QUESTION.get(kind, [])
+            return [name for name in KIND_SETTINGS if name not in SETTINGS_OF_KIND.get(kind, ())]
         return ["kind", "question", *_NOT_FOR_PHASE.get(kind, [])]
 
 

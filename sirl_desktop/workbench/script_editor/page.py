@@ -15,7 +15,9 @@ from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.answers import pilot_response_times
 from sirl_desktop.study.editing import ScriptDraft
 from sirl_desktop.study.script.changes import effects_of_edit
-from sirl_desktop.study.script.phases import QueryPhase, QuestionnairePhase
+from sirl_desktop.study.script.pasted_items import free_name
+from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.script.questionnaire import KIND_SETTINGS, SETTINGS_OF_KIND, QuestionnairePhase
 from sirl_desktop.study.script.reader import Place
 from sirl_desktop.study.script.timing import measured_pace, phase_seconds
 from sirl_desktop.workbench.open_study import OpenStudy
@@ -33,6 +35,7 @@ class ScriptPage(Page):
         self.draft, self._parts = ScriptDraft(model.study), list[OutlineEntry]()
         self.preview: PreviewWindow | None = None
         self._place: Place = ("phase", 0)  # of the selected part
+        self._set_aside: dict[str, Any] = {}  # settings that the selected question had under another kind
         self.list, self.form = PartList(), scrolling()
         # Queued, because choosing a part rebuilds the list, which must first finish with the click.
         self.list.chosen.connect(self.go_to, Qt.ConnectionType.QueuedConnection)
@@ -69,7 +72,7 @@ class ScriptPage(Page):
             self.go_to(("phase", 0))
 
     def go_to(self, place: Place) -> None:
-        self._place = place
+        self._place, self._set_aside = place, {}
         self._check()
         self._show_form()
 
@@ -103,10 +106,8 @@ class ScriptPage(Page):
         for each, by in ((self.up_button, -1), (self.down_button, 1)):
             each.setEnabled(movable and (*place[:-1], int(place[-1]) + by) in parts)
         if place in parts:
-            first = parts.get(("scenario", 0))
-            scenario = str(first.values.get("text", "")) if first else ""
             features = self.model.reading.pool.feature_names
-            self.form.setWidget(PartEditor(parts[place], features, scenario, partial(self._change, place)))
+            self.form.setWidget(PartEditor(parts[place], self.draft, features, partial(self._change, place)))
         elif parts:
             self.form.setWidget(empty_state("Choose a part on the left, or add one."))
         else:
@@ -114,10 +115,21 @@ class ScriptPage(Page):
 
     def _change(self, table: Place, within: Place, value: Any) -> None:
         self.draft.set((*table, *within), value)
-        if within == ("kind",):  # another kind of question has other fields
-            self.draft.set((*table, "options"), ["Yes", "No"] if value == "choice" else None)
+        if within == ("kind",) and "question" in table:  # another kind of question has other settings
+            self._fit_question_to_kind(table, value)
             QTimer.singleShot(0, self, self._show_form)
         self._check()
+
+    def _fit_question_to_kind(self, place: Place, kind: str) -> None:
+        """Takes out the settings that `kind` lacks, and keeps them in case the researcher switches back."""
+        values = next(part.values for part in self._parts if part.place == place)
+        self._set_aside.setdefault("options", ["Yes", "No"])
+        for name in KIND_SETTINGS:
+            if name in values and name not in SETTINGS_OF_KIND[kind]:
+                self._set_aside[name] = values[name]
+                self.draft.set((*place, name), None)
+            elif name in self._set_aside and name in SETTINGS_OF_KIND[kind]:
+                self.draft.set((*place, name), self._set_aside.pop(name))
 
     def _add(self, name: str) -> None:
         (key, values), here = NEW_PARTS[name], self._place
@@ -138,10 +150,7 @@ class ScriptPage(Page):
                 key,
                 min(int(inside[1]) + 1, len(siblings)) if after_selected else len(siblings),
             )
-            taken = [each.get("name") for each in siblings]
-            free = next(
-                each for number in range(len(taken) + 1) if (each := f"{key}_{number + 1}") not in taken
-            )
+            free = free_name(key, [each.get("name") for each in siblings])
             self.draft.insert(place, values if key == "phase" else {"name": free, **values})
             self.go_to(place)
             if name == "Questionnaire":
