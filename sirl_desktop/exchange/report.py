@@ -21,7 +21,7 @@ from sirl_desktop.exchange.reporting.departures import departures
 from sirl_desktop.exchange.reporting.design import design_tables, script_changes, script_versions
 from sirl_desktop.exchange.reporting.methods import methods_paragraphs
 from sirl_desktop.exchange.reporting.pictures import draw_trajectories
-from sirl_desktop.exchange.sheets import replies
+from sirl_desktop.exchange.questionnaires import questionnaire_tables
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.analysis import Analysis, analyse_with, latest_analysis
 from sirl_desktop.results.cache import Cache
@@ -196,7 +196,7 @@ def _content(study: Study, snapshot: Snapshot, executor: Executor, drawings: Dra
         },
         "overview": overview,
         "sessions": counted(len(overview.sessions), "session"),
-        "questionnaire": _questionnaire(study, overview),
+        "questionnaires": questionnaire_tables(study.store, overview.sessions),
         "exclusions": Table(
             "Excluded sessions",
             ["Participant", "Reason"],
@@ -234,22 +234,3 @@ def _examples(pool: Pool, findings: Findings, drawings: Drawings) -> list[dict[s
         note = f"Examples of {descriptor.name}{measured}.{_path_note(pool) if number == 1 else ''}"
         pictures.append(drawings.picture(f"examples-{number}", pool, captions, note))
     return pictures
-
-
-def _questionnaire(study: Study, overview: Overview) -> Table:
-    by_question = defaultdict(list)
-    for session, response, question in replies(study.store, (each.session for each in overview.people)):
-        if session.excluded is None and session.kind != "simulated":
-            by_question[question].append(response.value)
-    rows = []
-    for question, values in by_question.items():
-        if question.kind == "text":
-            summary = "\n".join(f"“{value}”" for value in values)
-        else:
-            summary = ", ".join(
-                f"{value} ({count})"
-                for value, count in sorted(Counter(values).items(), key=lambda pair: pair[0].zfill(2))
-            )
-        scale = f" (1 {question.low} to {question.points} {question.high})" * (question.kind == "likert")
-        rows.append([question.text + scale, str(len(values)), summary])
-    return Table("Questionnaires", ["Question", "Replies", "Answers (how many)"], rows)

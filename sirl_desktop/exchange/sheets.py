@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from sirl_desktop.exchange.questionnaires import rating, scored, subscale_scores, summaries
 from sirl_desktop.results.overview import Overview, status_of
 from sirl_desktop.study.script.questionnaire import Question, QuestionnairePhase
+from sirl_desktop.study.session.speeds import AnswerSpeeds
 from sirl_desktop.study.store.records import Event, Response, SessionRecord
 from sirl_desktop.study.store.store import Store
 
@@ -47,6 +49,12 @@ def _field(owner: str, name: str, meaning: str, private: bool = False) -> Column
 
 def _trajectory(name: str, meaning: str, place: int) -> Column:
     return Column(name, f"{meaning}: an index into the pool, from 0", lambda entry: entry.ordered[place])
+
+
+def _reply_value(reply: Reply) -> object:
+    """A rating is written as a number, since a negative one would otherwise be escaped as a formula."""
+    value = rating(reply.question, reply.response.value)
+    return reply.response.value if value is None else value
 
 
 _CONTEXT = [
@@ -119,15 +127,48 @@ _SESSIONS = [
 _QUESTIONNAIRE = [
     _field("response", "phase", "The phase, from 0"),
     _field("response", "question", "The question's name in the script"),
-    Column("question_kind", "likert, choice or text", lambda reply: reply.question.kind),
+    Column("question_kind", "likert, slider, choice or text", lambda reply: reply.question.kind),
     Column("question_text", "As it was put", lambda reply: reply.question.text),
-    _field("response", "value", "The point from 1, the option, or what was typed; a blank reply has no row"),
+    Column("value", "The rating, the option, or what was typed; a blank reply has no row", _reply_value),
+    Column(
+        "scored",
+        "The rating, reversed if the script says so",
+        lambda each: scored(each.question, each.response.value),
+    ),
+    Column("low", "The words at the scale's low end", lambda reply: reply.question.ends[0]),
+    Column("high", "The words at its high end", lambda reply: reply.question.ends[1]),
+]
+_SCORES = [
+    Column("phase", "The phase, from 0", lambda score: score.phase),
+    Column("questionnaire", "That phase's title", lambda score: score.title),
+    Column("subscale", "Its name in the script", lambda score: score.name),
+    Column("mean", "Of its items, after reversing; blank unless all were answered", lambda score: score.mean),
+    Column("sum", "Likewise", lambda score: score.total),
+    Column("items", "Items in the subscale", lambda score: len(score.questions)),
+    Column("answered", "Items answered", lambda score: len(score.values)),
+    Column("used", "1 if `subscales` and the report use it", lambda score: int(score.used)),
+]
+_SUBSCALES = [
+    Column("questionnaire", "Its title and its phase, from 1", lambda each: each.questionnaire),
+    Column("subscale", "Its name in the script", lambda each: each.subscale),
+    Column("condition", "Blank for everyone together", lambda each: each.condition),
+    Column("items", "Items in the subscale", lambda each: len(each.questions)),
+    Column("participants", "Those not excluded who answered every item", lambda each: each.participants),
+    Column("mean", "Of their mean scores", lambda each: each.mean),
+    Column("sd", "Sample standard deviation of those", lambda each: each.sd),
+    Column("alpha", "Cronbach's alpha", lambda each: each.alpha and each.alpha.value),
+    Column("alpha_low", "Low end of its 95% interval (Feldt)", lambda each: each.alpha and each.alpha.low),
+    Column("alpha_high", "High end of that interval", lambda each: each.alpha and each.alpha.high),
 ]
 _EVENTS = [
     _field("event", "phase", "The phase, from 0"),
     Column("event", "What happened", lambda each: each.event.kind),
     _field("event", "at", "ISO 8601, UTC", True),
-    _field("event", "text", "What was consented to, or the position at which active queries stopped"),
+    _field(
+        "event",
+        "text",
+        "What was consented to; where active queries stopped; or a query's position and speed",
+    ),
 ]
 
 
@@ -164,12 +205,19 @@ def build_sheets(store: Store, overview: Overview, share: bool) -> list[Sheet]:
         each for each in replies(store, sessions.values()) if not (share and each.question.kind == "text")
     ]
     events = [_Happening(sessions[each.session], each) for each in store.events() if each.session in sessions]
+    scores, speeds = subscale_scores(store, sessions.values()), AnswerSpeeds(each.event for each in events)
+    speed = Column(
+        "playback_speed",
+        "At the moment of answering, where 1 is true speed; blank where it was not recorded",
+        lambda entry: speeds.of(entry.query, entry.answer),
+    )
     contents: dict[str, tuple[list[Column], Sequence[Any]]] = {
         "similarity": (_SIMILARITY + _CONTEXT, used.of("similarity")),
         "preference": (_PREFERENCE + _CONTEXT, used.of("preference")),
         "sessions": (_SESSIONS, overview.people),
         "questionnaire": (_QUESTIONNAIRE, said),
-        "log": (_LOG, overview.log),
+        "scores": (_SCORES, scores),
+        "log": ([*_LOG, speed], overview.log),
         "events": (_EVENTS, events),
     }
     sheets = [
@@ -180,6 +228,7 @@ def build_sheets(store: Store, overview: Overview, share: bool) -> list[Sheet]:
         )
         for name, (columns, items) in contents.items()
     ]
+    sheets.append(Sheet("subscales", _SUBSCALES, summaries(scores)))
     dictionary = [
         Column("table", "", lambda line: line[0].name),
         Column("column", "", lambda line: line[1].name),

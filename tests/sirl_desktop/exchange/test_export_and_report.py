@@ -93,7 +93,8 @@ def test_the_tables_hold_exactly_what_results_use_and_the_log_everything(study, 
         assert embeddings["pca"].shape == (400, 6)
     described = {(row["table"], row["column"]) for row in rows(out / "dictionary.csv") if row["meaning"]}
     tables = [path for path in out.glob("*.csv") if path.stem != "dictionary"]
-    assert described == {(path.stem, column) for path in tables for column in rows(path)[0]}
+    headers = {path.stem: path.read_text(encoding="utf-8-sig").splitlines()[0] for path in tables}
+    assert described == {(name, column) for name, header in headers.items() for column in header.split(",")}
 
 
 def test_typed_text_stays_text_in_spreadsheets(study, tmp_path):
@@ -102,7 +103,7 @@ def test_typed_text_stays_text_in_spreadsheets(study, tmp_path):
     first = rows(tmp_path / "questionnaire.csv")[0]
     assert (first["participant"], first["value"]) == ("'@Zoë-007", f"'{TYPED}")
     cells = list(openpyxl.load_workbook(tmp_path / "study.xlsx")["questionnaire"][2])
-    assert (cells[0].value, cells[-1].value, cells[-1].data_type) == ("@Zoë-007", TYPED, "s")
+    assert (cells[0].value, cells[6].value, cells[6].data_type) == ("@Zoë-007", TYPED, "s")
 
 
 def test_the_version_for_sharing_has_no_ids_times_or_free_text(study, tmp_path):

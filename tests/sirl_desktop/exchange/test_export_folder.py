@@ -42,7 +42,8 @@ def test_an_export_replaces_only_its_own_kind_of_its_own_study(new_study, tmp_pa
     export(study.folder, shared, share=True)
     if not with_manifest:
         for folder in (out, shared):
-            (folder / "about.json").unlink()
+            for name in ("about.json", "scores.csv", "subscales.csv"):
+                (folder / name).unlink()
     refused("of another study", new_study().folder, out)
     refused("of real sessions", study.folder, out, "simulated")
     refused("with real IDs", study.folder, out, "real", True)
