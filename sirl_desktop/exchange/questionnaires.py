@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from statistics import fmean, stdev, variance
 from typing import NamedTuple
 
-from sirl_desktop.results.views.tables import NOTHING, Table
+from sirl_desktop.results.views.tables import Table
+from sirl_desktop.results.views.wording import NOTHING, number
 from sirl_desktop.study.script.questionnaire import Question, QuestionnairePhase
 from sirl_desktop.study.store.records import SessionRecord
 from sirl_desktop.study.store.store import Store
@@ -172,7 +173,7 @@ def _mean_and_sd(values: Sequence[float]) -> tuple[float | None, float | None]:
 
 
 def _figure(value: float | None) -> str:
-    return NOTHING if value is None else f"{value:.2f}"
+    return number(value, ".2f")
 
 
 def _subscale_row(each: Summary) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -17,11 +17,11 @@ from learning.worlds.pool import Pool
 from sirl_desktop import __version__
 from sirl_desktop.disk.atomic import filling, write_text
 from sirl_desktop.exchange.figures import render
+from sirl_desktop.exchange.questionnaires import questionnaire_tables
 from sirl_desktop.exchange.reporting.departures import departures
 from sirl_desktop.exchange.reporting.design import design_tables, script_changes, script_versions
 from sirl_desktop.exchange.reporting.methods import methods_paragraphs
 from sirl_desktop.exchange.reporting.pictures import draw_trajectories
-from sirl_desktop.exchange.questionnaires import questionnaire_tables
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.analysis import Analysis, analyse_with, latest_analysis
 from sirl_desktop.results.cache import Cache
@@ -29,7 +29,6 @@ from sirl_desktop.results.curve import read_curve
 from sirl_desktop.results.findings.questions import Findings
 from sirl_desktop.results.fitting.executor import Executor
 from sirl_desktop.results.methods import find_method
-from sirl_desktop.results.overview import Overview
 from sirl_desktop.results.records import Result
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.snapshot import Snapshot, take_snapshot
