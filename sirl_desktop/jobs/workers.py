@@ -8,7 +8,6 @@ from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -27,13 +26,20 @@ class Workers:
 
     def __init__(self, count: int, shared: object) -> None:
         inbox, self._outbox = multiprocessing.Pipe(duplex=False)
-        threads, context = max(1, (os.cpu_count() or 1) // count), multiprocessing.get_context("spawn")
-        self._new_pool = partial(
-            ProcessPoolExecutor, count, context, _start_worker, (shared, self._outbox, threads)
-        )
+        self._count, self._shared = count, shared
         self._pool = self._new_pool()
         self._watchers: list[Progress] = []  # by task number
         threading.Thread(target=self._relay, args=(inbox,), daemon=True).start()
+
+    def _new_pool(self) -> ProcessPoolExecutor:
+        context, threads = multiprocessing.get_context("spawn"), max(1, (os.cpu_count() or 1) // self._count)
+        # As an argument, `shared` would make each worker wait for the one before, and a worker whose job is
+        # cancelled while it reads its arguments prints a traceback.
+        parcels = context.Queue()
+        parcels.cancel_join_thread()
+        for _ in range(self._count):
+            parcels.put(self._shared)
+        return ProcessPoolExecutor(self._count, context, _start_worker, (parcels, self._outbox, threads))
 
     def submit(self, function: Callable[..., Any], task: object, progress: Progress) -> Future[Any]:
         """The future raises `BrokenProcessPool` if a worker dies. Later tasks then get new workers."""
@@ -57,12 +63,12 @@ class Workers:
                 self._watchers[number](fraction)
 
 
-def _start_worker(shared: object, outbox: Any, threads: int) -> None:
+def _start_worker(parcels: Any, outbox: Any, threads: int) -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
     log_crashes()
-    threadpool_limits(1, "blas")
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # for torch, which has not been imported yet
-    _in_worker.update(shared=shared, outbox=outbox)
+    _in_worker.update(shared=parcels.get(), outbox=outbox)
+    threadpool_limits(1, "blas")  # only now has NumPy surely been loaded
 
 
 def _work(function: Callable[..., Any], task: object, number: int) -> Any:
