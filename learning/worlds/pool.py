@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 
 from learning.arrays import Floats, Ints
+from learning.worlds.clip import Clip
 from learning.worlds.kinematics import base_rotation, link_frames
 from learning.worlds.scene import Scene
 from learning.worlds.solids.meshes import Mesh
@@ -30,6 +32,8 @@ class Pool:
     features: Floats | None = None  # (n, f) true features in [0, 1]; for scoring only
     feature_names: tuple[str, ...] = ()
     task: str | None = None  # a row of `task.TASKS`, where a policy can act in this world
+    clips: tuple[Clip, ...] = field(default=(), repr=False)  # (n,), where participants see video
+    clip_folder: Path | None = None  # where the clips are on this computer; it is never stored
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -9,6 +9,7 @@ from learning.errors import SirlError
 from learning.worlds.pool import Pool
 from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.scene.application import require_opengl
+from sirl_desktop.study.pool.clips import require_playable_clips
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.session.machine import Session
 from sirl_desktop.study.session.start import new_record
@@ -22,6 +23,7 @@ class PreviewWindow(ParticipantWindow):
         if not 0 <= first < len(script.phase):
             raise SirlError(f"There is no phase {first + 1}. The script has phases 1 to {len(script.phase)}.")
         require_opengl()
+        require_playable_clips(pool)
         words = script.words.model_copy(update={"leave": f"{script.words.leave} (preview: Esc)"})
         script = script.model_copy(update={"phase": script.phase[first:], "words": words})
         cleanup = ExitStack()

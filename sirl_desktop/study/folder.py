@@ -1,7 +1,7 @@
 """A study is a folder: its script, its pool and its store."""
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -12,6 +12,7 @@ from sirl_desktop.disk.atomic import move, sync_folder, write_text
 from sirl_desktop.disk.locks import PREFIX
 from sirl_desktop.disk.safe_paths import require_confined
 from sirl_desktop.jobs.errors import os_problem
+from sirl_desktop.study.pool.clips import CLIPS_NAME, require_playable_clips
 from sirl_desktop.study.pool.files import MEND_POOL, pool_hash, read_pool, write_pool
 from sirl_desktop.study.pool.objects import ExtendedPool, extend_pool, stored_pool
 from sirl_desktop.study.pool.replacing import finish_replacing
@@ -115,6 +116,7 @@ class Study:
         for session in self.store.sessions():
             self.store.script(session.script)
         self.read_script()
+        require_playable_clips(self.stored_pool, thorough=True)
 
 
 def _scratch(folder: Path) -> Path:
@@ -141,14 +143,21 @@ def require_vacant(folder: Path) -> None:
         raise SirlError(f"{folder} already exists and is not an empty folder. Choose another name.")
 
 
-def create_study(folder: Path, script_text: str, pool: Pool) -> Path:
-    """Makes a whole study or, if anything fails, leaves nothing."""
+def create_study(
+    folder: Path, script_text: str, pool: Pool, add_clips: Callable[[Pool, Path], Pool] | None = None
+) -> Path:
+    """Makes a whole study or, if anything fails, leaves nothing.
+
+    `add_clips` writes clips into the folder that it is given, and returns the pool with them.
+    """
     folder = folder.expanduser().resolve()
     require_vacant(folder)
     pool, scratch = stored_pool(pool), _scratch(folder)
     parse_script(script_text, pool)
     discard_unfinished(folder)
     try:
+        if add_clips:
+            pool = add_clips(pool, scratch / "pool" / CLIPS_NAME)
         write_pool(scratch / "pool", pool)
         Store.create(scratch / STORE_NAME, pool_hash(pool))
         write_text(scratch / SCRIPT_NAME, script_text)

@@ -11,12 +11,14 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from learning.errors import SirlError
+from learning.worlds.clip import Clip
 from learning.worlds.pool import Pool
 from learning.worlds.scene import Scene
 from learning.worlds.solids.meshes import Mesh
 from sirl_desktop.disk.atomic import replacing, write_text
+from sirl_desktop.study.pool.clips import CLIPS_NAME, copy_clips
 
-POOL_VERSION = 3  # each version only adds fields that have defaults; docs/formats.md lists them
+POOL_VERSION = 4  # each version only adds fields that have defaults; docs/formats.md lists them
 _BLOCK_BYTES = 2**20
 MEND_POOL = (
     "Copy that folder from the second backup, from another copy of the study, "
@@ -32,6 +34,7 @@ class _Description(BaseModel):
     scene: Scene
     source_ids: tuple[str, ...]
     task: str | None = None
+    clips: tuple[Clip, ...] = ()
 
 
 def _stimuli(pool: Pool) -> dict[str, dict[str, Any]]:
@@ -47,7 +50,7 @@ def _stimuli(pool: Pool) -> dict[str, dict[str, Any]]:
 
 
 def pool_hash(pool: Pool) -> str:
-    """A SHA-256 of the stored trajectories and meshes.
+    """A SHA-256 of the stored trajectories, meshes and clips.
 
     Derived arrays are left out because they differ between processors. Features may be added later.
     """
@@ -56,6 +59,8 @@ def pool_hash(pool: Pool) -> str:
         for name, array in sorted(arrays.items()):
             digest.update(f"{name}{array.shape}".encode())
             digest.update(np.ascontiguousarray(array).data)
+    for clip in pool.clips:
+        digest.update(f"{clip.sha256} {clip.frames} {clip.seconds} {clip.width} {clip.height}".encode())
     return digest.hexdigest()
 
 
@@ -64,6 +69,7 @@ def write_pool(folder: Path, pool: Pool) -> None:
     for file, arrays in files.items():
         with replacing(folder / f"{file}.safetensors") as scratch:
             scratch.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
+    copy_clips(pool, folder / CLIPS_NAME)
     description = _Description(
         channel_names=pool.recorded_names,
         channel_units=pool.recorded_units,
@@ -71,6 +77,7 @@ def write_pool(folder: Path, pool: Pool) -> None:
         scene=pool.scene,
         source_ids=pool.source_ids,
         task=pool.task,
+        clips=pool.clips,
     )
     write_text(folder / "pool.json", description.model_dump_json())
 
@@ -119,10 +126,14 @@ def _assemble(folder: Path, description: _Description) -> Pool:
         else None,
         feature_names=description.feature_names,
         task=description.task,
+        clips=description.clips,
+        clip_folder=folder.absolute() / CLIPS_NAME if description.clips else None,
     )
     # The hash covers the arrays that are drawn, but not that the other parts belong to them.
     if pool.states.shape != (pool.starts[-1], len(pool.recorded_names)) or (
         pool.features is not None and pool.features.shape != (len(pool), len(pool.feature_names))
     ):
         raise ValueError("the pool's parts do not fit together")
+    if len(pool.clips) not in (0, len(pool)):
+        raise ValueError("only some trajectories have a clip")
     return pool

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from learning.errors import SirlError
 from sirl_desktop import __version__
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.pool.clips import require_playable_clips
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.session.active_embedding import current_offers
 from sirl_desktop.study.session.lock import SessionLock
@@ -62,6 +63,7 @@ def _open(study: Study, record: SessionRecord, script: Script, clock: Callable[[
         # A fault must be found before anyone sits down, not at their first answer.
         study.require_sound()
         study.store.require_writable()
+        require_playable_clips(study.stored_pool)
         backups = SessionBackups(study.folder, study.stored_pool)
     embeddings = current_offers(study, script, record.kind)
     return Session(

@@ -16,6 +16,7 @@ from sirl_desktop.disk.locks import PREFIX, holding
 from sirl_desktop.disk.safe_paths import file_within
 from sirl_desktop.jobs.errors import explain
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.pool.clips import require_intact_clips
 from sirl_desktop.study.store.connection import StoreError
 from sirl_desktop.study.store.copies import (
     BACKUPS_NAME,
@@ -107,7 +108,7 @@ def _to_second_place(study: Study, in_session: bool) -> None:
 
 
 def _copy_script_and_pool(study: Study, home: Path) -> None:
-    _ = study.stored_pool  # raises if it is damaged, and a damaged pool must not replace the only other copy
+    require_intact_clips(study.stored_pool)  # a damaged pool or clip must not replace the only other copy
     try:
         objects = study.read_script(to_run=False).object
     except SirlError:  # a script with a mistake is copied all the same
