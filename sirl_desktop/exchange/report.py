@@ -218,7 +218,8 @@ def _path_note(pool: Pool) -> str:
 def _stimulus(snapshot: Snapshot, drawings: Drawings) -> dict[str, str]:
     pool, query = snapshot.pool, snapshot.answers.entries[0].query
     captions = [(index, f"{pool.noun.capitalize()} {index}") for index in query.shown]
-    note = f"The {plural(pool)} of one {query.kind} query, in today’s scene.{_path_note(pool)}"
+    drawn = "drawn from the recordings; participants saw video" if pool.clips else "in today’s scene"
+    note = f"The {plural(pool)} of one {query.kind} query, {drawn}.{_path_note(pool)}"
     return drawings.picture("stimulus", pool, captions, note)
 
 

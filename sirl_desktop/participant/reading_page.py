@@ -27,7 +27,8 @@ class ReadingPage(QWidget):
         """A `note` is plain text for the researcher."""
         super().__init__()
         self.note = note
-        self.buttons, self.player = buttons, Player(stage, words) if page.examples else None
+        self.buttons = buttons
+        self.player = Player(stage, words, with_clips=True) if page.examples else None
         blocks = question_blocks(page.form, words.optional)
         self.fields = [field for block in blocks for field in block.fields]
         self.tick_boxes = [TickBox(statement) for statement in page.tick_boxes]

@@ -27,7 +27,7 @@ class TrialPage(QWidget):
         self._choice: Choice | None = None
         self._clicked: list[int] = []
         self._drawn = self._must_watch = False
-        self.player = Player(stage, words)
+        self.player = Player(stage, words, with_clips=True)
         self.player.view.pane_clicked.connect(self._click_pane)
         self.player.view.frameSwapped.connect(self._frame_drawn)
 
@@ -83,7 +83,6 @@ class TrialPage(QWidget):
         words, query, presentation = self._words, trial.query, trial.presentation
         self.prompt.setText(presentation.prompt or getattr(words, f"{query.kind}_prompt"))
         self._header.setLayoutDirection(layout_direction(self.prompt.text()))
-        self._camera_hint.setText(words.camera_hint if "camera" in trial.controls else "")
         self.progress.setText(fill(words.progress, number=query.position + 1, total=trial.total))
         self._bar.setRange(0, trial.total)
         self._bar.setValue(query.position)
@@ -98,6 +97,7 @@ class TrialPage(QWidget):
             each.setText(f"{choice.text}  ({choice.key})")
         self._drawn, self._must_watch = False, presentation.require_playback
         self.player.start_afresh(trial.controls)
+        self._camera_hint.setText(words.camera_hint if "camera" in self.player.controls else "")
         self.player.view.show_trajectories(
             query.shown, trial.aids, presentation.playback_seconds, words.letters
         )
@@ -136,7 +136,7 @@ class TrialPage(QWidget):
         self._refresh()
 
     def _frame_drawn(self) -> None:
-        self._drawn = True
+        self._drawn = self.player.view.is_drawn
         self._refresh()
 
     def _refresh(self) -> None:

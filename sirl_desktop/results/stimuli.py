@@ -87,7 +87,7 @@ class PoolReview:
 
     def view_warnings(self) -> list[str]:
         share, name = self.hidden
-        if share <= MUCH_HIDDEN:
+        if share <= MUCH_HIDDEN or self.pool.clips:  # nothing in the 3D scene can hide a clip
             return []
         return [
             f"From the participants’ camera {share:.0%} of the movements is hidden, most of it by the object "

@@ -9,7 +9,7 @@ from sirl_desktop.scene import shaders
 from sirl_desktop.scene.renderer import Buffers
 from sirl_desktop.scene.stage import Painted
 
-_SQUARE = Painted(
+SQUARE = Painted(
     np.pad(np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32), ((0, 0), (0, 7))),
     np.array([0, 1, 2, 0, 2, 3], np.uint32),
 )
@@ -37,7 +37,7 @@ class Badges:
         GL.glDisable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
-        self._buffers.draw(_SQUARE)
+        self._buffers.draw(SQUARE)
         GL.glDisable(GL.GL_BLEND)
         return width
 

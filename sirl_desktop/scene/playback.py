@@ -35,6 +35,15 @@ class Playback:
     def pause(self) -> None:
         self.playing = False
 
+    def hold(self) -> None:
+        """Leaves the time since the last frame uncounted."""
+        self._last_frame = None
+
+    def seconds_until(self, position: float) -> float:
+        """How long it is from now until the playback gets there."""
+        since_frame = 0.0 if self._last_frame is None else self._clock() - self._last_frame
+        return (position - self.position) / self.speed - since_frame
+
     def seek(self, seconds: float) -> None:
         self.pause()
         self.position = min(max(seconds, 0.0), self.duration)

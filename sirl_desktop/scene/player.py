@@ -1,4 +1,4 @@
-"""A scene view with its captions and its playback and camera controls."""
+"""A view of scenes or of clips, with its captions and its playback and camera controls."""
 
 import atexit
 from collections.abc import Callable, Collection, Sequence
@@ -26,18 +26,27 @@ from sirl_desktop.study.script.words import Words, fill
 
 _SPEEDS = (1.0, 2.0, 0.5)
 _TICKS = 1000
+_ONLY_IN_3D: set[Control] = {"camera", "overlay"}
 _ENGLISH = Words()
+
+
+def _clip_view(stage: Stage) -> SceneView:
+    from sirl_desktop.scene.clip_view import ClipView  # imported here because it needs the video extra
+
+    return ClipView(stage)
 
 
 class Player(QWidget):
     used = Signal(str)  # replays, scrubs, camera_moves or overlay_switches
     speed_changed = Signal(float)  # by the button
 
-    def __init__(self, stage: Stage, words: Words = _ENGLISH) -> None:
+    def __init__(self, stage: Stage, words: Words = _ENGLISH, with_clips: bool = False) -> None:
+        """`with_clips` shows what participants see: the pool's clips if it has any, and else the scene."""
         super().__init__()
         self._words = words
-        self._controls: Collection[Control] = get_args(Control)
-        self.view = SceneView(stage)
+        self._plays_clips = with_clips and bool(stage.pool.clips)
+        self.controls = self._possible(get_args(Control))
+        self.view = _clip_view(stage) if self._plays_clips else SceneView(stage)
         self.view.installEventFilter(self)
         self.view.camera_moved.connect(lambda: self.used.emit("camera_moves"))
         self.view.frameSwapped.connect(self._follow_clock)
@@ -86,12 +95,15 @@ class Player(QWidget):
         control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return control
 
+    def _possible(self, controls: Collection[Control]) -> set[Control]:
+        return set(controls) - _ONLY_IN_3D if self._plays_clips else set(controls)
+
     def start_afresh(self, controls: Collection[Control]) -> None:
         """Offers only `controls`, and ends any overlay. Without the camera, the view is the scene's own."""
-        self._controls = controls
+        self.controls = self._possible(controls)
         self.overlay_button.setChecked(False)
         self.view.set_overlaid(False)
-        if "camera" not in controls:
+        if "camera" not in self.controls:
             with QSignalBlocker(self.view):  # the participant did not move it
                 self.view.look("reset")
         self._show_controls()
@@ -129,7 +141,7 @@ class Player(QWidget):
             self.replay()
         elif key == Qt.Key.Key_P:
             self.toggle_pause()
-        elif key == Qt.Key.Key_R and "camera" in self._controls:
+        elif key == Qt.Key.Key_R and "camera" in self.controls:
             self.view.look("reset")
         elif key == Qt.Key.Key_O and self.overlay_button.isVisible():
             self.overlay_button.click()
@@ -139,7 +151,7 @@ class Player(QWidget):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.MouseMove, QEvent.Type.Wheel):
-            return "camera" not in self._controls  # a filtered drag or zoom never reaches the view
+            return "camera" not in self.controls  # a filtered drag or zoom never reaches the view
         # Some window systems send keys to the child window under the pointer.
         return bool(isinstance(event, QKeyEvent) and self.window().event(event))
 
@@ -164,14 +176,14 @@ class Player(QWidget):
         moving = self.view.playback.duration > 0  # single states stand still, so there is nothing to play
         self.replay_button.setVisible(moving)
         self.pause_button.setVisible(moving)
-        self.scrubber.setVisible(moving and "scrub" in self._controls)
-        self.speed_button.setVisible(moving and "speed" in self._controls)
+        self.scrubber.setVisible(moving and "scrub" in self.controls)
+        self.speed_button.setVisible(moving and "speed" in self.controls)
         self._show_speed()
         for preset in self.view_buttons.values():
-            preset.setVisible("camera" in self._controls)
+            preset.setVisible("camera" in self.controls)
         # In one shared scene, nobody could tell which goal or caption belongs to which trajectory.
         separable = self.view.stage.pool.task is None and not self._captions.count()
-        self.overlay_button.setVisible(separable and "overlay" in self._controls)
+        self.overlay_button.setVisible(separable and "overlay" in self.controls)
 
     def _follow_clock(self) -> None:
         playback = self.view.playback

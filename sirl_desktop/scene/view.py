@@ -70,6 +70,18 @@ class SceneView(QOpenGLWindow):
         self.loaded.emit()
         self.update()
 
+    @property
+    def pane_count(self) -> int:
+        return len(self.tracks)
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether a frame that has been swapped showed the trajectories."""
+        return bool(self.tracks)
+
+    def background_of(self, pane: int) -> tuple[float, ...]:
+        return tuple(0.87 + 0.13 * rgb(self._colours[pane]) if pane in self.chosen else _BACKGROUND)
+
     def choose(self, panes: Collection[int]) -> None:
         self.chosen = panes
         self.update()
@@ -92,7 +104,7 @@ class SceneView(QOpenGLWindow):
 
     def pane_rects(self, scale: float = 1.0) -> list[QRect]:
         """The panes' rectangles, with y upwards as OpenGL has it."""
-        count, rows = (1, 1) if self.overlaid else (len(self.tracks), self._rows)
+        count, rows = (1, 1) if self.overlaid else (self.pane_count, self._rows)
         columns, gap, size = max(1, -(-count // rows)), round(PANE_GAP * scale), self.size() * scale
         across, down = (size.width() + gap) // columns, (size.height() + gap) // rows
         return [
@@ -132,11 +144,7 @@ class SceneView(QOpenGLWindow):
         panes = [
             Pane(rect, shown, tuple(_BACKGROUND))
             if self.overlaid
-            else Pane(
-                rect,
-                [shown[pane]],
-                tuple(0.87 + 0.13 * rgb(self._colours[pane]) if pane in self.chosen else _BACKGROUND),
-            )
+            else Pane(rect, [shown[pane]], self.background_of(pane))
             for pane, rect in enumerate(self.pane_rects(scale))
         ]
         # Without a graphics card, edges are left rough while the camera is being dragged.

@@ -50,7 +50,9 @@ def either(counts: Sequence[int]) -> str:
 
 
 def aids_shown(versions: Sequence[Version], pool: Pool) -> str:
-    """Empty where there were none."""
+    """Empty where there were none, as on video."""
+    if pool.clips:
+        return ""
     shown = {
         script.aids_on(script.presentation(phase, condition).aids)
         for script, _ in versions
@@ -94,9 +96,12 @@ def _sessions(versions: Sequence[Version], pool: Pool, overview: Overview) -> li
     sentences, scripts = [], [each.script for each in versions]
     if overview.kind != "simulated":  # nothing is drawn for them
         verb, aids = "shown" if pool.noun == "state" else "played", aids_shown(versions, pool)
+        medium = "as video clips without sound, on one clock" if pool.clips else "in 3D"
         sentences.append(
-            f"The {plural(pool)} were {verb} side by side in 3D" + (f", each with {aids}" if aids else "")
+            f"The {plural(pool)} were {verb} side by side {medium}" + (f", each with {aids}" if aids else "")
         )
+        if pool.clips:
+            sentences.append("The analysis used the recorded channels, and not the video")
     if any(counts := totals(versions, "similarity", lambda phase: phase.queries)):
         sentences.append(
             f"In {either(counts)} similarity queries, each participant picked the two most alike of three"

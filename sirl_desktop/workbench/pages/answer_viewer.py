@@ -1,4 +1,4 @@
-"""Steps through one participant's answers in 3D."""
+"""Steps through one participant's answers, with what they were shown."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -14,6 +14,7 @@ from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.answers import Entry
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.pool.clips import require_playable_clips
 from sirl_desktop.study.script.phases import QueryPhase
 from sirl_desktop.study.session.speeds import AnswerSpeeds
 from sirl_desktop.workbench.widgets.layouts import column, row
@@ -32,12 +33,13 @@ def describe(entry: Entry) -> tuple[str, list[int]]:
 
 class AnswerViewer(QDialog):
     def __init__(self, study: Study, entries: Sequence[Entry], parent: QWidget) -> None:
+        require_playable_clips(study.stored_pool)
         super().__init__(parent)
         self.setWindowTitle(f"Answers of {entries[0].session.participant}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._entries, self._script = entries, study.store.script(entries[0].session.script)
         self._speeds = AnswerSpeeds(study.store.events(entries[0].session.uuid))
-        self.player = Player(Stage(study.pool_for(self._script)))
+        self.player = Player(Stage(study.pool_for(self._script)), with_clips=True)
         self.verdict, self._details = label(name="title"), label(name="quiet")
         self.place = QSlider(Qt.Orientation.Horizontal)
         self.place.setMaximum(len(entries) - 1)
@@ -59,7 +61,7 @@ class AnswerViewer(QDialog):
         self.player.view.frameSwapped.connect(self._begin, Qt.ConnectionType.QueuedConnection)
 
     def _begin(self) -> None:
-        if not self.player.view.tracks:
+        if not self.player.view.pane_count:
             self._show(self.place.value())
 
     def _step(self, by: int) -> None:
@@ -82,7 +84,8 @@ class AnswerViewer(QDialog):
             f"{plural(self.player.view.stage.pool)} {', '.join(map(str, query.shown))}",
         ]
         if seconds := answer.response_seconds:
-            details.append(f"{seconds:.1f} s, {answer.replays} replays, {answer.camera_moves} camera moves")
+            moves = f", {answer.camera_moves} camera moves" if "camera" in self.player.controls else ""
+            details.append(f"{seconds:.1f} s, {answer.replays} replays{moves}")
         if (speed := self._speeds.of(query, answer)) not in (None, 1):
             details.append(f"answered at speed {speed:g}×")
         if query.condition:
