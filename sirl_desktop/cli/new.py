@@ -63,6 +63,12 @@ def new(
         str, _option("COLUMNS", "A moving base's pose; or X,Y,Z[,R,P,Y] in m and degrees, where it stands.")
     ] = "",
     features: Annotated[Path | None, _option("TABLE", "True features, one row a trajectory.")] = None,
+    clips: Annotated[
+        str,
+        _option(
+            "SOURCE", "Video to show: a folder of files named by episode, a column, or a LeRobot camera."
+        ),
+    ] = "",
     sheet: Annotated[
         str, _option("NAME", "Read only this sheet of a workbook, or this section of a Vicon export.")
     ] = "",

@@ -21,6 +21,7 @@ from sirl_desktop.results.views.findings import findings_sections
 from sirl_desktop.results.views.training import results_table
 from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.folder import Study, create_study
+from sirl_desktop.study.pool.decoding import ClipReader
 from sirl_desktop.study.pool.files import pool_hash, read_pool
 from sirl_desktop.study.restoring import restore
 from sirl_desktop.study.session.planning import plan_queries
@@ -30,6 +31,7 @@ from sirl_desktop.study.store.copies import second_places
 from sirl_desktop.study.store.records import Query, Response
 from sirl_desktop.study.workstation import load_settings
 from tests.conftest import cache_of
+from tests.sirl_desktop.video.filming import read_picture
 
 VERSION_1 = Path(__file__).parent / "version-1"
 DERIVED = Path(__file__).parent / "version-1-derived"  # from that study, but for `encoders`
@@ -149,6 +151,13 @@ def test_a_session_drawn_from_its_uuid_resumes_and_a_fingerprint_keeps_its_perso
     assert shown[:4] == [(2, 5, 4), (7, 0, 3), (1, 3, 2), (0, 3, 3)]
     with pytest.raises(SirlError, match="holds an export of pilot sessions"):
         export(study.folder, shutil.copytree(later / "export", tmp_path / "out"))
+
+
+def test_a_version_4_pool_has_its_clips_and_its_hash():
+    pool = read_pool(Path(__file__).parent / "version-4" / "pool")
+    assert [clip.frames for clip in pool.clips] == [4, 18, 3]
+    assert read_picture(ClipReader(pool, 1).picture(16, 128, 72)[..., 2::-1]) == (1, 16)
+    assert pool_hash(pool).startswith("90951296c6ea4d7a")
 
 
 def test_a_version_3_pool_has_its_figure_its_camera_and_its_hash():

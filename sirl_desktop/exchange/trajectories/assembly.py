@@ -9,6 +9,8 @@ from learning.errors import SirlError
 from learning.worlds.pool import Pool
 from learning.worlds.robots.loading import load_robot
 from sirl_desktop.exchange.tables.names import listed
+from sirl_desktop.exchange.trajectories.clips.attaching import cut_like
+from sirl_desktop.exchange.trajectories.clips.source import ClipSource
 from sirl_desktop.exchange.trajectories.columns.roles import Roles, assign_roles
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.reading.recording import Recording
@@ -29,6 +31,7 @@ class Assembled:
     roles: Roles
     assumed: dict[str, str]  # units that nobody stated, by option
     notes: list[str]
+    clips: list[ClipSource]  # one for each trajectory of the pool, or none
 
 
 def assemble(recording: Recording, options: ImportOptions, feature_names: list[str]) -> Assembled:
@@ -56,6 +59,7 @@ def assemble(recording: Recording, options: ImportOptions, feature_names: list[s
     columns.clear()
     _require_distinct(pool.channel_names)
     pool = steps.in_time_order(pool, recording, notes)
+    clips = cut_like(pool, recording.clips, options.split_every)
     if options.split_every:
         pool = steps.split(pool, options.split_every, notes)
     if options.keep_every:
@@ -63,7 +67,7 @@ def assemble(recording: Recording, options: ImportOptions, feature_names: list[s
     if pool.row_times is not None and not pool.row_times.any():  # single states have no duration
         pool = replace(pool, row_times=None)
     pool, ground = dressed(pool, roles)
-    return Assembled(pool, ground, roles, units.assumed, notes)
+    return Assembled(pool, ground, roles, units.assumed, notes, clips)
 
 
 def _require_distinct(names: list[str]) -> None:

@@ -1,6 +1,7 @@
 """The jobs behind `sirl new --trajectories` and the wizard."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from learning.worlds.robots.loading import load_robot
 from sirl_desktop.exchange.limits import MAX_LEARNED_VALUES
 from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.trajectories.assembly import Assembled, assemble
+from sirl_desktop.exchange.trajectories.clips.attaching import account_of, add_clips
 from sirl_desktop.exchange.trajectories.columns.choosing import described
 from sirl_desktop.exchange.trajectories.feature_table import read_features
 from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
@@ -62,7 +64,8 @@ def import_study(folder: Path, options: ImportOptions, report: Report = ignore) 
         pool = replace(pool, features=features.of(pool.source_ids), feature_names=tuple(features.cells))
         lines.append(f"True features: {listed(pool.feature_names)}.")
     report(Progress(0.95, "Writing the study"))
-    create_study(folder, script_for(pool, assembled.ground), pool)
+    adding = partial(add_clips, assembled.clips, lines, report) if assembled.clips else None
+    create_study(folder, script_for(pool, assembled.ground, bool(adding)), pool, adding)
     return [size_of(pool), *lines]
 
 
@@ -112,7 +115,10 @@ def account(assembled: Assembled, recording: Recording) -> list[str]:
         lines.append(f"Not used: {described(unused)}.")
     if assembled.assumed:
         lines.append(f"Judging by the values, the units are {listed(assembled.assumed.values())}.")
-    if pool.row_times is None:
+    lines += account_of(pool, assembled.clips)
+    if pool.row_times is None and assembled.clips:
+        lines.append("There is no time or rate, so each trajectory is taken to last as long as its clip.")
+    elif pool.row_times is None:
         lines.append("There is no time or rate, so every trajectory plays for the same time.")
     elif (longest := pool.row_times.max()) > _TIRING_SECONDS:
         lines.append(f"One lasts {longest:,.0f} s; playback_seconds in the script shortens it.")

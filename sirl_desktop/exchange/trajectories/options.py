@@ -13,7 +13,18 @@ from learning.errors import SirlError
 from sirl_desktop.exchange.tables.names import folded
 
 # These decide what is read and where one trajectory ends; the rest only how it is understood.
-READING = ("trajectories", "episode", "time", "sheet", "topic", "publisher", "axes", "markers", "features")
+READING = (
+    "trajectories",
+    "episode",
+    "time",
+    "sheet",
+    "topic",
+    "publisher",
+    "axes",
+    "markers",
+    "features",
+    "clips",
+)
 
 
 class Doubt(SirlError):
@@ -58,6 +69,7 @@ class ImportOptions(BaseModel):
     hand_link: str = ""
     base: str = ""  # columns; or x,y,z in m, then optionally roll,pitch,yaw in degrees
     features: Path | None = None
+    clips: str = ""  # a folder, a column of file names, or a LeRobot camera
     sheet: str = ""
     topic: str = ""
     publisher: str = ""

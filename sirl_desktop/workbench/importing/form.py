@@ -17,6 +17,7 @@ _FOUND, _UNSAID = "From the names, if they tell", "From the files, if they leave
 # By heading: the option, its label, and what an empty field means.
 _FIELDS = {
     "Robot": [("robot", "Robot", "None: a marker or a figure")],
+    "Video": [("clips", "Video clips", "None; or folder, column, camera")],
     "Columns": [
         ("joints", "Joints", _FOUND),
         ("hand", "Hand pose", "Position, then any orientation"),
@@ -83,6 +84,8 @@ class OptionsForm(QFormLayout):
                 chooser = (
                     [button("File…", partial(self._choose, option), "control")] if option in _FILES else []
                 )
+                if option == "clips":
+                    chooser = [button("Folder…", self._choose_clips, "control")]
                 self._rows[option] = self.rowCount()
                 self.addRow(text, row(field, *chooser, grows=field))
         self.suit([])
@@ -130,6 +133,10 @@ class OptionsForm(QFormLayout):
             self.setRowVisible(self._rows[option], True)
         for name, field in self.fields.items():
             field.setStyleSheet("background: #fff1c2; color: #4d3900" if name == option else "")
+
+    def _choose_clips(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self._dialog, "A folder of clips, named by episode"):
+            self.set_text("clips", name)
 
     def _choose(self, option: str) -> None:
         if name := QFileDialog.getOpenFileName(self._dialog, LABELS[option], "", _FILES[option])[0]:

@@ -141,7 +141,7 @@ class ImportWizard(QDialog):
         waiting = (
             "The preview appears once the columns are known." if self._paths else "Choose your trajectories."
         )
-        self.preview.show_stage(trial.stage, waiting)
+        self.preview.show_stage(trial.stage, waiting, trial.stills)
         found = [f"Trajectories in the files: {self._survey.total:,}."] if self._survey else []
         self.account.setPlainText("\n\n".join(found + trial.account))
         self.create_button.setEnabled(bool(trial.stage) and not problem)

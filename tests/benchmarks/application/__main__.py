@@ -13,7 +13,12 @@ from pathlib import Path
 from sirl_desktop.scene.application import start_application
 from tests.benchmarks.application.studies import SIZES
 
-PLAIN = {"start": "starting:start", "frames": "frames:frames", "after_session": "after_session:after_session"}
+PLAIN = {
+    "start": "starting:start",
+    "frames": "frames:frames",
+    "after_session": "after_session:after_session",
+    "video": "video:video",
+}
 SIZED = {"commands": "commands:commands", "workbench": "workbench:workbench", "calls": "calls:calls"}
 PARTS = PLAIN | SIZED | {"slow": "commands:slow"}
 PROGRAMS = ("kills", "soak")  # beside this package

@@ -1,4 +1,4 @@
-"""LeRobot v2 and v3: Parquet files under data/, whose arrays meta/info.json names. Videos are not read."""
+"""LeRobot v2 and v3: Parquet files under data/, whose arrays meta/info.json names."""
 
 import json
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ from learning.errors import SirlError
 from learning.progress import Progress
 from sirl_desktop.exchange.limits import MAX_BYTES, MAX_VALUES, require_within
 from sirl_desktop.exchange.tables.names import natural
+from sirl_desktop.exchange.trajectories.clips.lerobot import OwnVideos
 from sirl_desktop.exchange.trajectories.formats.arrays import named_columns
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.reading.episodes import by_episode, labels_of, landmarks
@@ -24,7 +25,8 @@ _STATE = "observation.state"
 
 
 def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> Iterator[Recording]:
-    members, total = _info(path)
+    members, info = _info(path)
+    total, videos = info.get("total_episodes"), OwnVideos(path, info, options.clips)
     files, episodes = sorted((path / "data").rglob("*.parquet"), key=lambda each: natural(str(each))), 0
     if not files:
         raise SirlError(f"The LeRobot data set {path.name} has no Parquet files in its data folder.")
@@ -34,19 +36,20 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
         marks = landmarks(columns, options)
         recording = by_episode(source, file.stem, columns, marks, labels_of(source, columns, marks.episode))
         episodes += len(recording.ids)
-        notes = []
+        notes = list(videos.notes)
         if done == len(files) and isinstance(total, int) and episodes < total:
             notes.append(f"{path.name} lists {total} episodes, and only {episodes} are there.")
         yield replace(
             recording,
             known={"time_unit": "s"} | ({"state": _STATE} if _STATE in arrays else {}),
             notes=notes,
+            clips=videos.sources(recording.ids),
         ).checked()
         progress(done / len(files))
 
 
-def _info(path: Path) -> tuple[dict[str, Any], object]:
-    """The names of each array's members, and the number of episodes."""
+def _info(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The names of each array's members, and all that meta/info.json says."""
     try:
         info = json.loads((path / "meta" / "info.json").read_bytes())
         version = str(info["codebase_version"])
@@ -57,7 +60,7 @@ def _info(path: Path) -> tuple[dict[str, Any], object]:
         ) from error
     if not version.startswith(("v2.", "v3.")):
         raise SirlError(f"{path.name} is a LeRobot {version} data set. Convert it to v2 or v3.")
-    return {key: _members(each) for key, each in names.items()}, info.get("total_episodes")
+    return {key: _members(each) for key, each in names.items()}, info
 
 
 def _members(names: Any) -> list[str]:

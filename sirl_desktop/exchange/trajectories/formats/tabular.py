@@ -15,6 +15,7 @@ from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, MAX_VALUES, require_w
 from sirl_desktop.exchange.tables.files import TEXT_SUFFIXES, read_tables
 from sirl_desktop.exchange.tables.numbers import NUMBER, moment, not_a_number, numbers
 from sirl_desktop.exchange.tables.table import Batch, InputTable
+from sirl_desktop.exchange.trajectories.clips.column import ClipColumn
 from sirl_desktop.exchange.trajectories.formats import pose_text
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.reading.episodes import Labels, by_episode, landmarks
@@ -25,7 +26,7 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
     # Numbers that are typed for the columns of a pose text mean their places, whatever its comments say.
     by_number = bool(re.match(r"\d+($|[:,])", options.time or options.hand))
     found = [
-        (table.sheet, _recording(table, name, options))
+        (table.sheet, _recording(table, path, name, options))
         for table in read_tables(path, options.sheet, progress, comment_header=not by_number)
     ]
     if path.suffix.lower() in TEXT_SUFFIXES:
@@ -43,9 +44,11 @@ def read(path: Path, name: str, options: ImportOptions, progress: Progress) -> I
         )
 
 
-def _recording(table: InputTable, name: str, options: ImportOptions) -> Recording:
+def _recording(table: InputTable, path: Path, name: str, options: ImportOptions) -> Recording:
     marks = landmarks(table.columns, options)
     blocks: dict[str, list[Floats]] = {column: [] for column in table.columns if column not in marks.episode}
+    clips = ClipColumn(options.clips, table.columns, path)
+    blocks.pop(clips.name or "", None)
     bad_cells: dict[str, str] = {}
     seen: dict[str, int] = {}
     codes, rows, dated = [], 0, False
@@ -72,6 +75,7 @@ def _recording(table: InputTable, name: str, options: ImportOptions) -> Recordin
                 np.array([seen.setdefault(each, len(seen)) for each in _labels(table, batch, marks.episode)])
             )
             require_within(table.source, len(seen), MAX_TRAJECTORIES, "trajectories or more")
+        clips.add(batch, codes[-1] if codes else None)
     columns = {column: np.concatenate(blocks.pop(column) or [np.empty(0)]) for column in list(blocks)}
     labels = Labels(np.concatenate(codes), list(seen)) if codes else None
     known = table.known | ({"time_unit": "s"} if dated else {})
@@ -80,7 +84,7 @@ def _recording(table: InputTable, name: str, options: ImportOptions) -> Recordin
             raise SirlError(f"{table.source} states no usable frame rate under its title.")
         columns["time"], marks, known["time_unit"] = columns["frame"] / rate, marks._replace(time="time"), "s"
     recording = by_episode(table.source, name, columns, marks, labels).checked(bad_cells)
-    return replace(recording, known=known)
+    return replace(recording, known=known, clips=clips.sources(recording.ids))
 
 
 @lru_cache(256)

@@ -9,6 +9,7 @@ from learning.arrays import Floats, Ints
 from learning.errors import SirlError
 from learning.trajectories import LARGEST_VALUE
 from sirl_desktop.exchange.limits import MAX_COLUMNS, MAX_TRAJECTORIES, MAX_VALUES, require_within
+from sirl_desktop.exchange.trajectories.clips.source import ClipSource
 
 _SAMPLE_TRAJECTORIES, _SAMPLE_VALUES = 12, 2_000_000
 
@@ -24,6 +25,7 @@ class Recording:
     known: dict[str, str] = field(default_factory=dict)  # options that the format itself settles
     faults: dict[str, str] = field(default_factory=dict)  # by column, why it cannot be given a role
     notes: list[str] = field(default_factory=list)
+    clips: list[ClipSource] = field(default_factory=list)  # (n,), where there is video
 
     def values(self, column: str) -> Floats:
         if column in self.faults:
@@ -55,6 +57,7 @@ class Recording:
             columns={name: values[np.concatenate(rows)] for name, values in self.columns.items()},
             starts=starts_of(map(len, rows)),
             ids=[self.ids[each] for each in chosen],
+            clips=[self.clips[each] for each in chosen if self.clips],
         )
 
 
@@ -97,5 +100,6 @@ def joined(pieces: Iterable[Recording]) -> Recording:
         ids=ids,
         known=dict(set.intersection(*(set(part.known.items()) for part in parts))),
         faults=faults,
+        clips=[clip for part in parts for clip in part.clips],
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
     )

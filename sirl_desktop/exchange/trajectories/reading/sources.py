@@ -11,6 +11,7 @@ from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, require_within
 from sirl_desktop.exchange.tables.files import TABLE_SUFFIXES, holds_numbers
 from sirl_desktop.exchange.tables.names import natural
 from sirl_desktop.exchange.trajectories import formats
+from sirl_desktop.exchange.trajectories.clips.attaching import require_video_extra, with_sources
 from sirl_desktop.exchange.trajectories.formats.arrays import PICKLE_ADVICE
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.reading.recording import Recording, joined
@@ -30,6 +31,8 @@ READING_SHARE = 0.8  # of an import's time
 
 
 def read_recording(options: ImportOptions, report: Report = ignore) -> Recording:
+    if options.clips:
+        require_video_extra()
     aside = options.features and options.features.expanduser().resolve()
     found = {path: kind for given in options.trajectories for path, kind in _given(given) if path != aside}
     if not found:
@@ -57,7 +60,8 @@ def read_recording(options: ImportOptions, report: Report = ignore) -> Recording
                 raise missing_extra("formats", f"Reading {path.name}") from error
             yield from module.read(path, name, options, progress)
 
-    return joined(pieces())
+    recording = joined(pieces())
+    return with_sources(recording, options.clips) if options.clips else recording
 
 
 def _given(path: Path) -> list[tuple[Path, str]]:

@@ -12,6 +12,13 @@ from sirl_desktop.study.script.objects import SceneObject
 from sirl_desktop.study.script.phases import Aid
 from sirl_desktop.study.templates import template_script
 
+# What the template tells participants of the 3D view, and what is true of video instead.
+_FOR_CLIPS = {
+    "short animations": "short videos",
+    " The **coloured line** is the path of the robot's hand, from the ball to the arrowhead.": "",
+    " Drag to look around, and scroll to zoom.": "",
+}
+
 
 def starting_aids(pool: Pool) -> tuple[Aid, ...]:
     """Height lines show nothing from straight above, and they clutter a figure that walks."""
@@ -21,9 +28,11 @@ def starting_aids(pool: Pool) -> tuple[Aid, ...]:
     return "path", "direction", "shadow", "height_lines"
 
 
-def script_for(pool: Pool, ground: SceneObject) -> str:
+def script_for(pool: Pool, ground: SceneObject, with_clips: bool = False) -> str:
     """The script asks no more queries than the pool has different ones."""
     text = template_script("own-data")
+    for about_3d, about_video in _FOR_CLIPS.items() if with_clips else ():
+        text = text.replace(about_3d, about_video)
     if [point.name for point in pool.scene.traced_points if point.path] != [HAND]:
         text = text.replace("is the path of the robot's hand", "shows the way that each takes")
     script: Any = tomlkit.parse(text)
