@@ -40,7 +40,7 @@ def run(
     """Start or resume a session, then back up and train."""
     from sirl_desktop.jobs.job import Job
     from sirl_desktop.participant.launch import open_session, participant_screen
-    from sirl_desktop.participant.window import RESEARCHER_SHORTCUT, ParticipantWindow
+    from sirl_desktop.participant.window import RESEARCHER_SHORTCUT, SCREEN_SAVER_WARNING, ParticipantWindow
     from sirl_desktop.results.request import Request, Selection
     from sirl_desktop.scene.application import show_unhandled_errors, start_application
     from sirl_desktop.study.after_session import secure_answers
@@ -90,6 +90,8 @@ def run(
         show_unhandled_errors(window, show)
         window.ended.connect(ended)
         window.present(monitor)
+        if window.screen_may_sleep:
+            warn(SCREEN_SAVER_WARNING)
         application.exec()
         if isinstance(session.screen, End) and session.failed:
             raise SirlError(session.screen.detail)

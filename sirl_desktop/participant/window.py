@@ -29,6 +29,7 @@ from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.session.machine import Session
 from sirl_desktop.study.session.screens import End, Page, Screen, Trial
 
+SCREEN_SAVER_WARNING = "This desktop would not hold its screen saver back. Turn that off in its settings."
 RESEARCHER_SHORTCUT = "Ctrl+Shift+Q"
 # On a Mac Qt's Ctrl is the Command key, with which this shortcut would log the user out.
 _CTRL = Qt.KeyboardModifier.MetaModifier if sys.platform == "darwin" else Qt.KeyboardModifier.ControlModifier

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from statistics import median
 from typing import Any
 
 from learning.worlds.pool import Pool
@@ -17,9 +16,8 @@ from sirl_desktop.study.answers import KINDS, AnswerSet, Entry, elsewhere, kind_
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.script.timing import measured_pace, phase_seconds
 from sirl_desktop.study.store.records import Event, SessionKind, SessionRecord
-
-_READING_SECONDS = 40  # allowed for each page of text or questions, in a projected session
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,17 +154,7 @@ def read_overview(study: Study, kind: SessionKind) -> Overview:
 
 def projected_seconds(study: Study, script: Script) -> float | None:
     """How long `script` would take at the pace of the pilots; None until they have met each kind of query."""
-    pace: dict[str, list[float]] = defaultdict(list)
-    for kind, seconds in pilot_response_times(study.store):
-        pace[kind].append(seconds)
-    total = 0.0
-    for phase in script.phase:
-        if phase.text or not isinstance(phase, QueryPhase):
-            total += _READING_SECONDS
-        if isinstance(phase, QueryPhase):
-            if not (times := pace[phase.kind]):
-                return None
-            # The mean is what adds up, but one query left open over lunch must not swamp it.
-            longest = 5 * median(times)
-            total += phase.total * sum(min(each, longest) for each in times) / len(times)
-    return total if pace else None
+    pace = measured_pace(pilot_response_times(study.store))
+    if not pace or any(isinstance(phase, QueryPhase) and phase.kind not in pace for phase in script.phase):
+        return None
+    return sum(phase_seconds(phase, pace) for phase in script.phase)

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QMenuBar, QProgressBar, QWidget
 
-from sirl_desktop.participant.window import RESEARCHER_SHORTCUT, ParticipantWindow
+from sirl_desktop.participant.window import RESEARCHER_SHORTCUT, SCREEN_SAVER_WARNING, ParticipantWindow
 from sirl_desktop.scene.widgets import label
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.phases import QueryPhase
@@ -83,5 +83,5 @@ class RunningSession(QWidget):
         if not self.participant_window.focus_banner.isHidden():
             notice = "The participant’s window has lost the keyboard."
         elif self.participant_window.screen_may_sleep:
-            notice = "This desktop would not hold its screen saver back. Turn that off in its settings."
+            notice = SCREEN_SAVER_WARNING
         set_notice(self._notice, notice)

@@ -12,7 +12,8 @@ from sirl_desktop.results.findings.questions import Findings
 from sirl_desktop.results.fitting.scoring import SIMULATED_REWARDS
 from sirl_desktop.results.overview import Overview
 from sirl_desktop.results.views.wording import counted, listed, plural
-from sirl_desktop.study.script.phases import PreferencePhase, QueryPhase
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import PreferencePhase, Presentation, QueryPhase
 
 _AIDS = {
     "path": "its path",
@@ -20,6 +21,12 @@ _AIDS = {
     "shadow": "its shadow",
     "height_lines": "height lines",
     "tilt": "markers of tilt",
+}
+_CONTROLS = {
+    "speed": "playback speed",
+    "scrub": "position in time",
+    "overlay": "overlay",
+    "camera": "the camera",
 }
 _PATH_AIDS = ("path", "direction")  # a state has neither
 _PARTICIPANT = {"real": "participant", "pilot": "pilot participant", "simulated": "simulated participant"}
@@ -49,16 +56,26 @@ def either(counts: Sequence[int]) -> str:
     return " or ".join(map(str, counts))
 
 
+def _presentations(versions: Sequence[Version]) -> list[tuple[Script, Presentation]]:
+    """Each way in which a recorded query was put."""
+    return [
+        (script, script.presentation(phase, condition))
+        for script, _ in versions
+        for phase in recorded_phases(script, "similarity") + recorded_phases(script, "preference")
+        for condition in [each.name for each in script.condition] or [""]
+    ]
+
+
+def _controls_off(versions: Sequence[Version]) -> list[str]:
+    offered = [script.controls_on(each.controls) for script, each in _presentations(versions)]
+    return [text for control, text in _CONTROLS.items() if any(control not in each for each in offered)]
+
+
 def aids_shown(versions: Sequence[Version], pool: Pool) -> str:
     """Empty where there were none, as on video."""
     if pool.clips:
         return ""
-    shown = {
-        script.aids_on(script.presentation(phase, condition).aids)
-        for script, _ in versions
-        for phase in recorded_phases(script, "similarity") + recorded_phases(script, "preference")
-        for condition in [each.name for each in script.condition] or [""]
-    }
+    shown = {script.aids_on(each.aids) for script, each in _presentations(versions)}
     aids = {aid: text for aid, text in _AIDS.items() if pool.noun != "state" or aid not in _PATH_AIDS}
     always = [text for aid, text in aids.items() if all(aid in each for each in shown)]
     sometimes = [text for aid, text in aids.items() if len({aid in each for each in shown}) > 1]
@@ -102,6 +119,8 @@ def _sessions(versions: Sequence[Version], pool: Pool, overview: Overview) -> li
         )
         if pool.clips:
             sentences.append("The analysis used the recorded channels, and not the video")
+        if missing := _controls_off(versions):
+            sentences.append(f"Some or all queries offered no control of {listed(missing)}")
     if any(counts := totals(versions, "similarity", lambda phase: phase.queries)):
         sentences.append(
             f"In {either(counts)} similarity queries, each participant picked the two most alike of three"

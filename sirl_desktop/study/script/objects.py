@@ -51,7 +51,7 @@ class Feature(ScriptSection):
     name: Text
     kind: Literal["height", "distance", "tilt", "speed"]
     summary: Literal["mean", "min", "max"] = "mean"
-    point: Text | None = None  # the hand or marker that is measured; by default the first
+    point: Text | None = added_setting(None)  # the hand or marker that is measured; by default the first
     object: Text | None = None  # distance: an object, or another traced point
     from_above: bool = False  # distance, leaving out the difference in height
     axis: Literal["usual", "x", "y", "z", "-x", "-y", "-z"] = "usual"  # tilt: the hand's upright axis

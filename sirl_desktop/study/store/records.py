@@ -132,8 +132,8 @@ class Response:
 class Event:
     session: str
     phase: int
-    # completed, consented, resumed, left, focus_lost, focus_regained, break_started, break_ended, or
-    # stopped_early
+    # completed, consented, resumed, left, focus_lost, focus_regained, break_started, break_ended,
+    # stopped_early, or one of the two in `session/speeds.py`
     kind: str
     at: str = field(default_factory=timestamp)
     text: str | None = None  # what was consented to, or the position from which active queries were left out

@@ -148,6 +148,7 @@ def report_text(study, path, kind="real"):
 
 
 WORDED = """
+controls = {{ speed = false }}
 scenario = [{{ name = "height", text = "{}" }}]
 phase = [{{ kind = "consent", text = "May we?" }}, {{ kind = "preference", queries = {} }}]
 """
@@ -162,6 +163,7 @@ def test_the_report_describes_each_participant_by_what_they_were_given(make_stud
     text = report_text(study, tmp_path / "report.html")
     assert "height Keep it low. 2 height Keep it very high. 1" in text
     assert "In 8 or 9 preference queries" in text
+    assert "offered no control of playback speed. " in text
     assert "no embedding was learned" in text
     assert "SIRL-fast" not in text
 
