@@ -61,6 +61,8 @@ def _accuracies(
     settings, seed = trained.scale.reward_settings(), seed_for("reward", measurement.spec.seed)
     if measurement.frozen:
         points, ties, rng = trained.embeddings, np.zeros(train.shape[:2], bool), np.random.default_rng(seed)
+        if not trained.encoder.method.startswith("sirl-fast"):
+            settings = {**settings, "input_size": 0}  # The thesis's own methods are run as it describes.
         frozen = reward_network.fit(points, train, ties, settings, rng, progress)
         return [pair_accuracy(reward, points, pairs) for reward, pairs in zip(frozen, test, strict=True)]
     if not isinstance(trained.encoder.model, Network):

@@ -30,12 +30,13 @@ class RewardMethod:
     fit: str
     needs: str = ""  # a setting that a study fills in for each person: "earlier" or "demonstrations"
     is_plugin: bool = False  # an installed package offers it
+    revision: int = 1  # rises when the same answers give another reward
 
 
 DEFAULT_REWARD = "bayes-linear"
 _BUILT_IN = {
     "bayes-linear": RewardMethod("Bayesian linear reward", 50, "learning.rewards.bayes_linear:fit"),
-    "network": RewardMethod("Reward network (thesis)", 1, "learning.rewards.network:fit"),
+    "network": RewardMethod("Reward network (thesis)", 1, "learning.rewards.network:fit", revision=2),
     "gaussian-process": RewardMethod("Gaussian-process reward", 50, "learning.rewards.gaussian_process:fit"),
     "few-shot": RewardMethod("Few-shot reward", 50, "learning.rewards.few_shot:fit", "earlier"),
     "max-entropy": RewardMethod(

@@ -33,15 +33,21 @@ class RewardNetworkSettings(Settings):
     learning_rate: PositiveFloat = 0.001
     l2_weight: NonNegativeFloat = 1.0  # on the predicted rewards, not on the weights
     precision: Precision = "float32"
+    # A frozen embedding is centred and given this size, because on large inputs the network learns its
+    # few answers by heart. 0 leaves the embedding as it is, as the thesis does.
+    input_size: NonNegativeFloat = 0.1
 
 
 @dataclass(frozen=True)
 class NetworkReward:
     layers: Sequence[Layer]
+    centre: Floats | float = 0.0  # is taken from an embedding
+    scale: float = 1.0  # then multiplies it
 
     def score(self, embeddings: ArrayLike) -> Floats:
-        points = as_matrix(embeddings, "embeddings", len(self.layers[0][0])).astype(np.float32)
-        return apply_layers(self.layers, points)[:, 0].astype(np.float64)
+        points = as_matrix(embeddings, "embeddings", len(self.layers[0][0]))
+        inputs = (self.scale * (points - self.centre)).astype(np.float32)
+        return apply_layers(self.layers, inputs)[:, 0].astype(np.float64)
 
 
 def preference_loss(rewards: torch.Tensor, labels: torch.Tensor, l2_weight: float) -> torch.Tensor:
@@ -96,5 +102,12 @@ def fit(
     progress: Progress,
 ) -> list[NetworkReward]:
     """Reward networks on a frozen embedding."""
-    trained = train_rewards([], lambda shown: embeddings[shown], pairs, ties, given, rng, progress)
-    return [reward for _, reward in trained]
+    wanted, size = (
+        read_settings(RewardNetworkSettings, given).input_size,
+        np.sqrt(embeddings.var(axis=0).sum()),
+    )
+    centre, scale = (embeddings.mean(axis=0), float(wanted / size)) if wanted and size else (0.0, 1.0)
+    trained = train_rewards(
+        [], lambda shown: scale * (embeddings[shown] - centre), pairs, ties, given, rng, progress
+    )
+    return [NetworkReward(reward.layers, centre, scale) for _, reward in trained]

@@ -69,7 +69,7 @@ def find_method(snapshot: Snapshot, name: str) -> Method | None:
 def find_reward(name: str) -> Method | None:
     if (row := REWARDS.get(name)) is None:
         return None
-    return Method(label=row.label, revision=source_digest(row.fit) if row.is_plugin else "1")
+    return Method(label=row.label, revision=source_digest(row.fit) if row.is_plugin else str(row.revision))
 
 
 def requested_methods(snapshot: Snapshot, request: Request) -> dict[str, Method]:

@@ -40,3 +40,9 @@ def test_an_unusable_value_is_named_by_its_place(bad):
 def test_malformed_input_gets_a_message(values, times, message):
     with pytest.raises(SirlError, match=message):
         as_trajectories(values, times)
+
+
+def test_thinning_keeps_both_ends_and_the_clock():
+    thinned = as_trajectories([np.arange(9)[:, None] * 10, [[1], [2]]]).thinned(3)
+    assert thinned.states[..., 0].tolist() == [[0, 40, 80], [1, 2, 2]]
+    assert thinned.clock().tolist() == [[0, 4, 8], [0, 1, 1]]

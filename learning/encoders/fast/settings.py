@@ -54,6 +54,7 @@ class FastSettings(Settings):
     learned_inputs: PositiveInt = 32
 
     # The search for terms.
+    restate_first: bool = True
     most_rounds: NonNegativeInt = 14
     fitting_steps: PositiveInt = 8  # of Fisher scoring after an edit
     converged: PositiveFloat = 0.1  # Fitting stops at a step that gains less evidence than this.
@@ -65,7 +66,7 @@ class FastSettings(Settings):
     learned_bonus: float = 4.0  # The same for a term whose signal is learned whole.
     shortlist: PositiveInt = 24  # terms that get a forecast for a dimension
     explored_at_once: PositiveInt = 4
-    opening_trials: PositiveInt = 60_000  # terms times answers that are tried at every opening size
+    opening_trials: PositiveInt = 40_000  # terms times answers that are tried at every opening size
     opening_sizes: Sizes = [0.25, 0.45, 0.75, 1.2]  # relative to the largest dimension
     weight_variances: Sizes = [0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000]  # the priors that forecasts try
     adjustment: PositiveFloat = 0.25  # how far a tuned signal is expected to move, against its size

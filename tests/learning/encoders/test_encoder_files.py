@@ -1,6 +1,7 @@
 """The formats are written out by hand here, so that no later change can stop such files from loading."""
 
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -160,3 +161,36 @@ def test_missing_places_are_named(tmp_path):
         load_encoder(tmp_path / "nowhere")
     with pytest.raises(SirlError, match=r"Cannot save the encoder to .*nowhere"):
         fit_encoder(np.eye(3)[:, None], [], method="pca").save(tmp_path / "nowhere" / "e")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no limit on the size of files.")
+def test_a_failed_save_leaves_the_earlier_file_whole_and_nothing_else(tmp_path):
+    import resource
+
+    small, large = (fit_encoder(np.eye(3)[:, None], [], method=method) for method in ("pca", "random"))
+    small.save(tmp_path / "e")
+    before, limits = (tmp_path / "e").read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+    try:
+        with pytest.raises(SirlError, match="Cannot save the encoder"):
+            large.save(tmp_path / "e")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == {"e": before}
+
+
+def test_a_timed_encoder_of_format_1_needs_times_and_then_embeds_as_before(tmp_path):
+    layout = terms_layout(LEAST_GAP | {"order": 1}) | {"timed": True, "step_s": 0.1}
+    encoder = load_encoder(write(tmp_path / "e", "terms", layout, TERMS))
+    assert encoder.embed([[[0, 0], [3, 0]]], times=[[0, 0.5]]).tolist() == [[2 * (6 - 1)]]
+    with pytest.raises(SirlError, match="needs the times"):
+        encoder.embed([[[0, 0], [3, 0]]])
+
+
+def test_an_encoder_of_format_1_reads_every_step_of_a_long_trajectory(tmp_path):
+    encoder, states = (
+        load_encoder(write(tmp_path / "e", "terms", terms_layout(LEAST_GAP), TERMS)),
+        np.zeros((5000, 2)),
+    )
+    states[:, 0], states[1234, 0] = 9, 4
+    assert encoder.embed([states]).tolist() == [[2 * (4 - 1)]]

@@ -97,3 +97,13 @@ def test_contradictions_and_constant_embeddings_give_no_preference():
 def test_bad_input_gets_a_message(options, message):
     with pytest.raises(SirlError, match=message):
         fit_reward(**{"embeddings": POINTS, "pairs": [[0, 1]]} | options)
+
+
+def test_the_reward_network_does_not_depend_on_the_embeddings_scale_or_origin():
+    embeddings = np.random.default_rng(0).normal(size=(40, 3))
+    pairs, settings = np.argsort(embeddings[:, 0])[::-1].reshape(2, 20).T, {"hidden_units": 16, "epochs": 30}
+    small, large = (
+        fit_reward(each, pairs, method="network", settings=settings).score(each)
+        for each in (embeddings, 100 * embeddings + 7)
+    )
+    np.testing.assert_allclose(small, large, atol=1e-4)

@@ -31,6 +31,7 @@ class Catalogue:
         room = first_rows + answers.settings.most_explored_terms
         self._values = np.empty((room, len(rough)), np.float32)
         self._squares = np.empty((room, *answers.triplets.shape), np.float32)
+        self._squared = 0  # how many rows of `_squares` are filled
         self._spreads, self._log_priors = np.empty((2, room))
         self._signal_of = np.empty(room, np.intp)
 
@@ -42,6 +43,11 @@ class Catalogue:
     @property
     def squares(self) -> Floats:
         """(rows, 3, m) squared differences within each pair of each query."""
+        # Rows are added one at a time, but their differences are quicker to take many at once.
+        while self._squared < len(self.sources):
+            rows = slice(self._squared, min(self._squared + 32, len(self.sources)))
+            np.square(self._answers.differences(self._values[rows]).swapaxes(0, 1), out=self._squares[rows])
+            self._squared = rows.stop
         return self._squares[: len(self.sources)]
 
     @property
@@ -92,5 +98,4 @@ class Catalogue:
         if ROUNDING * abs(mean) + 1e-18 < spread < np.inf and row < len(self._values):
             self.sources.append(source)
             self._values[row] = centred / spread
-            self._squares[row] = self._answers.differences(self._values[row]) ** 2
             self._spreads[row], self._signal_of[row], self._log_priors[row] = spread, index, np.log(prior)

@@ -44,9 +44,11 @@ class Climb:
         self._retry_at: dict[Hashable, float] = {}  # the evidence at which a failed edit is due again
 
     def round(self, start: Posterior) -> Posterior:
-        best = self._restated(start)
+        best = self._restated(start) if self._settings.restate_first else start
         openings = self._proposed("open", best)
         best = self._edited(self._best_of(best, openings))
+        if best is start and not self._settings.restate_first:
+            best = self._restated(best)
         if best is start:
             best = self._best_of(best, self._proposed("rethink", best))
         if best is start and openings and "second chance" not in self._settings.without:

@@ -46,9 +46,12 @@ class Slot:
             likeness = np.abs(catalogue.values @ self.posterior.embedding[self.dimension].astype(np.float32))
             rows = best_rows(np.where(np.isfinite(catalogue.log_priors), likeness, -np.inf), count)
         else:
-            rows = best_rows(
-                self.log_likelihoods(catalogue.squares, self.sizes[1]) + catalogue.log_priors, count
-            )
+            # The gradient, taken at a typical distance, sifts the catalogue far faster than trying it would.
+            gradient = self._shared.gradient(self._others + self.sizes[0] ** 2) * self._weights
+            slopes = catalogue.squares.reshape(-1, gradient.size) @ gradient.astype(np.float32).ravel()
+            rows = best_rows(self.sizes[0] ** 2 * slopes + catalogue.log_priors, 8 * count)
+            tried = self.log_likelihoods(catalogue.squares[rows], self.sizes[1]) + catalogue.log_priors[rows]
+            rows = rows[best_rows(tried, count)]
         scores = self.scores(catalogue, rows)
         added = catalogue.explore(rows[best_rows(scores.max(axis=0), self._settings.explored_at_once)])
         rows, scores = np.concatenate([rows, added]), np.hstack([scores, self.scores(catalogue, added)])
