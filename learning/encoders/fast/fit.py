@@ -32,7 +32,7 @@ from learning.encoders.training_set import TrainingSet
 from learning.progress import Progress
 from learning.settings import read_settings
 
-STAGES = ("terms", "second chance", "average", "warp")  # Besides the moves, these can be left out.
+STAGES = ("terms", "average", "warp")  # Besides the moves, these can be left out.
 
 
 def fit(

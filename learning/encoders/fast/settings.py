@@ -54,7 +54,6 @@ class FastSettings(Settings):
     learned_inputs: PositiveInt = 32
 
     # The search for terms.
-    restate_first: bool = True
     most_rounds: NonNegativeInt = 14
     fitting_steps: PositiveInt = 8  # of Fisher scoring after an edit
     converged: PositiveFloat = 0.1  # Fitting stops at a step that gains less evidence than this.
@@ -96,10 +95,9 @@ class FastSettings(Settings):
     guess_lead: float = 2.0  # the evidence by which the other models must beat the first guess to count half
     guess_temperature: PositiveFloat = 1.5
     least_guess: PositiveFloat = 0.02  # the weight that the first guess always keeps
-    warp_linear: float = 0.0
     warp_inputs: PositiveInt = 20
     warp_knots: PositiveInt = 120
-    warp_sizes: Sizes = [0.005, 0.05, 0.1, 0.2, 0.35]  # relative to the size of the whole embedding
+    warp_sizes: Sizes = [0.005, 0.06, 0.12, 0.25, 0.5]  # relative to the size of the whole embedding
     warp_steps: PositiveInt = 30
     exactness_cost: Share = 0.015  # the variance that may be lost to keep found dimensions exact
 

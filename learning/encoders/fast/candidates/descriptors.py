@@ -20,6 +20,14 @@ EVERY_SUMMARY = {
     "change": 0.025, "early": 0.02, "middle": 0.025, "late": 0.015, "trend": 0.02, "peak time": 0.03,
     "dip time": 0.02, "variation": 0.02, "swings": 0.015, "low time": 0.015, "course": 0.035, "levels": 0.02,
 }  # fmt: skip
+EVENTS = {"reversals": 0.3, "onset": 0.25, "high time": 0.3, "asymmetry": 0.15}
+MOMENTS = {
+    "when highest": 0.25,
+    "when lowest": 0.1,
+    "when fastest": 0.25,
+    "when slowest": 0.2,
+    "with speed": 0.2,
+}
 MAIN_SUMMARIES = {"mean": 0.5, "max": 0.15, "min": 0.1, "spread": 0.2, "swings": 0.03}
 
 WHOLE_PATH: Menu = [
@@ -40,12 +48,22 @@ PATH_MEASURES: Menu = [
         | {"climb": 0.7, "excursion": 0.7, "left turning": 0.5, "left bow": 0.5, "arch": 0.5, "aim": 0.4},
         EVERY_SUMMARY,
     ),
-    ({"travelled": 1, "directness": 1}, {"last": 1}),
+    ({"height": 0.4, "speed": 0.4, "x": 0.15, "y": 0.15, "left turning": 0.1, "excursion": 0.1}, EVENTS),
+    ({"height": 0.3, "x": 0.15, "y": 0.15, "position": 0.3, "turning": 0.1}, MOMENTS),
+    (
+        {"radius": 0.6, "steepness": 0.4, "remaining": 0.3, "x velocity": 0.2, "y velocity": 0.2},
+        MAIN_SUMMARIES,
+    ),
+    (
+        {"travelled": 1, "directness": 1, "turn": 0.3, "roundness": 0.3, "extents": 0.2, "alignment": 0.2},
+        {"last": 1},
+    ),
     ({"progress": 0.4}, {"mean": 0.4, "early": 0.2, "late": 0.2, "course": 0.2}),
     ({"jerk": 0.4, "sweep": 0.3}, {"mean": 0.8, "max": 0.2}),
 ]
 PAST_AN_OBJECT: Menu = [
     ({"distance": 2, "ground distance": 2}, EVERY_SUMMARY),
+    ({"distance": 0.15, "ground distance": 0.15}, EVENTS | MOMENTS),
     ({"retreat": 0.5, "circling": 0.5, "height": 0.3}, {"mean": 0.4, "min": 0.3, "max": 0.3}),
     ({"passing height": 0.3, "passing side": 0.3, "passing speed": 0.2, "passing offset": 0.2}, {"mean": 1}),
     ({"position": 0.5, "bearing": 0.3}, {"course": 0.5, "mean": 0.25, "last": 0.25}),
@@ -88,13 +106,14 @@ def descriptors(landmarks: Landmarks, channels: Channels, steps: int) -> Iterato
     if not moving:
         return
     traced, others = moving[0], moving[1:]
-    objects = [point for point in landmarks.points.values() if point not in moving]
+    is_body = len(moving) >= SMALLEST_BODY
+    objects = [point for point in landmarks.points.values() if point not in (moving if is_body else [traced])]
     axes = [rotation[column::3] for rotation in landmarks.orientations.values() for column in range(3)]
 
     def subject(points: Points, reference: Points = ()) -> Subject:
         return Subject(points, reference, steps)
 
-    body = 3.0 if len(moving) >= SMALLEST_BODY else 0.5
+    body = 3.0 if is_body else 0.5
     families: list[tuple[float, Menu, list[Subject]]] = [
         (0.3, WHOLE_PATH, [subject((traced,))]),
         (0.4, PATH_MEASURES, [subject((traced,))]),

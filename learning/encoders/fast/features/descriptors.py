@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.features.tracks import TINY, TRACKS, Subject
+from learning.encoders.fast.features.tracks import TINY, TRACKS, Path, Subject, around_least
 
 COURSE_PARTS = 8
 LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
@@ -17,9 +17,10 @@ LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
 class Series:
     """The values (rows, steps, n) of a track, and the quantities that several summaries share."""
 
-    def __init__(self, values: Floats) -> None:
-        self.values = values
-        self.phases = (np.arange(values.shape[1], dtype=np.float32) + 0.5) / values.shape[1]
+    def __init__(self, path: Path, track: str) -> None:
+        values = TRACKS[track].formula(path)
+        self.values, self._path = values.reshape(-1, *values.shape[2:]), path
+        self.phases = (np.arange(values.shape[2], dtype=np.float32) + 0.5) / values.shape[2]
 
     @cached_property
     def mean(self) -> Floats:
@@ -63,6 +64,37 @@ class Series:
         """The share of the time spent below a share of the track's own range."""
         return np.asarray((self.values < (self.least + height * self.range)[:, None]).mean(axis=1))
 
+    def onset(self) -> Floats:
+        """The share of the duration that passes before the track first crosses the middle of its range."""
+        above = self.values > (self.least + self.range / 2)[:, None]
+        return np.asarray(self.phases[(above != above[:, :1]).argmax(axis=1)])
+
+    def reversals(self) -> Floats:
+        """How often the track turns from rising to falling or back. Very small changes count less."""
+        changes = np.diff(self.values, axis=1)
+        signs = (changes * (20 * len(self.phases) / (self.range + TINY))[:, None]).clip(-1, 1)
+        return np.asarray(np.abs(np.diff(signs, axis=1)).sum(axis=1) / 2)
+
+    def asymmetry(self) -> Floats:
+        """How much the track differs from itself played backwards, against its own spread."""
+        return np.asarray(np.abs(self.values - self.values[:, ::-1]).mean(axis=1) / (self.spread + TINY))
+
+    def at_extreme(self, track: str, sign: int) -> Floats:
+        """The values around the moment at which another track is greatest (`sign` 1) or least (-1)."""
+        return np.asarray((self.values * around_least(-sign * self._beside(track))).sum(axis=1))
+
+    def correlation(self, track: str) -> Floats:
+        """With another track, over time."""
+        other = self._beside(track)
+        other = other - other.mean(axis=0)
+        spreads = self.spread * np.sqrt((other**2).mean(axis=0))
+        return np.asarray((self.deviations * other).mean(axis=1) / (spreads + TINY))
+
+    def _beside(self, track: str) -> Floats:
+        """(steps, n) another track of one component, as the mean over the points, at this one's steps."""
+        values = TRACKS[track].formula(self._path).mean(axis=(0, 1))
+        return np.asarray(values[(self.phases * len(values)).astype(np.intp)])
+
     def course(self) -> Floats:
         phases = np.linspace(0, 1, COURSE_PARTS, dtype=np.float32)
         return np.concatenate([self.around(phase, 0.4 / COURSE_PARTS) for phase in phases])
@@ -99,6 +131,15 @@ SUMMARIES = {
     "variation": Summary("total change in {}", lambda series: series.variation),
     "swings": Summary("number of swings in {}", lambda series: series.variation / (series.range + TINY)),
     "low time": Summary("share of time at low {}", lambda series: series.share_below(0.1)),
+    "high time": Summary("share of time at high {}", lambda series: 1 - series.share_below(0.75)),
+    "onset": Summary("time of the first large change in {}", Series.onset),
+    "reversals": Summary("number of reversals in {}", Series.reversals),
+    "asymmetry": Summary("asymmetry in time of {}", Series.asymmetry),
+    "when highest": Summary("{} at the highest moment", lambda series: series.at_extreme("height", 1)),
+    "when lowest": Summary("{} at the lowest moment", lambda series: series.at_extreme("height", -1)),
+    "when fastest": Summary("{} at the fastest moment", lambda series: series.at_extreme("speed", 1)),
+    "when slowest": Summary("{} at the slowest moment", lambda series: series.at_extreme("speed", -1)),
+    "with speed": Summary("correlation with speed of {}", lambda series: series.correlation("speed")),
     "course": Summary("whole course of {}", Series.course, COURSE_PARTS),
     "levels": Summary("time spent at each {}", Series.levels, len(LEVELS)),
 }

@@ -9,7 +9,7 @@ from learning.arrays import Floats
 from learning.encoders.fast.features.descriptors import SUMMARIES, Descriptor, Series
 from learning.encoders.fast.features.motion import Motion
 from learning.encoders.fast.features.surface import Source, Surface
-from learning.encoders.fast.features.tracks import TRACKS, Path, Subject
+from learning.encoders.fast.features.tracks import Path, Subject
 
 Mix = dict[Source, Floats]  # k numbers for each trajectory, as each source's (k, outputs) share in them
 
@@ -28,8 +28,7 @@ class Outputs:
 
         @lru_cache(maxsize=1)
         def series(subject: Subject, track: str) -> Series:
-            values = TRACKS[track].formula(path(subject))
-            return Series(values.reshape(-1, *values.shape[2:]))
+            return Series(path(subject), track)
 
         self._series = series
 

@@ -87,12 +87,34 @@ class Path:
         """The offset from the straight line through start and end."""
         return self.displacement - dot(self.displacement, self.chord) * self.chord
 
+    @cached_property
+    def extents(self) -> Floats:
+        """The standard deviations along the path's own three axes, the largest first, as one step."""
+        return np.sqrt(np.linalg.eigvalsh(self._scatter).clip(min=0)).swapaxes(1, 2)[:, ::-1, None]
+
+    @cached_property
+    def alignment(self) -> Floats:
+        """The path's covariance with a trace of 1, as one step. It says how the path lies, in either sense."""
+        entries = self._scatter[..., [0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]].swapaxes(1, 2)[:, :, None]
+        return np.asarray(entries / (entries[:, :3].sum(axis=1, keepdims=True) + TINY))
+
+    @cached_property
+    def _scatter(self) -> Floats:
+        """(points, n, 3, 3)."""
+        offsets = np.ascontiguousarray(centred(self.position).transpose(0, 3, 1, 2))
+        return np.asarray(offsets @ offsets.swapaxes(2, 3) / offsets.shape[3])
+
     def in_passing(self, values: Floats) -> Floats:
         """The values around the moment at which the subject, seen from above, is nearest its reference."""
-        gaps = length(self.position[:, :2, -values.shape[2] :])
-        excess = gaps - gaps.min(axis=2, keepdims=True)
-        weights = np.exp(-np.minimum(excess / (FADING * excess.mean(axis=2, keepdims=True) + TINY), 30))
-        return np.asarray((weights * values).sum(axis=2, keepdims=True) / weights.sum(axis=2, keepdims=True))
+        weights = around_least(length(self.position[:, :2, -values.shape[2] :]))
+        return np.asarray((weights * values).sum(axis=2, keepdims=True))
+
+
+def around_least(values: Floats) -> Floats:
+    """Weights over the steps of (..., steps, n) that add up to 1 and gather where the values are least."""
+    excess = values - values.min(axis=-2, keepdims=True)
+    weights = np.exp(-np.minimum(excess / (FADING * excess.mean(axis=-2, keepdims=True) + TINY), 30))
+    return np.asarray(weights / weights.sum(axis=-2, keepdims=True))
 
 
 def dot(one: Floats, other: Floats) -> Floats:
@@ -157,6 +179,17 @@ TRACKS = {
     "form": Track("shape, at any size, of the route of {}", lambda path: relative(centred(path.route)), 3),
     "displacement": Track("displacement of {}", lambda path: path.displacement, 3),
     "excursion": Track("distance from the start of {}", lambda path: length(path.displacement)),
+    "remaining": Track(
+        "distance from the end of {}", lambda path: length(path.position - path.position[:, :, -1:])
+    ),
+    "radius": Track(
+        "distance from the middle of its path of {}", lambda path: length(centred(path.position))
+    ),
+    "extents": Track("length, width and depth of the path of {}", lambda path: path.extents, 3),
+    "roundness": Track(
+        "roundness of the path of {}", lambda path: path.extents[:, 1:2] / (path.extents[:, :1] + TINY)
+    ),
+    "alignment": Track("alignment of the path of {}", lambda path: path.alignment, 6),
     "travelled": Track("distance travelled by {}", lambda path: path.travelled),
     "progress": Track("share of the way covered by {}", lambda path: path.progress),
     "directness": Track(
@@ -164,12 +197,18 @@ TRACKS = {
         lambda path: length(path.displacement[:, :, 1:]) / (path.travelled[:, :, 1:] + TINY),
     ),
     "velocity": Track("velocity of {}", lambda path: path.velocity, 3),
+    "x velocity": Track("velocity along x of {}", lambda path: path.velocity[:, :1]),
+    "y velocity": Track("velocity along y of {}", lambda path: path.velocity[:, 1:2]),
     "climb": Track("rate of climb of {}", lambda path: path.velocity[:, 2:]),
     "speed": Track("speed of {}", lambda path: path.speed),
     "pace": Track("speed, against its own mean, of {}", lambda path: relative(path.speed)),
     "acceleration": Track("acceleration of {}", lambda path: length(path.rate(path.velocity))),
     "jerk": Track("jerk of {}", lambda path: length(path.rate(path.rate(path.velocity)))),
     "heading": Track("heading of {}", lambda path: path.heading, 3),
+    "steepness": Track("steepness of {}", lambda path: np.abs(path.heading[:, 2:])),
+    "turn": Track(
+        "turn from the first heading of {}", lambda path: 1 - dot(path.heading, path.heading[:, :, :1])
+    ),
     "aim": Track("aim at the end of {}", lambda path: dot(path.heading, path.chord)),
     "turning": Track("rate of turning of {}", lambda path: length(path.rate(path.heading))),
     "left turning": Track("leftward turning of {}", lambda path: _turning(path.heading, path)),

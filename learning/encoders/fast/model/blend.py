@@ -83,15 +83,10 @@ def warped(weighted: list[tuple[View, float]], posterior: Posterior, library: Li
     mix, columns = gaussian_process(
         scaled(1 / inputs.size, inputs.mix), library.outputs, settings.warp_knots, library.rng
     )
-    features = View(mix, columns)
-    if settings.warp_linear and library.broad:
-        block = library.broad[0]
-        features = side_by_side([features, View(block.mix, block.columns).times(settings.warp_linear)])
-    columns = features.values
     people = len(posterior.crowd.lapse_rates)
     crowd = Crowd(np.zeros((len(start.values), people)), posterior.crowd.lapse_rates)
     weights = warp_weights(start.values, columns, crowd, posterior.answers)
-    return side_by_side([start, features]).through(np.hstack([np.eye(len(weights)), weights]))
+    return side_by_side([start, View(mix, columns)]).through(np.hstack([np.eye(len(weights)), weights]))
 
 
 def keeping_exact(embedding: View, found: list[View], most_loss: float) -> tuple[View, int]:

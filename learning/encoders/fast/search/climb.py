@@ -44,17 +44,12 @@ class Climb:
         self._retry_at: dict[Hashable, float] = {}  # the evidence at which a failed edit is due again
 
     def round(self, start: Posterior) -> Posterior:
-        best = self._restated(start) if self._settings.restate_first else start
-        openings = self._proposed("open", best)
-        best = self._edited(self._best_of(best, openings))
-        if best is start and not self._settings.restate_first:
-            best = self._restated(best)
+        """The cheap stages come first, and a dearer one only if all before it have failed."""
+        best = self._edited(self._best_of(start, self._proposed("open", start)))
         if best is start:
-            best = self._best_of(best, self._proposed("rethink", best))
-        if best is start and openings and "second chance" not in self._settings.without:
-            # A poor first term can hide a real dimension, so the best opening may be edited once.
-            opened = openings[0].applied(best).refined(self._settings.fitting_steps)
-            best = self._better(best, self._edited(opened, first=len(best.embedding)))
+            best = self._restated(start)
+        if best is start:
+            best = self._best_of(start, self._proposed("rethink", start))
         return best
 
     def corrected(self, best: Posterior) -> Posterior:
@@ -73,10 +68,10 @@ class Climb:
                 break
         return best
 
-    def _edited(self, best: Posterior, first: int = 0) -> Posterior:
-        """Make at most one edit to each dimension from `first` on."""
+    def _edited(self, best: Posterior) -> Posterior:
+        """Make at most one edit to each dimension."""
         # Going from the last dimension down, dropping one does not renumber those still to come.
-        for dimension in reversed(range(first, len(best.embedding))):
+        for dimension in reversed(range(len(best.embedding))):
             best = self._first_of(best, ranked(self._proposed("edit", best, dimension)))
         return best
 
@@ -103,7 +98,4 @@ class Climb:
                 shortfall = posterior.evidence + settings.worth_keeping - trial.evidence
                 self._retry_at[edit.key] = posterior.evidence + settings.patience * shortfall
                 best = max(best, trial, key=lambda each: each.evidence)
-        return self._better(posterior, best)
-
-    def _better(self, holder: Posterior, challenger: Posterior) -> Posterior:
-        return challenger if challenger.evidence > holder.evidence + self._settings.worth_keeping else holder
+        return best if best.evidence > posterior.evidence + settings.worth_keeping else posterior
