@@ -1,4 +1,4 @@
-"""The BC baseline (4.2.2): the embedding is what a network makes of states on its way to an action.
+"""The BC baseline (4.2.2): the embedding is the last hidden layer of a network that predicts actions.
 
 The action is linear in the embedding, as APE's probe is, which suits the baseline best.
 """

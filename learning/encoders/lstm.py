@@ -29,7 +29,7 @@ class LstmSettings(SirlSettings):
 def read_sequences(layers: Sequence[TensorLayer], states: torch.Tensor, counts: torch.Tensor) -> torch.Tensor:
     """`Recurrent.embed` in torch, for a batch of one network."""
     (inwards, bias), (memory, memory_bias), (readout, offset) = ((w[0], b[0]) for w, b in layers)
-    # Only its computation is used, so it holds no weights and draws no random numbers.
+    # Only the module's computation is used, so it holds no weights and draws no random numbers.
     lstm = torch.nn.LSTM(len(inwards), len(memory), batch_first=True, device="meta")
     weights = {
         "weight_ih_l0": inwards.T.contiguous(),

@@ -27,7 +27,7 @@ from learning.rewards.network import summed_preference_loss
 
 
 class PreferenceSettings(TrainedSettings):
-    """The defaults are the Jaco's."""
+    """The defaults are those that the thesis uses for the Jaco."""
 
     epochs: PositiveInt = 5000  # minibatch steps
     batch_size: PositiveInt = 32

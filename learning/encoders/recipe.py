@@ -23,7 +23,7 @@ class TrainedSettings(NetworkSettings):
 
 @dataclass(frozen=True)
 class PreferenceSet(TrainingSet):
-    """A budget of answers spent on preferences, where others spend it on similarity."""
+    """The training set of a baseline that learns from preferences in place of similarity answers."""
 
     pairs: Ints  # (m, 2) indices into the pool, the preferred one first
     choosers: Ints  # (m,) whose preference each is, from 0
@@ -31,7 +31,7 @@ class PreferenceSet(TrainingSet):
 
 @dataclass(frozen=True)
 class DemonstrationSet(TrainingSet):
-    """A budget of answers spent on state-action pairs."""
+    """The training set of a baseline that learns from an expert's actions."""
 
     states: Trajectories  # m, of one step each
     actions: Floats  # (m, action size)
@@ -55,7 +55,7 @@ Stage = Callable[[Cohort, Any, Progress], list[list[Layer]]]  # given the recipe
 
 @dataclass(frozen=True)
 class Recipe:
-    """Calling it fits one encoder, so a row of the table of encoders can name it."""
+    """The stages that train a network. It can be called like any method's `fit` function."""
 
     settings: type[NetworkSettings]
     stages: tuple[Stage, ...]
@@ -64,7 +64,7 @@ class Recipe:
 
     @property
     def uses_other_feedback(self) -> bool:
-        """Whether it spends its budget on something other than similarity answers."""
+        """Whether it learns from preferences or demonstrations in place of similarity answers."""
         return bool(self.choosers) or self.demonstrated
 
     def __call__(

@@ -14,13 +14,14 @@ from learning.probability import logistic
 from learning.trajectories import Trajectories
 
 _LAYERS = ("input", "memory", "readout")
-# Resampling may give this many times the values that came in, and a small input counts as having so many.
+# Resampling may multiply the number of values by at most the first of these. An input counts as having at
+# least the second number of values. Together they stop a wrong unit of time from filling the memory.
 _MOST_GROWTH, _FEWEST_VALUES = 100, 5000
 
 
 @dataclass(frozen=True)
 class Recurrent:
-    """The embedding is linear in the last hidden state and the mean one, which spares a long memory."""
+    """The embedding is linear in the last and the mean hidden state, so the LSTM needs no long memory."""
 
     timed: bool  # whether `interval` is in seconds, or else in steps
     interval: float  # between the states that it reads; a longer trajectory gives more of them

@@ -1,4 +1,4 @@
-"""Checking the arrays of an encoder file, which may be a stranger's."""
+"""Checking the arrays of an encoder file, which may be damaged or come from a stranger."""
 
 from learning.arrays import Floats, Ints
 

@@ -1,4 +1,4 @@
-"""The thesis's reward network (3.2.2, A.2.2) in batches. The defaults are the Jaco's."""
+"""The thesis's reward network (3.2.2, A.2.2), trained in batches, with its defaults for the Jaco."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -17,6 +17,7 @@ from learning.encoders.fast.features.outputs import Mix, Outputs
 from learning.encoders.fast.inference.likelihood import Answers
 from learning.encoders.fast.inference.posterior import Posterior
 from learning.encoders.fast.model.blend import (
+    Blend,
     blend_models,
     found_dimensions,
     keeping_exact,
@@ -51,31 +52,34 @@ def fit(
 
 def _model(data: TrainingSet, library: Library, posterior: Posterior) -> tuple[TermModel, dict[str, Any]]:
     """The embedding that blends the terms with the average over views, and what the answers chose."""
-    settings, lapse_rates = library.settings, posterior.crowd.lapse_rates
-    blend, established = blend_models(library, posterior), dict[int, Mix]()
+    settings, crowd, blend = library.settings, posterior.crowd, blend_models(library, posterior)
     if blend.evidence < settings.least_pattern:
-        model = _answer_free_model(data, settings)
+        model, established = _answer_free_model(data, settings), dict[int, Mix]()
     else:
-        found = found_dimensions(posterior)
-        order = sorted(range(len(found)), key=lambda k: -found[k].size)
-        if blend.term_share < settings.least_share:
-            order = []  # The terms only stand in for something that the views describe better.
-        established = {k: mix for k in order if (mix := established_mix(posterior, k, library.catalogue))}
-        order.sort(key=lambda k: k not in established)
-        embedding = warped(weighted_views(blend, found, library), posterior, library)
-        embedding, exact = keeping_exact(embedding, [found[k] for k in order], settings.exactness_cost)
-        established = {k: established[k] for k in order[:exact] if k in established}
+        embedding, established = _embedding(library, posterior, blend)
         model = term_model(
-            embedding.mix, [*established.values()], library.outputs, library.channels, data, settings
+            embedding, [*established.values()], library.outputs, library.channels, data, settings
         )
-    personal = np.exp(posterior.crowd.log_weights) / posterior.crowd.scales[:, None] ** 2
+    personal_weights = np.exp(crowd.log_weights) / crowd.scales[:, None] ** 2
     return model, {
         "established_dimensions": len(established),
         "log_evidence_over_guessing": blend.evidence,
         "share_of_terms": blend.term_share,
-        "lapse_rates": lapse_rates.tolist(),
-        "dimension_weights": personal[list(established)].T.tolist(),
+        "lapse_rates": crowd.lapse_rates.tolist(),
+        "dimension_weights": personal_weights[list(established)].T.tolist(),
     }
+
+
+def _embedding(library: Library, posterior: Posterior, blend: Blend) -> tuple[Mix, dict[int, Mix]]:
+    """The embedding, and what is established of its first dimensions, by their numbers in `posterior`."""
+    settings, found = library.settings, found_dimensions(posterior)
+    embedding = warped(weighted_views(blend, found, library), posterior, library)
+    if blend.term_share < settings.least_share:
+        return embedding.mix, {}  # The terms only stand in for something that the views describe better.
+    named = [established_mix(posterior, k, library.catalogue) for k in range(len(found))]
+    order = sorted(range(len(found)), key=lambda k: (not named[k], -found[k].size))
+    embedding, exact = keeping_exact(embedding, [found[k] for k in order], settings.exactness_cost)
+    return embedding.mix, {k: named[k] for k in order[:exact] if named[k]}
 
 
 def _answer_free_model(data: TrainingSet, settings: FastSettings) -> TermModel:

@@ -41,7 +41,6 @@ class FastSettings(Settings):
     most_places: PositiveInt = 120  # fixed places whose distance is tried
     most_explored_terms: PositiveInt = 3500
     most_joined: PositiveInt = 6  # signals that are tried at once as a further coordinate of a length
-    most_local_channels: PositiveInt = 8  # of a smooth function of the channels already in use
     linear_columns: PositiveInt = 128
     most_items: PositiveInt = 500  # One-hot items share nothing, so each gets a further column.
     curved_columns: PositiveInt = 40
@@ -49,7 +48,6 @@ class FastSettings(Settings):
     wave_width: PositiveFloat = 1.3  # of its Gaussian kernel, against the signal's own spread
     linear_log_prior: float = -2.0
     curved_log_prior: float = -3.5
-    local_log_prior: float = -3.0
     learned_log_prior: float = -5.0  # of a term whose signal is learned whole
     learned_inputs: PositiveInt = 32
 
@@ -59,7 +57,6 @@ class FastSettings(Settings):
     converged: PositiveFloat = 0.1  # Fitting stops at a step that gains less evidence than this.
     worth_keeping: NonNegativeFloat = 0.3
     worth_trying: float = -1.0  # Forecasts are rough, so a slightly negative one is still tried.
-    worth_replacing: float = -12.0  # A forecast for a whole dimension ignores how the others would adapt.
     patience: NonNegativeFloat = 5.0  # A failed edit waits for a gain of so many times its shortfall.
     tuning_bonus: float = 1.0  # A term that bends gains about this much more than its linear forecast.
     learned_bonus: float = 4.0  # The same for a term whose signal is learned whole.
@@ -72,10 +69,10 @@ class FastSettings(Settings):
     imitations: PositiveInt = 3  # terms that are tuned to resemble a dimension
     promising: Share = 0.4  # the variance that such a term must share with the dimension at first
     alike: Share = 0.6  # and in the end
-    mergeable: Share = 0.25  # the least correlation of two dimensions that may be merged
     ascent_steps: PositiveInt = 25  # of the gradient ascent that finds a length among mixed channels
     small_part: Share = 0.2  # of its dimension's size
     most_corrections: NonNegativeInt = 3
+    correction_channels: PositiveInt = 8  # the most that a correction may depend on
     correction_knots: PositiveInt = 96
     correction_log_prior: float = -3.0
 

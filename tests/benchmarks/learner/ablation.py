@@ -12,7 +12,7 @@ from tests.benchmarks.learner.tables import table
 from tests.benchmarks.learner.trials import Trial, remembered, result
 from tests.benchmarks.learner.unsuited import TUNING
 
-PROBLEMS = ("grid", "drone", "drone-mixed", "reach", "items", "jaco-joints", "arm-corner", "thermostat")
+PROBLEMS = ("grid", "drone-mixed", "reach", "items", "jaco-joints", "arm-corner", "thermostat", "docks")
 SEEDS = 2
 FLOOR = 1e-4  # Below this FPE a feature has been found, and a ratio says nothing more.
 
@@ -34,7 +34,7 @@ def report(data: Path, out: Path) -> str:
     fpes = np.array([[errors(problem, without) for without in omissions] for problem in PROBLEMS])
     rows = []
     for without, ratios in zip(omissions, (fpes / fpes[:, :1]).T, strict=True):
-        is_move = bool(without) and without[0] not in ("terms", "average", "warp")
+        is_move = bool(without) and without[0] in MOVES
         worst = f"{ratios.max():.1f} on {PROBLEMS[ratios.argmax()]}" if without else ""
         shares = ["" if is_move else ceiling(without, count) for count in (100, 1000)]
         rows.append([" ".join(without) or "nothing", f"{np.exp(np.log(ratios).mean()):.2f}", worst, *shares])

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.candidates.broad import broad_blocks, curved, standardised
+from learning.encoders.fast.candidates.broad import broad_blocks, standardised
 from learning.encoders.fast.candidates.catalogue import Catalogue
 from learning.encoders.fast.candidates.channels import survey
 from learning.encoders.fast.candidates.descriptors import descriptors
@@ -18,7 +18,7 @@ from learning.encoders.fast.candidates.views import View, first_guess, view_of
 from learning.encoders.fast.features.motion import Motion
 from learning.encoders.fast.features.outputs import Outputs
 from learning.encoders.fast.features.terms import Term
-from learning.encoders.fast.inference.blocks import Inputs, Learned, Linear
+from learning.encoders.fast.inference.blocks import Inputs, Learned
 from learning.encoders.fast.inference.likelihood import Answers
 from learning.encoders.fast.inference.parts import Part
 from learning.encoders.landmarks import Landmarks
@@ -37,7 +37,6 @@ class Library:
         self._guesses_points = not landmarks.points
         self._rough = motion.thinned(max(5, settings.scouted_states // len(motion)))
         self._joined: set[Hashable] = set()
-        self._local: dict[tuple[int, ...], list[Linear]] = {}
 
         described = list(descriptors(landmarks, self.channels, min(motion.steps, settings.track_steps)))
         share = settings.descriptor_share if described else 0
@@ -121,14 +120,4 @@ class Library:
         """The channels of the terms in these parts that read two points at most, or none if they are many."""
         signals = [term.signal for part in parts for term in part.terms if len(term.signal.channels) <= 6]
         used = {int(each) for signal in signals for each in signal.channels if self.channels.spread[each]}
-        return tuple(sorted(used)) if len(used) <= self.settings.most_local_channels else ()
-
-    def local(self, parts: Sequence[Part]) -> list[Linear]:
-        """A block for smooth functions of the few channels that these parts already use, if they are few."""
-        key = self.few_channels(parts)
-        if key and key not in self._local:
-            signal = standardised(np.array(key), self.channels)
-            self._local[key] = curved(
-                signal, self.motion, self.settings.local_log_prior, self.settings, self.rng
-            )
-        return self._local.get(key, [])
+        return tuple(sorted(used)) if len(used) <= self.settings.correction_channels else ()

@@ -72,6 +72,7 @@ def _rounding(signal: Signal, readings: Floats, motion: Motion) -> float:
 
 
 def _curved(plain: Term, readings: Floats, summaries: Container[str]) -> list[tuple[Term, float]]:
+    """The terms that bend the readings, each with its prior weight."""
     is_length = plain.reading == "length"
     sample = np.sort(readings[0, :, :: max(1, readings[0].size // 2000)], axis=None)
     found = [(replace(plain, profile="square"), 0.08 if is_length else 0.012)]
@@ -88,7 +89,7 @@ def _curved(plain: Term, readings: Floats, summaries: Container[str]) -> list[tu
 
 
 def _directions(signal: Signal, values: Floats, timeline: Timeline, weight: float) -> list[Variant]:
-    """One term for each axis."""
+    """The mean direction of the signal, as one term for each axis."""
     return [
         (Term(signal.rolled(axis), "direction", "mean"), weight, direction)
         for axis, direction in enumerate(timeline.summarise(read(values, "direction"), "mean"))

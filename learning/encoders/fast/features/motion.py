@@ -35,7 +35,7 @@ class Timeline:
 
     @cached_property
     def equal_durations(self) -> bool:
-        """If so, a total says no more than a mean."""
+        """Whether all trajectories last equally long, so that a total says no more than a mean."""
         return bool(np.ptp(self.clock[-1] - self.clock[0]) <= 1e-6 * self.clock.max())
 
     @cached_property
@@ -63,6 +63,7 @@ class Timeline:
         return self._held(np.diff(values, axis=-2) / np.where(self.gaps > 0, self.gaps, 1))
 
     def _held(self, values: Floats) -> Floats:
+        """Values between steps, with each trajectory's last one repeated through its padding."""
         if self.lengths.min() == len(self.clock):
             return values
         step = np.minimum(np.arange(len(self.clock) - 1)[:, None], np.maximum(self.lengths - 2, 0))
@@ -101,6 +102,8 @@ class Timeline:
 
 @dataclass(frozen=True)
 class Motion:
+    """Trajectories with the channel first and the trajectory last, which suits arithmetic over time."""
+
     values: Floats  # (channels, steps, n) in single precision, measured from `origin`
     origin: Floats  # (channels,) in the pool's precision; taken off so that large values keep small changes
     timeline: Timeline

@@ -48,7 +48,7 @@ class Signal:
         return Signal(self.channels, linear @ self.matrix, linear @ self.offset + affine[:, -1], self.order)
 
     def rolled(self, first: int) -> "Signal":
-        """With its rows rotated so that this one comes first."""
+        """This signal with its rows rotated so that row `first` comes first."""
         return Signal(
             self.channels, np.roll(self.matrix, -first, 0), np.roll(self.offset, -first), self.order
         )

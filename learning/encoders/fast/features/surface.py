@@ -39,7 +39,7 @@ def closeness(knots: Floats, places: Floats) -> Floats:
 
 
 def with_their_sources(sources: Iterable[Source]) -> Iterator[Source]:
-    """Each after all that it is made of, with repeats."""
+    """Yields each source after all those that it is made of. Some may come more than once."""
     for source in sources:
         if isinstance(source, Surface):
             yield from with_their_sources(source.sources)

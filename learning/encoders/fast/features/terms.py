@@ -64,7 +64,7 @@ class Term:
 
 
 def read(values: Floats, reading: str) -> Floats:
-    """(k, steps, n) to (outputs, steps, n)."""
+    """Reads a signal's values (k, steps, n) at each step, which gives (outputs, steps, n)."""
     match reading:
         case "value":
             return values
@@ -78,6 +78,7 @@ def read(values: Floats, reading: str) -> Floats:
 
 
 def shaped(readings: Floats, profile: str, reach: float) -> Floats:
+    """The readings bent by a profile: a square, a hinge that ends at `reach`, or a bell of that width."""
     match profile:
         case "plain":
             return readings

@@ -90,11 +90,12 @@ class Path:
     @cached_property
     def extents(self) -> Floats:
         """The standard deviations along the path's own three axes, the largest first, as one step."""
-        return np.sqrt(np.linalg.eigvalsh(self._scatter).clip(min=0)).swapaxes(1, 2)[:, ::-1, None]
+        variances = np.linalg.eigvalsh(self._scatter).clip(min=0)
+        return np.asarray(np.sqrt(variances).swapaxes(1, 2)[:, ::-1, None])
 
     @cached_property
     def alignment(self) -> Floats:
-        """The path's covariance with a trace of 1, as one step. It says how the path lies, in either sense."""
+        """The path's covariance with a trace of 1, as one step. It says how the path lies."""
         entries = self._scatter[..., [0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]].swapaxes(1, 2)[:, :, None]
         return np.asarray(entries / (entries[:, :3].sum(axis=1, keepdims=True) + TINY))
 

@@ -131,7 +131,7 @@ Block = Linear | Tuned | Learned
 
 
 def is_curved(term: Term) -> bool:
-    """Whether moving the term's signal could change anything."""
+    """Whether the term bends, so that shifting or stretching its signal changes more than its scale."""
     bends = term.reading in ("length", "direction") or term.profile != "plain"
     return bends and term.summary != "spread" and len(term.signal.offset) <= MOST_ROWS
 

@@ -53,7 +53,7 @@ class Crowd:
         return np.asarray(np.sqrt(np.exp(self.log_weights).mean(axis=1)))
 
     def with_dimensions(self, rows: list[int]) -> "Crowd":
-        """The weights of these dimensions; any past the last is a new one."""
+        """The crowd with only these dimensions. A number past the last stands for a new one."""
         return replace(
             self, log_weights=np.pad(self.log_weights, ((0, 1), (0, 0))).take(rows, 0, mode="clip")
         )
@@ -136,7 +136,7 @@ class Choices:
 
     @cached_property
     def by_difference(self) -> Floats:
-        """(2, 3, dimensions, m) likewise by each pair's difference along each dimension."""
+        """(2, 3, dimensions, m) whitened derivative by each pair's difference along each dimension."""
         return 2 * self.by_square[:, :, None] * (self.weights * self.differences)
 
     def design(self, dimension: int, columns: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from learning.arrays import Floats
 from learning.encoders.fast.features.outputs import Mix
 from learning.encoders.fast.features.terms import Term
-from learning.encoders.fast.inference.blocks import Block, Learned, Tuned
+from learning.encoders.fast.inference.blocks import Block, Tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,5 @@ class Part:
         return replace(self, block=self.block.at(weights), weights=weights)
 
     def scaled(self, factor: float) -> "Part":
-        """The part with its output multiplied by `factor`."""
-        if isinstance(self.block, Learned) and factor < 0:  # negating a map would not negate its length
-            return replace(self, block=replace(self.block, sign=-self.block.sign)).at(-factor * self.weights)
+        """The part with its output multiplied by a positive `factor`."""
         return replace(self, weights=factor * self.weights)

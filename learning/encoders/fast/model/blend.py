@@ -19,7 +19,7 @@ from learning.probability import logistic
 
 
 def found_dimensions(posterior: Posterior) -> list[View]:
-    """Scaled so that a squared distance is the mean of the participants' own."""
+    """The dimensions that the search found, scaled so that a squared distance is the people's mean."""
     centred = posterior.embedding - posterior.embedding.mean(axis=1, keepdims=True)
     return [
         View(scaled(scale, posterior.mix(k)), scale * centred[k][None])

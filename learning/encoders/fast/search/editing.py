@@ -1,12 +1,12 @@
 """Moves that change what one dimension is made of."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from learning.encoders.fast.candidates.learned_signals import strongest_rows
-from learning.encoders.fast.inference.blocks import MOST_ROWS, Learned, Linear, tuned
+from learning.encoders.fast.inference.blocks import MOST_ROWS, Learned, tuned
 from learning.encoders.fast.inference.parts import Part
 from learning.encoders.fast.search.edits import Edit, block_edit, shortlist, term_edits
 from learning.encoders.fast.search.site import Site
@@ -34,12 +34,9 @@ def tune(site: Site) -> Iterator[Edit]:
 
 def add_block(site: Site) -> list[Edit]:
     """Bring in a broad block, beside the present parts or in place of them all."""
-    return _block_edits(site, site.library.broad)
-
-
-def add_smooth_function(site: Site) -> list[Edit]:
-    """Bring in a smooth function of the few channels that the dimension already uses."""
-    return _block_edits(site, site.library.local(site.parts))
+    new = [block for block in site.library.broad if all(part.block is not block for part in site.parts)]
+    removals = [site.removals[0], site.removals[-1]]
+    return [block_edit(site.posterior, site.dimension, block, removals) for block in new]
 
 
 def learn_signal(site: Site) -> Iterator[Edit]:
@@ -54,11 +51,6 @@ def learn_signal(site: Site) -> Iterator[Edit]:
         block, weights = starts[index]
         gain = block_edit(site.posterior, site.dimension, block, [emptied]).gain + site.settings.learned_bonus
         yield Edit(gain, (Part.starting(block, site.dimension, weights * target.std()),), emptied.dropped)
-
-
-def _block_edits(site: Site, blocks: Sequence[Linear]) -> list[Edit]:
-    new = [block for block in blocks if all(part.block is not block for part in site.parts)]
-    return [block_edit(site.posterior, site.dimension, b, [site.removals[0], site.removals[-1]]) for b in new]
 
 
 def _variants(part: Part, site: Site) -> Iterator[Part]:

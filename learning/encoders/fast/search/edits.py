@@ -24,7 +24,7 @@ class Edit:
 
     @property
     def key(self) -> Hashable:
-        """The same for the same change of structure, whatever the weights."""
+        """A key that is equal for equal changes of structure, whatever their weights."""
         return tuple(
             tuple((part.dimension, part.block.key) for part in side) for side in (self.added, self.dropped)
         )
@@ -34,7 +34,7 @@ class Edit:
 
 
 class Without:
-    """The linear-Gaussian picture with some parts taken out."""
+    """What the linear-Gaussian approximation forecasts once some parts are dropped."""
 
     def __init__(self, posterior: Posterior, dropped: Sequence[Part]) -> None:
         self.dropped, self._at = tuple(dropped), posterior.places_of(dropped)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
-from learning.encoders.fast.search import corrections, directions, editing, imitation, openings, rearranging
+from learning.encoders.fast.search import corrections, directions, editing, imitation, openings
 from learning.encoders.fast.search.edits import Edit
 from learning.encoders.fast.search.site import Site
 
@@ -24,11 +24,8 @@ MOVES = {
     "add term": Move("edit", editing.add_term),
     "tune": Move("edit", editing.tune),
     "add block": Move("edit", editing.add_block),
-    "add smooth function": Move("edit", editing.add_smooth_function),
     "learn signal": Move("edit", editing.learn_signal),
-    "merge": Move("rethink", rearranging.merge),
-    "replace": Move("rethink", rearranging.replace_dimension),
-    "split": Move("rethink", rearranging.split),
+    "split": Move("rethink", openings.split),
     "open learned length": Move("rethink", openings.open_learned_length),
     "correct": Move("correct", corrections.correct),
 }

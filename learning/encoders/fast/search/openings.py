@@ -1,6 +1,7 @@
 """Moves that open a new dimension."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from learning.encoders.fast.search.edits import Edit, ranked
 from learning.encoders.fast.search.site import Site
@@ -21,3 +22,16 @@ def open_learned_length(site: Site) -> Iterator[Edit]:
     if site.has_room:
         for mixture in site.library.mixtures:
             yield from ranked(site.slot.started(*start) for start in mixture.stretching(site.slot.pull))[:2]
+
+
+def split(site: Site) -> Iterator[Edit]:
+    """Open it with the second largest part of another dimension, which may be the sum of two."""
+    for dimension, values in enumerate(site.posterior.embedding):
+        parts = sorted(site.posterior.parts_of(dimension), key=lambda part: -part.output.std())
+        if (
+            site.has_room
+            and len(parts) > 1
+            and parts[1].output.std() > site.settings.small_part * values.std()
+        ):
+            # The part was held back while it had to share, so it starts a little larger.
+            yield Edit(0, (replace(parts[1].scaled(1.3), dimension=site.dimension),), (parts[1],))

@@ -15,7 +15,7 @@ from learning.encoders.fast.settings import FastSettings
 class Site:
     posterior: Posterior
     library: Library
-    dimension: int  # for moves that edit one; otherwise the next to be opened
+    dimension: int  # the one to edit, or else the next to be opened
 
     @property
     def settings(self) -> FastSettings:
@@ -32,7 +32,7 @@ class Site:
 
     @cached_property
     def slot(self) -> Slot:
-        return Slot(self.posterior, self.dimension)
+        return Slot(self.posterior)
 
     @cached_property
     def removals(self) -> list[Without]:

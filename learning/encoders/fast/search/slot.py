@@ -1,4 +1,4 @@
-"""Trying candidates as a whole dimension. An empty one has no gradient, so they are tried outright."""
+"""Trying candidates as a new dimension. An empty one has no gradient, so they are tried outright."""
 
 import numpy as np
 
@@ -12,25 +12,20 @@ from learning.encoders.fast.search.edits import Edit, best_rows
 
 
 class Slot:
-    """A dimension to be filled: a new one, or one of the present ones emptied."""
+    """The next dimension to be opened, in which every person has the weight 1."""
 
-    def __init__(self, posterior: Posterior, dimension: int) -> None:
-        self.posterior, self.dimension = posterior, dimension
-        self.dropped = tuple(posterior.parts_of(dimension))
-        choices = posterior.choices
-        self._others = choices.squares[:, np.arange(len(posterior.embedding)) != dimension].sum(axis=1)
-        self._weights = choices.weights[dimension] if self.dropped else np.ones(len(choices.lapse_rates))
+    def __init__(self, posterior: Posterior) -> None:
+        self.posterior, self.dimension = posterior, len(posterior.embedding)
+        self._others = posterior.choices.squares.sum(axis=1).astype(np.float32)
         self._settings = settings = posterior.answers.settings
         self._shared = SharedChoices(posterior.answers, posterior.crowd.lapse_rates)
-        self.sizes = np.array(settings.opening_sizes) * max(
-            [settings.usual_size, *posterior.embedding.std(axis=1)]
-        )
+        largest = max([settings.usual_size, *posterior.embedding.std(axis=1)])
+        self.sizes = (largest * np.array(settings.opening_sizes)).astype(np.float32)
 
     def log_likelihoods(self, squares: Floats, size: float) -> Floats:
         """(candidates,) against the present fit, with `squares` (candidates, 3, m) in the slot."""
-        others, weights = self._others.astype(np.float32), (size**2 * self._weights).astype(np.float32)
         pieces = np.array_split(squares, 1 + squares.size // 60_000)  # Each fits the processor's cache.
-        totals = [self._shared.log_likelihoods(others + weights * piece) for piece in pieces]
+        totals = [self._shared.log_likelihoods(self._others + size**2 * piece) for piece in pieces]
         return np.concatenate(totals) - self.posterior.choices.log_likelihood
 
     def scores(self, catalogue: Catalogue, rows: Ints) -> Floats:
@@ -39,34 +34,28 @@ class Slot:
         trials = np.array([self.log_likelihoods(squares, size) for size in self.sizes])
         return np.asarray(trials + catalogue.log_priors[rows] - np.log(len(self.sizes)))
 
-    def candidates(self, catalogue: Catalogue) -> tuple[Ints, Floats]:
-        """The most promising rows, with the signals of the best explored, and their `scores`."""
-        count = max(self._settings.shortlist, self._settings.opening_trials // len(self._weights))
-        if self.dropped:
-            likeness = np.abs(catalogue.values @ self.posterior.embedding[self.dimension].astype(np.float32))
-            rows = best_rows(np.where(np.isfinite(catalogue.log_priors), likeness, -np.inf), count)
-        else:
-            # The gradient, taken at a typical distance, sifts the catalogue far faster than trying it would.
-            gradient = self._shared.gradient(self._others + self.sizes[0] ** 2) * self._weights
-            slopes = catalogue.squares.reshape(-1, gradient.size) @ gradient.astype(np.float32).ravel()
-            rows = best_rows(self.sizes[0] ** 2 * slopes + catalogue.log_priors, 8 * count)
-            tried = self.log_likelihoods(catalogue.squares[rows], self.sizes[1]) + catalogue.log_priors[rows]
-            rows = rows[best_rows(tried, count)]
+    def term_edits(self, catalogue: Catalogue) -> list[Edit]:
+        """The best row of the catalogue, after the signals of the most promising have been explored."""
+        rows = self._promising(catalogue)
         scores = self.scores(catalogue, rows)
         added = catalogue.explore(rows[best_rows(scores.max(axis=0), self._settings.explored_at_once)])
         rows, scores = np.concatenate([rows, added]), np.hstack([scores, self.scores(catalogue, added)])
-        current = np.isfinite(catalogue.log_priors[rows])
-        return rows[current], scores[:, current]
-
-    def term_edits(self, catalogue: Catalogue) -> list[Edit]:
-        """The best term for the slot, unless that is what it held."""
-        rows, scores = self.candidates(catalogue)
-        if len(rows) == 0:
+        scores[:, ~np.isfinite(catalogue.log_priors[rows])] = -np.inf
+        if not np.isfinite(scores).any():
             return []
         size, best = np.unravel_index(scores.argmax(), scores.shape)
-        part = Part.starting(catalogue.block(rows[best]), self.dimension, self.sizes[size][None])
-        unchanged = len(self.dropped) == 1 and self.dropped[0].block is part.block
-        return [] if unchanged else [Edit(scores.max(), (part,), self.dropped)]
+        weight = np.array([self.sizes[size]], np.float64)
+        return [Edit(scores.max(), (Part.starting(catalogue.block(rows[best]), self.dimension, weight),))]
+
+    def _promising(self, catalogue: Catalogue) -> Ints:
+        """The catalogue is sifted by the gradient, which is far quicker, and then tried at one size."""
+        count = max(self._settings.shortlist, self._settings.opening_trials // self._others.shape[1])
+        # The gradient is taken a little way out, since at zero distance it is too steep to be a guide.
+        gradient = self._shared.gradient(self._others + self.sizes[0] ** 2).ravel()
+        slopes = catalogue.squares.reshape(-1, len(gradient)) @ gradient
+        rows = best_rows(self.sizes[0] ** 2 * slopes + catalogue.log_priors, 8 * count)
+        tried = self.log_likelihoods(catalogue.squares[rows], self.sizes[1]) + catalogue.log_priors[rows]
+        return rows[best_rows(tried, count)]
 
     def pull(self, values: Floats) -> Floats:
         """(n,) gradient of the log likelihood by `values` (n,) of spread 1, were they in the slot."""

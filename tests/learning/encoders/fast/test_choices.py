@@ -58,9 +58,9 @@ def test_the_design_gives_the_fisher_information(case):
 def test_the_pull_on_a_new_dimension_is_its_gradient(case):
     embedding, crowd, answers = case
     parts = [Part(Linear(embedding[:1], 0, {}), 0, np.ones(1), 1)]
-    slot = Slot(Posterior(parts, crowd.with_dimensions([0]), answers, SIZE), 1)
+    slot = Slot(Posterior(parts, crowd.with_dimensions([0]), answers, SIZE))
     both = Choices(embedding * [[1], [slot.sizes.mean()]], crowd.with_dimensions([0, 2]), answers)
-    np.testing.assert_allclose(slot.pull(embedding[1]), both.pull(1, SIZE), atol=1e-6)
+    np.testing.assert_allclose(slot.pull(embedding[1]), both.pull(1, SIZE), atol=1e-5)
 
 
 def test_shared_distances_have_the_same_likelihood_and_gradient(case):

@@ -7,7 +7,8 @@ from learning.encoders.fast.features.outputs import Outputs
 from learning.encoders.fast.features.tracks import TRACKS, Subject
 from learning.trajectories import as_trajectories
 
-# In 4 s the hand goes 2 m along x, turns left, and goes 2 m along y while it rises by 1.5 m. A cup stands still.
+# In 4 s the hand goes 2 m along x, turns left, and goes 2 m along y while it rises by 1.5 m.
+# A cup stands still.
 HAND = np.array([[0, 0, 1], [1, 0, 1], [2, 0, 1], [2, 1, 1.75], [2, 2, 2.5]])
 STATES = np.hstack([HAND, np.tile([1, 0.5, 0], (5, 1))])
 ALONE, PAST_THE_CUP = Subject(((0, 1, 2),), (), 5), Subject(((0, 1, 2),), ((3, 4, 5),), 5)
