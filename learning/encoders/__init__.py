@@ -38,9 +38,9 @@ def _experiments_only(label: str, fit: str) -> EncoderMethod:
 
 DEFAULT_ENCODER = "sirl-fast"
 _BUILT_IN = {
-    "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit", revision=3),
+    "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit", revision=4),
     "sirl-fast-shuffled": EncoderMethod(
-        "Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled", revision=3, is_control=True
+        "Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled", revision=4, is_control=True
     ),
     "sirl": EncoderMethod("SIRL (thesis)", True, "learning.encoders.sirl:SIRL"),
     "random": EncoderMethod("Random", False, "learning.encoders.untrained:fit"),

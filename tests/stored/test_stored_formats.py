@@ -8,7 +8,12 @@ import numpy as np
 import pytest
 
 from learning import load_encoder
+from learning.encoders.fast.features.descriptors import Descriptor
+from learning.encoders.fast.features.motion import as_motion
+from learning.encoders.fast.features.outputs import Outputs
+from learning.encoders.fast.features.tracks import Subject
 from learning.errors import SirlError
+from learning.trajectories import as_trajectories
 from sirl_desktop.exchange.answers.importer import import_answers
 from sirl_desktop.exchange.export import export
 from sirl_desktop.jobs.home import home
@@ -184,3 +189,19 @@ def test_version_2_results_and_version_1_candidates_open_whole(study):
     assert findings_sections(analysis.findings)[1].answer.startswith(
         "People went by direction of approach (42%)"
     )
+
+
+def test_a_version_3_encoder_with_descriptors_thins_embeds_and_describes_as_it_did():
+    expected = json.loads((Path(__file__).parent / "version-3" / "sirl-fast.json").read_bytes())
+    encoder = load_encoder(Path(__file__).parent / "version-3" / "sirl-fast.encoder")
+    [embedding] = encoder.embed([expected["trajectory"]], [expected["times"]])
+    assert embedding == pytest.approx(expected["embedding"], abs=1e-3)
+    assert encoder.describe() == expected["description"] != []
+
+
+def test_every_track_and_summary_of_version_3_keeps_its_meaning():
+    expected = json.loads((Path(__file__).parent / "version-3" / "sirl-fast.json").read_bytes())
+    outputs = Outputs(as_motion(as_trajectories([expected["trajectory"]], [expected["times"]]), np.zeros(6)))
+    for track, summary, values in expected["descriptors"]:
+        descriptor = Descriptor(Subject(((0, 1, 2),), ((3, 4, 5),), 8), track, summary)
+        assert outputs.one(descriptor)[:, 0] == pytest.approx(values, abs=1e-3), descriptor
