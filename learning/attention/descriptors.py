@@ -13,6 +13,7 @@ from learning.arrays import Floats
 from learning.attention.paths import Paths, along_the_way
 
 _STILL = 0.2  # of a trajectory's own fast pace; below it, the trajectory is taken to pause
+_LEAST_DEGREES = 1.0  # of spread; an arm that holds a mug upright still tilts it by less than this
 _SHAPE_STEPS = 12
 _MOST_NAMED_POINTS = 24  # a figure with more is measured only as a whole
 
@@ -61,13 +62,13 @@ def built_in_measures(paths: Paths) -> list[Measure]:
             Measure("position", "position", "m", paths.traced[:, 0], precedence=Precedence.GENERAL)
         )
     measures += _body(paths)
-    return [each for each in measures if _varies(each.values)]
+    return [each for each in measures if _varies(each.values, each.unit)]
 
 
-def _varies(values: Floats) -> bool:
+def _varies(values: Floats, unit: str) -> bool:
     """Below this, a spread is rounding or too slight to see, and standardising would blow it up."""
     spread = np.sqrt(values.var(axis=0, dtype=np.float64).sum())
-    return bool(spread > max(1e-3 * np.abs(values).mean(), 1e-4))
+    return bool(spread > max(1e-3 * np.abs(values).mean(), _LEAST_DEGREES if unit == "°" else 1e-4))
 
 
 def _length(vectors: Floats) -> Floats:

@@ -255,3 +255,5 @@ def dry_run(
     else:
         for chart in dry_run_charts(outcome):
             print_table(chart.table())
+        if outcome.people_needed:
+            print_paragraph("Participants needed (simulated)", outcome.people_needed.sentence)

@@ -22,8 +22,10 @@ from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.fitting.executor import Executor, Run, carry_out
 from sirl_desktop.results.fitting.scoring import Scorer
+from sirl_desktop.results.people_needed import PeopleNeeded, people_needed
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.statistics import Estimate, range_estimate
+from sirl_desktop.results.stimuli import PoolReview
 from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Series
 from sirl_desktop.results.views.training import ACCURACY_AXIS, FPE_AXIS, TPA_AXIS
 from sirl_desktop.study.answers import AnswerSet, Entry, used_answers
@@ -56,6 +58,7 @@ class DryRun(BaseModel):
     distracted: float
     noun: str = Field("trajectory", exclude=True)  # of the pool
     cells: list[Cell]
+    people_needed: PeopleNeeded | None = None  # to find what they attend to
 
 
 def default_sizes(script: Script) -> tuple[list[int], list[int]]:
@@ -80,7 +83,7 @@ def dry_run(
 ) -> DryRun:
     report(Progress(0, "Simulating participants"))
     with Study(folder) as study:
-        script, pool = study.read_script(), study.pool
+        script, pool, review = study.read_script(), study.pool, PoolReview.of(study)
     usual = default_sizes(script)
     participants, queries = sorted(set(participants or usual[0])), sorted(set(queries or usual[1]))
     for sizes, most, name in (
@@ -121,7 +124,10 @@ def dry_run(
         )
         for (people, count), repeats in scores.items()
     ]
-    return DryRun(preset=preset, distracted=distracted, noun=pool.noun, cells=cells)
+    needed = people_needed(
+        review, queries[-1], seed, lambda done: report(Progress(done, "Finding how many people it takes"))
+    )
+    return DryRun(preset=preset, distracted=distracted, noun=pool.noun, cells=cells, people_needed=needed)
 
 
 def _lengthened(script: Script, queries: int) -> Script:

@@ -42,9 +42,16 @@ class PoolReview:
     def kept(self) -> Ints:
         return np.array(self.script.shown_trajectories(len(self.pool)))
 
-    @cached_property
-    def paths(self) -> Paths:
-        """As they are played in the similarity queries that count."""
+    def take_over(self, earlier: "PoolReview | None") -> None:
+        """Keeps an earlier review's measurements where they still hold, as after leaving a trajectory out."""
+        if earlier and earlier.pool is self.pool and earlier.playback_seconds == self.playback_seconds:
+            vars(self)["paths"] = earlier.paths
+            if not self.candidates and not earlier.candidates:
+                vars(self).update(all_measures=earlier.all_measures, oddities=earlier.oddities)
+
+    @property
+    def playback_seconds(self) -> float | None:
+        """The one duration to which the similarity queries that count stretch all, if there is one."""
         conditions = [each.name for each in self.script.condition] or [""]
         durations = {
             self.script.presentation(phase, condition).playback_seconds
@@ -52,7 +59,11 @@ class PoolReview:
             if phase.kind == "similarity" and not phase.practice
             for condition in conditions
         }
-        return Paths.of(self.pool, durations.pop() if len(durations) == 1 else None)
+        return durations.pop() if len(durations) == 1 else None
+
+    @cached_property
+    def paths(self) -> Paths:
+        return Paths.of(self.pool, self.playback_seconds)
 
     @cached_property
     def all_measures(self) -> list[Measure]:

@@ -37,6 +37,10 @@ class Compositor:
         self._view: object = None
         self._drawn: dict[int, tuple[object, QRect]] = {}
 
+    def use(self, stage: Stage) -> None:
+        self._stage = stage
+        self._renderer.use(stage)
+
     def draw(
         self, size: QSize, panes: Sequence[Pane], camera: Camera, smooth: bool, target: int, gap: Colour
     ) -> None:

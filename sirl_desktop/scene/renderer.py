@@ -59,6 +59,9 @@ class Renderer:
         for location in range(len(shaders.ATTRIBUTES)):
             GL.glEnableVertexAttribArray(location)
 
+    def use(self, stage: Stage) -> None:
+        self._stage = stage
+
     def keep_only(self, tracks: Sequence[Track]) -> None:
         aids = {solid for track in tracks for solid in (track.solid, track.shadow)}
         self._buffers.keep_only(aids | set(self._stage.solids.values()))

@@ -82,6 +82,10 @@ class SceneView(QOpenGLWindow):
     def background_of(self, pane: int) -> tuple[float, ...]:
         return tuple(0.87 + 0.13 * rgb(self._colours[pane]) if pane in self.chosen else _BACKGROUND)
 
+    def restage(self, stage: Stage) -> None:
+        """Takes another scene. `show_trajectories` must follow, since tracks belong to their stage."""
+        self.stage, self.tracks = stage, []
+
     def choose(self, panes: Collection[int]) -> None:
         self.chosen = panes
         self.update()
@@ -136,6 +140,7 @@ class SceneView(QOpenGLWindow):
             fill(QRect(QPoint(), self.size() * self.devicePixelRatio()), tuple(_BACKGROUND))
             return
         self.playback.advance()
+        self._compositor.use(self.stage)
         scale, moments = self.devicePixelRatio(), [each.state(self.playback.position) for each in self.tracks]
         centres = [each.centre(self.playback.position) for each in self.tracks]
         shown = list(

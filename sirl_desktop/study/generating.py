@@ -111,9 +111,15 @@ def _fit_mug(mug: Any, arm: Arm, around: bool) -> None:
 
 
 def generate_again(
-    folder: str | PathLike[str], into: str | PathLike[str] | None = None, report: Report = ignore
+    folder: str | PathLike[str],
+    into: str | PathLike[str] | None = None,
+    text: str = "",
+    report: Report = ignore,
 ) -> list[str]:
-    """Generates the pool that the script now describes: in place of the old one, or `into` a new study."""
+    """Generates the pool that the script now describes: in place of the old one, or `into` a new study.
+
+    `text` stands in for the script, where that has edits which are not saved.
+    """
     with Study(folder) as study:
         study.require_sound()
         old, draft = study.stored_pool, ScriptDraft(study)
@@ -126,6 +132,7 @@ def generate_again(
             require_vacant(Path(into))
         elif study.store.sessions():
             raise _has_answers()
+        draft.text = text or draft.text
         draft.set(("leave_out",), None)  # those numbers belong to the old pool
         script = parse_script(draft.text)
         pool, account = generate_pool(old.scene.actor.links, old.meshes, script, study.folder, report)

@@ -1,6 +1,8 @@
 """The study that the workbench has open: which answers are selected, and the latest reading of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -12,6 +14,7 @@ from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Selection
 from sirl_desktop.results.snapshot import Snapshot, take_snapshot
 from sirl_desktop.study.answers import AnswerSet
+from sirl_desktop.study.editing import ScriptDraft
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.store.connection import StoreError
 from sirl_desktop.workbench.widgets.background import Reader
@@ -54,6 +57,8 @@ class OpenStudy(QObject):
     changed = Signal()  # there is a new reading
     results_changed = Signal()
     report_requested = Signal()
+    pool_replaced = Signal()  # by another program or by a job, so the study must be opened again
+    reopen_requested = Signal(Path, list)  # a study with a new pool, and what to say about that
 
     def __init__(self, study: Study, reading: Reading, parent: QObject) -> None:
         super().__init__(parent)
@@ -65,6 +70,15 @@ class OpenStudy(QObject):
         self._watch = QTimer(self, interval=_WATCH_MS)
         self._watch.timeout.connect(self._notice_other_programs)
         self._watch.start()
+
+    @cached_property
+    def draft(self) -> ScriptDraft:
+        """The script with the edits that are not saved yet, which all pages share."""
+        return ScriptDraft(self.study)
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        return "draft" in vars(self) and self.draft.modified
 
     @property
     def cache(self) -> Cache | None:
@@ -99,6 +113,9 @@ class OpenStudy(QObject):
         """Such as `sirl run` on the other monitor, or a text editor."""
         try:
             version = self._version if self.reader.busy else self._current_version()
+            if version != self._version and self.study.pool_was_replaced:
+                self.pool_replaced.emit()
+                return
         except StoreError as error:
             if self._version is not None:
                 self._version = None

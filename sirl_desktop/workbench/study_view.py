@@ -6,7 +6,15 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QScreen
-from PySide6.QtWidgets import QComboBox, QListWidget, QSizePolicy, QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLabel,
+    QListWidget,
+    QSizePolicy,
+    QStackedLayout,
+    QStackedWidget,
+    QWidget,
+)
 
 from learning.errors import SirlError
 from sirl_desktop.participant.launch import open_session
@@ -32,6 +40,7 @@ from sirl_desktop.workbench.widgets.layouts import column, panel, row
 
 # A page is imported and built when it is first opened, so that the window comes up at once.
 PAGES = {
+    "Stimuli": "sirl_desktop.workbench.stimuli.page:StimuliPage",
     "Sessions": "sirl_desktop.workbench.pages.sessions:SessionsPage",
     "Script": "sirl_desktop.workbench.script_editor.page:ScriptPage",
     "Trainer": "sirl_desktop.workbench.pages.trainer:TrainerPage",
@@ -78,6 +87,7 @@ class StudyView(QWidget):
         )
         self.model.changed.connect(self._show_header)
         self.model.report_requested.connect(self.writing.write_report)
+        self.model.pool_replaced.connect(self._pool_replaced)
         self.model.reader.failed.connect(self._report)
         self.training.arrived.connect(self.model.results_changed)
         self.publishing.finished.connect(lambda: self.start_session(self._publishing_for, published=True))
@@ -94,9 +104,9 @@ class StudyView(QWidget):
     def page(self, name: str) -> Any:
         """Turns to a page and returns it."""
         shown = getattr(self.pages.get(name), "player", None)
-        if (
-            shown and shown.view.stage.pool is not self.model.reading.pool
-        ):  # the script's objects have changed
+        scene_changed = shown and shown.view.stage.pool is not self.model.reading.pool
+        could_not_open = isinstance(self.pages.get(name), QLabel)
+        if scene_changed or could_not_open:
             self.pages.pop(name).deleteLater()
         if name not in self.pages:
             make = pkgutil.resolve_name(PAGES[name])
@@ -125,12 +135,24 @@ class StudyView(QWidget):
             self.conditions.setCurrentIndex(max(0, self.conditions.findData(reading.selection.condition)))
         self.conditions.setHidden(not reading.overview.conditions)
 
+    def _editor(self) -> Any:
+        """The page in view if it edits the script; otherwise it turns to the Script page."""
+        current = self._stack.currentWidget()
+        return current if hasattr(current, "draft") else self.page("Script")
+
+    def save_script(self) -> None:
+        self._editor().save()
+
+    def _pool_replaced(self) -> None:
+        """A job that has replaced it says so itself, once it has finished."""
+        if not any(job.running for job in self.findChildren(JobBar)) and not self.model.has_unsaved_edits:
+            self.model.reopen_requested.emit(self.model.study.folder, [])
+
     def settle_script(self, instead: str) -> bool:
         """Whether to go on: there are no unsaved edits, or the researcher says to do `instead` of saving."""
-        draft = getattr(self.pages.get("Script"), "draft", None)
-        if draft is None or not draft.modified:
+        if not self.model.has_unsaved_edits:
             return True
-        self.page("Script")
+        self._editor()
         return confirm(self, "The script has changes that are not saved.", instead)
 
     def start_session(self, kind: SessionKind, participant: str = "", published: bool = False) -> None:

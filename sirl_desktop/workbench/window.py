@@ -68,7 +68,7 @@ class Workbench(QMainWindow):
         add(file, "New study from your own &trajectories…", self.import_trajectories, "Ctrl+Shift+N")
         add(file, "&Open…", self._browse, _Key.Open)
         self._recent = file.addMenu("Open &recent")
-        add_for_study(file, "&Save the script", lambda view: view.page("Script").save(), _Key.Save)
+        add_for_study(file, "&Save the script", StudyView.save_script, _Key.Save)
         add_for_study(file, "Show the study’s &folder", lambda view: open_outside(view.model.study.folder))
         file.addSeparator()
         add_for_study(file, "&Import answers…", self._import_answers, "Ctrl+I")
@@ -129,7 +129,17 @@ class Workbench(QMainWindow):
     def new_study(self) -> None:
         dialog = NewStudyDialog(self)
         if dialog.exec():
-            self.open_study(dialog.folder, lambda view: view.page("Script"))
+            self._show_stimuli(dialog.folder, dialog.account)
+
+    def _show_stimuli(self, folder: Path, account: list[str]) -> None:
+        """Opens a study whose pool is new. The first line of an account only says that it was made."""
+
+        def opened(view: StudyView) -> None:
+            view.page("Stimuli")
+            if account[1:]:
+                self._inform("\n\n".join(account))
+
+        self.open_study(folder, opened)
 
     def import_trajectories(self) -> None:
         """The mesh libraries would slow the window's start, so they are loaded now, in the background."""
@@ -141,7 +151,7 @@ class Workbench(QMainWindow):
 
         wizard = ImportWizard(self)
         if wizard.exec():
-            self.open_study(wizard.destination.folder, lambda view: view.page("Script"))
+            self._show_stimuli(wizard.destination.folder, [])
         wizard.deleteLater()
 
     def _import_answers(self, view: StudyView) -> None:
@@ -189,6 +199,7 @@ class Workbench(QMainWindow):
             study, reading = found
             if self.close_study():
                 view = StudyView(Study(study.folder, reading.pool), reading)
+                view.model.reopen_requested.connect(self._show_stimuli)
                 view.model.reader.failed.connect(self._look_for_damage)
                 with explaining(self):
                     change_settings(

@@ -10,7 +10,7 @@ from learning.worlds.generating.mujoco_model import compile_model
 from learning.worlds.robots.anatomy import TURN
 
 _PLACE_TOLERANCE = 0.015  # of the arm's reach
-_TILT_TOLERANCE = np.radians(6)
+_TILT_TOLERANCE = np.radians(2)
 _JOINTS_TO_TILT = 5  # an arm with fewer cannot choose both its hand's place and its tilt
 _SETTLED = 0.003  # rad or m; a smaller step of every joint ends the search
 _LARGEST_STEP = 0.6  # rad between waypoints; a larger one is a wrist flipping near a singularity

@@ -2,9 +2,11 @@
 
 import math
 import os
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from learning.worlds.scene import Body, Link, Pose, Scene, Shape, Surface, Vecto
 from learning.worlds.solids import props
 from learning.worlds.solids.meshes import Mesh, merge
 from learning.worlds.visibility import Sightlines
+from sirl_desktop.disk.atomic import replacing
 from sirl_desktop.disk.safe_paths import file_within
 from sirl_desktop.study.script.objects import Feature, PoolAdditions, SceneObject
 
@@ -129,16 +132,12 @@ def size_of(item: SceneObject) -> Vector:
 
 
 def _stand_in(name: str) -> list[tuple[Vector, Mesh]]:
-    from learning.worlds.stand_ins import stand_in  # it loads the mesh libraries, as `_mesh` does
+    from learning.worlds.stand_ins import stand_in  # it loads the mesh libraries, as `_read_mesh` does
 
     return [(part.colour, part.mesh) for part in stand_in(name)]
 
 
 def _mesh(folder: Path, file: str) -> Mesh:
-    # Imported here because the mesh libraries would slow the opening of every study.
-    from learning.worlds.solids.mesh_files import read_solids
-    from learning.worlds.solids.mesh_repair import drawable
-
     name = file.replace("\\", "/")
     if Path(name).is_absolute() or not file_within(folder, name):
         raise SirlError(
@@ -146,10 +145,29 @@ def _mesh(folder: Path, file: str) -> Mesh:
             'Copy it into the folder named pool, and write file = "pool/NAME".'
         )
     path = Path(os.path.normpath(folder / name))
+    return _read_mesh(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(16)  # dragging an object asks again at every move
+def _read_mesh(path: Path, modified: int) -> Mesh:
+    # Imported here because the mesh libraries would slow the opening of every study.
+    from learning.worlds.solids.mesh_files import read_solids
+    from learning.worlds.solids.mesh_repair import drawable
+
     mesh = drawable(merge(read_solids(path, alone=True).values()), _MESH_TRIANGLES)
     if not len(mesh.faces):
         raise SirlError(f"The mesh {path} has no surface to draw.")
     return mesh
+
+
+def keep_mesh(folder: Path, source: Path) -> str:
+    """Copies a usable mesh into a study, beside any of the same name, and returns its `file` setting."""
+    _read_mesh(source, source.stat().st_mtime_ns)
+    names = (f"pool/{source.stem}-{number}{source.suffix}" for number in count(2))
+    file = next(each for each in chain([f"pool/{source.name}"], names) if not (folder / each).exists())
+    with replacing(folder / file) as scratch:
+        shutil.copyfile(source, scratch)
+    return file
 
 
 def _shapes(item: SceneObject, folder: Path, meshes: dict[str, Mesh]) -> tuple[Shape, ...]:

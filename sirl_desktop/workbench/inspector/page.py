@@ -44,7 +44,10 @@ from sirl_desktop.workbench.widgets.layouts import STRETCH, column, panel, row
 
 _MOST_DISAGREEMENTS = 50
 _CLONE = "Cloned policy"
-_NO_ENCODER = "There is no encoder to look into yet.\nRun a session, or press Train on the Trainer page."
+_NO_ENCODER = (
+    "There is no encoder to look into yet.\nRun a session, or press Train on the Trainer page.\n"
+    "To watch the trajectories now, go to the Stimuli page."
+)
 Rows = list[list[Exhibit]]
 
 

@@ -67,7 +67,8 @@ class DryRunPage(Page):
             warning = label(
                 "Simulated: no person gave these answers, and real people may do worse.", "notice"
             )
-            self._body.setWidget(panel(column(warning, charts, grows=charts)))
+            needed = label(self.outcome.people_needed.sentence if self.outcome.people_needed else "")
+            self._body.setWidget(panel(column(warning, needed, charts, grows=charts)))
         else:
             self._body.setWidget(
                 empty_state(

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QMenu
 
 from learning.errors import SirlError
@@ -13,8 +13,6 @@ from sirl_desktop.participant.preview import PreviewWindow
 from sirl_desktop.results.views.wording import duration
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.answers import pilot_response_times
-from sirl_desktop.study.editing import ScriptDraft
-from sirl_desktop.study.script.changes import effects_of_edit
 from sirl_desktop.study.script.pasted_items import free_name
 from sirl_desktop.study.script.phases import QueryPhase
 from sirl_desktop.study.script.questionnaire import KIND_SETTINGS, SETTINGS_OF_KIND, QuestionnairePhase
@@ -22,17 +20,19 @@ from sirl_desktop.study.script.reader import Place
 from sirl_desktop.study.script.timing import measured_pace, phase_seconds
 from sirl_desktop.workbench.open_study import OpenStudy
 from sirl_desktop.workbench.pages.page import Page, empty_state, set_notice
+from sirl_desktop.workbench.saving import save_draft
 from sirl_desktop.workbench.script_editor.flow import PartList
 from sirl_desktop.workbench.script_editor.outline import NEW_PARTS, OutlineEntry, outline, tables
 from sirl_desktop.workbench.script_editor.part_editor import PartEditor
-from sirl_desktop.workbench.widgets.dialogs import confirm, explaining
+from sirl_desktop.workbench.widgets.dialogs import explaining
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, panel, row, scrolling
 
 
 class ScriptPage(Page):
     def __init__(self, model: OpenStudy) -> None:
         super().__init__(model)
-        self.draft, self._parts = ScriptDraft(model.study), list[OutlineEntry]()
+        self.draft, self._parts = model.draft, list[OutlineEntry]()
+        self._checked_text = ""
         self.preview: PreviewWindow | None = None
         self._place: Place = ("phase", 0)  # of the selected part
         self._set_aside: dict[str, Any] = {}  # settings that the selected question had under another kind
@@ -65,11 +65,16 @@ class ScriptPage(Page):
         top = row(self.save_button, self.revert_button, self.preview_button, in_editor, STRETCH, self.length)
         self.setLayout(column(top, self.problem, body, grows=body))
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self.draft.text != self._checked_text:  # the Stimuli page has edited it
+            self.go_to(self._place)
+
     def redraw(self) -> None:
-        if self._parts:
+        if self._parts and self.draft.text == self._checked_text:
             self._check()
         else:
-            self.go_to(("phase", 0))
+            self.go_to(self._place)
 
     def go_to(self, place: Place) -> None:
         self._place, self._set_aside = place, {}
@@ -79,6 +84,7 @@ class ScriptPage(Page):
     def _check(self) -> None:
         """Brings everything but the form up to date with the draft."""
         problem, seconds, length = "", [], ""
+        self._checked_text = self.draft.text
         try:
             self._parts = []
             self._parts = outline(self.draft.data())
@@ -170,19 +176,13 @@ class ScriptPage(Page):
 
     def save(self) -> bool:
         """Returns whether the file now has the draft's text."""
-        with explaining(self):
-            effects = (
-                effects_of_edit(self.model.study.store, self.draft.script()) if self.draft.modified else []
-            )
-            if self.draft.modified and (not effects or confirm(self, "\n\n".join(effects), "Save anyway")):
-                self.draft.save()
-                self.model.refresh()
+        saved = save_draft(self.model, self)
         self._check()
-        return not self.draft.modified
+        return saved
 
     def _revert(self) -> None:
         with explaining(self):
-            self.draft = ScriptDraft(self.model.study)
+            self.draft.revert()
         self.go_to(self._place)
 
     def _follow_file(self) -> None:

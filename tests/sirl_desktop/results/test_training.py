@@ -245,7 +245,8 @@ def test_with_too_few_people_no_p_value_is_printed(make_study):
     assert not [name for table in comparison_tables(analysis) for name in table.header if "p" in name.split()]
 
 
-def test_a_dry_run_records_nothing_and_more_answers_do_better(make_study):
+def test_a_dry_run_records_nothing_and_more_answers_do_better(make_study, monkeypatch):
+    monkeypatch.setattr("sirl_desktop.results.people_needed.SIZES", (1,))
     study = make_study()
     few, many = dry_run(study.folder, [3], [2, 60], distracted=0, preset="typical").cells
     assert many.fpe.value < few.fpe.value / 2
@@ -254,10 +255,14 @@ def test_a_dry_run_records_nothing_and_more_answers_do_better(make_study):
         dry_run(study.folder, [10**6])
 
 
-def test_a_study_without_true_features_is_simulated_and_dry_run_with_a_mix(make_study, small_pool):
+def test_a_study_without_true_features_is_simulated_and_dry_run_with_a_mix(
+    make_study, small_pool, monkeypatch
+):
+    monkeypatch.setattr("sirl_desktop.results.people_needed.SIZES", (1,))
     script = 'phase = [{ kind = "similarity", queries = 40 }, { kind = "preference", queries = 20 }]'
     study = make_study(script, replace(small_pool, features=None, feature_names=()))
     outcome = dry_run(study.folder, [7], [40])
+    assert (outcome.people_needed.people, outcome.people_needed.queries) == (None, 40)
     [cell] = outcome.cells
     assert (outcome.preset, cell.fpe) == ("mixed", None)
     assert 0.4 < cell.accuracy.value < 0.8
