@@ -3,7 +3,7 @@
 A descriptor has several measures, because people who go by height may mean the mean or the peak.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -39,6 +39,11 @@ class Measure:
     def is_own(self) -> bool:
         return self.precedence == Precedence.OWN
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is one number whose direction can be put in words."""
+        return self.values.ndim == 1 and self.precedence != Precedence.GENERAL
+
     def standardised(self) -> Floats:
         """(n, k) with a total variance of 1. Extremes are clipped, so that a few cannot set the scale."""
         values = self.values.reshape(len(self.values), -1).astype(np.float64)
@@ -63,6 +68,15 @@ def built_in_measures(paths: Paths) -> list[Measure]:
         )
     measures += _body(paths)
     return [each for each in measures if _varies(each.values, each.unit)]
+
+
+def usual_measures(measures: Iterable[Measure]) -> dict[str, Measure]:
+    """The first plain measure of each descriptor, by the descriptor's name."""
+    usual = dict[str, Measure]()
+    for each in measures:
+        if each.is_plain:
+            usual.setdefault(each.descriptor, each)
+    return usual
 
 
 def _varies(values: Floats, unit: str) -> bool:

@@ -1,5 +1,6 @@
 """A pool's movements as a participant saw them, resampled so that all have the same number of steps."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
@@ -71,6 +72,14 @@ class Paths:
             objects={name: objects[name] for name in objects if name in nearest[:_MOST_OBJECTS]},
             others=others,
         )
+
+
+def common_duration(playback_seconds: Collection[float | None]) -> float | None:
+    """One duration for a study whose queries had these, or None if any played trajectories at their own pace.
+
+    Within a query, stretched trajectories all last equally long, so that duration told none from another.
+    """
+    return None if None in playback_seconds else max(filter(None, playback_seconds), default=None)
 
 
 def along_the_way(path: Floats, shares: Floats) -> Floats:

@@ -156,10 +156,21 @@ class Selector:
             default=member,
         )
 
+    def embedding(self) -> Floats:
+        """(n, k) the chosen measures side by side, weighted so that distances are the model's."""
+        columns = [np.zeros((len(self.measures[0].values), 1))]
+        for member, weight in self._weights().items():
+            columns.append(self.measures[member].standardised() * np.sqrt(weight / 2))
+        return np.hstack(columns)
+
+    def _weights(self) -> dict[int, float]:
+        order = sorted(self.chosen)
+        return dict(zip(order, np.exp(self.fit(self.chosen)[0, :-1]), strict=True)) if order else {}
+
     def attended(self) -> list[Attended]:
         """The descriptors of the chosen measures, the weightiest first."""
         chosen, found = self.chosen, list[Attended]()
-        weights = dict(zip(sorted(chosen), np.exp(self.fit(chosen)[0, :-1]), strict=True)) if chosen else {}
+        weights = self._weights()
         for descriptor in dict.fromkeys(self.measures[each].descriptor for each in sorted(chosen)):
             rest = self._without(chosen, descriptor)
             members = sorted(chosen - rest, key=lambda each: -weights[each])

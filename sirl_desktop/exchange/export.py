@@ -66,7 +66,7 @@ def _require_unlinkable(snapshot: Snapshot) -> None:
     No export that keeps their answers can hide that. What can be done is to keep the seed out of the script.
     """
     overview = snapshot.overview
-    by_id = [each for each in overview.sessions if each.draw_key != each.uuid and not each.from_table]
+    by_id = [each for each in overview.sessions if each.sampling_key != each.uuid and not each.from_table]
     seeds = {overview.scripts[each.script].seed for each in by_id}
     if overview.kind != "simulated" and snapshot.script.seed in seeds:
         raise SirlError(

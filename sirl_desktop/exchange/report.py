@@ -166,7 +166,7 @@ def _content(study: Study, snapshot: Snapshot, executor: Executor, drawings: Dra
     assert findings  # a current analysis is from this release
 
     executor.report(Progress(1, "Drawing the figures"))
-    charts = comparison_charts(analysis) if findings.pattern is not False else {}
+    charts = comparison_charts(analysis) if findings.allow_comparisons else {}
     curve = read_curve(cache, analysis.origin.request.reward)
     if curve and cache.is_current(curve.origin) and curve.origin.request.trains_like(analysis.origin.request):
         charts |= {_CURVE_FILES[each.title]: each for each in curve_charts(curve, analysis.results[0])}

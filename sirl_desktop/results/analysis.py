@@ -26,9 +26,7 @@ def analyse(folder: str | PathLike[str], request: Request | None = None, report:
 def analyse_with(trainer: Trainer) -> Analysis:
     results = trainer.results((0, 0.3))
     findings = find(trainer, (0.3, 0.9))
-    # Without a pattern, a learner can differ from a baseline only by the features that it starts with.
-    may_test = findings.pattern is True or not trainer.scorer.judges
-    comparisons = compare(trainer, results, may_test, (0.9, 1))
+    comparisons = compare(trainer, results, findings.allow_comparisons, (0.9, 1))
     origin = trainer.cache.origin(trainer.request, trainer.methods | trainer.further_methods)
     analysis = Analysis(
         origin=origin.model_copy(update={"candidates": trainer.snapshot.candidates_fingerprint}),

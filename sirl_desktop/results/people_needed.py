@@ -7,13 +7,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from learning.arrays import Ints
-from learning.attention.descriptors import Measure
+from learning.attention.descriptors import Measure, usual_measures
 from learning.attention.selection import Selector
 from learning.people.simulated import SimulatedPerson
 from learning.progress import Progress, unreported
 from learning.queries.uniform import draw_queries
 from sirl_desktop.results.stimuli import PoolReview
-from sirl_desktop.results.views.descriptions import usual_measures
 from sirl_desktop.results.views.wording import counted, sentence_case
 
 SIZES = (1, 2, 3, 5, 8, 12, 20, 30)  # participants, tried in turn

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learning.arrays import Floats
+from learning.attention.paths import common_duration
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
 from sirl_desktop.results.overview import Overview, read_overview
@@ -62,7 +63,7 @@ class Snapshot:
 
     @cached_property
     def playback_seconds(self) -> float | None:
-        """The one duration to which every similarity query stretched its trajectories, if there was one."""
+        """The duration to which the similarity queries stretched their trajectories, if they all did."""
         shown = {
             (each.session.script, each.query.phase, each.query.condition) for each in self.answers.entries
         }
@@ -71,7 +72,7 @@ class Snapshot:
             script = self.overview.scripts[key]
             if isinstance(phase := script.phase[index], SimilarityPhase):
                 durations.add(script.presentation(phase, condition).playback_seconds)
-        return durations.pop() if len(durations) == 1 else None
+        return common_duration(durations)
 
     def demonstrations(self, session: SessionRecord) -> list[int]:
         """Marked in the session's own script or, since they can be marked afterwards, in today's."""
@@ -89,7 +90,7 @@ class Snapshot:
         ]
         # Rounded, because the last digits of a feature differ between processors.
         features = None if self.pool.features is None else np.round(self.pool.features, 6).tobytes()
-        objects = [(each.name, each.shape, each.position) for each in self.script.object]
+        objects = [each.model_dump(exclude={"colour"}) for each in self.script.object]
         people = [
             (each.finished_at is None, each.scenario, self.demonstrations(each))
             for each in self.answers.sessions

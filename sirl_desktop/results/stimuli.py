@@ -8,12 +8,11 @@ import numpy as np
 
 from learning.arrays import Floats, Ints
 from learning.attention import variety
-from learning.attention.descriptors import Measure
-from learning.attention.paths import Paths
+from learning.attention.descriptors import Measure, usual_measures
+from learning.attention.paths import Paths, common_duration
 from learning.worlds.pool import Pool
 from learning.worlds.visibility import MUCH_HIDDEN, Sightlines
 from sirl_desktop.results.findings.questions import pool_measures
-from sirl_desktop.results.views.descriptions import usual_measures
 from sirl_desktop.results.views.tables import Table
 from sirl_desktop.results.views.wording import NOTHING, listed, plural, sentence_case, with_unit
 from sirl_desktop.study.folder import Study
@@ -59,7 +58,7 @@ class PoolReview:
             if phase.kind == "similarity" and not phase.practice
             for condition in conditions
         }
-        return durations.pop() if len(durations) == 1 else None
+        return common_duration(durations)
 
     @cached_property
     def paths(self) -> Paths:

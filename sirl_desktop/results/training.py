@@ -25,8 +25,8 @@ from sirl_desktop.results.snapshot import Snapshot, take_snapshot
 from sirl_desktop.results.statistics import FEWEST_FOR_TESTS, Estimate, share_estimate
 from sirl_desktop.study.folder import Study
 
-# Once this many answers are tested, accuracy is known to about two points, and further folds are left out.
-ENOUGH_TESTED = 2000
+# Once so many answers and people are tested, accuracy is known to a few points, and no more folds are run.
+ENOUGH_TESTED, ENOUGH_PEOPLE = 2000, 20
 
 
 @dataclass
@@ -48,8 +48,10 @@ class Trainer:
         self.methods = requested_methods(snapshot, request)
         self.cache, self.scorer = Cache(study, snapshot), Scorer.of_snapshot(snapshot, request)
         self.folds = self.scorer.folds()
-        tested = np.cumsum([len(fold.test) for fold in self.folds])
-        self.test_folds = self.folds[: np.searchsorted(tested, ENOUGH_TESTED) + 1]
+        answers = np.cumsum([len(fold.test) for fold in self.folds])
+        people = np.cumsum([len(fold.left_out) for fold in self.folds])
+        enough = (answers >= ENOUGH_TESTED) & (people >= ENOUGH_PEOPLE if people.any() else True)
+        self.test_folds = self.folds[: np.argmax(enough) + 1] if enough.any() else self.folds
         self.tested: Ints = np.concatenate([np.zeros(0, int), *(fold.test for fold in self.test_folds)])
         self.trained: dict[str, Trained] = {}
         self.further_methods: dict[str, Method] = {}  # trained, though not asked for

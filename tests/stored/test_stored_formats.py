@@ -68,7 +68,7 @@ def test_a_session_drawn_from_its_id_resumes_with_the_queries_that_it_was_to_get
     record = study.store.session_of("halfway")
     script = study.store.script(record.script)
     asked = [query.shown for query in study.store.select(Query, session=record.uuid, phase=2)]
-    plan = plan_queries(script, 2, script.phase[2], record.draw_key, len(study.pool))
+    plan = plan_queries(script, 2, script.phase[2], record.sampling_key, len(study.pool))
     assert [each.shown for each in plan if each.shown] == [
         shown for shown, each in zip(asked, plan, strict=True) if each.shown
     ]

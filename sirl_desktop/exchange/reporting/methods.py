@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from learning.encoders import DEFAULT_ENCODER
 from learning.worlds.pool import Pool
 from sirl_desktop.exchange.reporting.design import Version, recorded_phases
 from sirl_desktop.exchange.reporting.feedback import chosen_queries, model_labels, reward_training
@@ -159,13 +158,17 @@ def _learners(analysis: Analysis) -> list[str]:
             "With no similarity answers, no embedding was learned. Rewards were fitted on those of "
             f"{listed(labels)}"
         ]
-    others = [result.label for result in analysis.results if result.method != DEFAULT_ENCODER]
-    return [_LEARNER, f"We compared it with {listed(others)}"] if others else [_LEARNER]
+    first, *others = labels
+    return (
+        [_LEARNER, f"In exploratory analyses, {first} was compared with {listed(others)}"]
+        if others
+        else [_LEARNER]
+    )
 
 
 def _measures(pool: Pool, analysis: Analysis) -> list[str]:
     origin = analysis.origin
-    sentences = _planned_tests(analysis.findings) if analysis.findings else []
+    sentences = _planned_tests(analysis.findings, origin.request.shuffles) if analysis.findings else []
     if analysis.fpe:
         sentences.append(
             "Feature prediction error (FPE) is the test error of a linear regression from the embedding to "
@@ -186,7 +189,7 @@ def _measures(pool: Pool, analysis: Analysis) -> list[str]:
     return sentences
 
 
-def _planned_tests(findings: Findings) -> list[str]:
+def _planned_tests(findings: Findings, shuffles: int) -> list[str]:
     sentences = []
     if pattern := findings.accuracy:
         sentences.append(
@@ -204,10 +207,14 @@ def _planned_tests(findings: Findings) -> list[str]:
     if (rewards := findings.rewards) and rewards.shuffles:
         sentences.append(
             "The similarity answers were said to help if a Bayesian linear reward on their embedding "
-            f"predicted held-out preferences better than on embeddings from {len(rewards.shuffles)} shuffles "
+            f"predicted held-out preferences better than on embeddings from {shuffles} shuffles "
             "of the answers (permutation test, p ≤ 0.05), and the 95% interval of that gain over "
             "participants excluded 0"
         )
+        if len(rewards.shuffles) < shuffles:
+            sentences.append(
+                f"The test was stopped after {len(rewards.shuffles)}, which had ruled out p ≤ 0.05"
+            )
     if sentences:
         sentences.append(
             "All other comparisons are exploratory, and corrected by Holm's method within their table"

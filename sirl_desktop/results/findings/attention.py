@@ -1,5 +1,7 @@
 """Question 2: what did people attend to?"""
 
+from collections.abc import Sequence
+
 import numpy as np
 from pydantic import BaseModel
 
@@ -48,7 +50,8 @@ def find_attention(
     if not found:
         return Attention(descriptors=[], considered=considered, accuracy=None, unexplained=1)
     people, primaries = trainer.scorer.triplet_people, [selector.measures[each.members[0]] for each in found]
-    line = Space("", np.column_stack([main_axis(each) for each in primaries]))
+    shown = np.unique(trainer.scorer.triplets)  # the examples are among what people saw
+    line = Space("", np.column_stack([main_axis(each)[shown] for each in primaries]))
     descriptors = [
         AttendedDescriptor(
             name=each.descriptor,
@@ -62,14 +65,14 @@ def find_attention(
             confounded_with=each.confounded_with,
             examples=[
                 Example(trajectory=index, value=measure.values[index] if measure.values.ndim == 1 else None)
-                for index in line.walk(number, _EXAMPLES)
+                for index in shown[line.walk(number, _EXAMPLES)].tolist()
             ],
         )
         for number, (each, measure, share) in enumerate(
             zip(found, primaries, _shares(trainer, selector, found), strict=True)
         )
     ]
-    accuracy = trainer.accuracy(_held_out_hits(trainer, selector))
+    accuracy = trainer.accuracy(_held_out_hits(trainer, selector.measures))
     explained = (accuracy.value - CHANCE) / (pattern.learner.estimate.value - CHANCE)
     return Attention(
         descriptors=descriptors,
@@ -113,13 +116,10 @@ def _shares(trainer: Trainer, selector: Selector, found: list[Attended]) -> list
     return estimates
 
 
-def _held_out_hits(trainer: Trainer, selector: Selector) -> Floats:
-    """The chosen measures as an embedding, weighted anew for each of the learner's folds."""
-    triplets, hits = trainer.scorer.triplets, []
-    values = [selector.measures[each].standardised() for each in sorted(selector.chosen)]
+def _held_out_hits(trainer: Trainer, measures: Sequence[Measure]) -> Floats:
+    """As for the learner: in each of its folds, measures are chosen and weighted without the test answers."""
+    scorer, hits = trainer.scorer, []
     for fold in trainer.test_folds:
-        counts = np.bincount(fold.train, minlength=len(triplets))[None].astype(float)
-        weights = np.exp(selector.fit(selector.chosen, counts)[0, :-1])
-        embedding = np.hstack([each * weight**0.5 for each, weight in zip(values, weights, strict=True)])
-        hits.append(triplet_hits(embedding, triplets[fold.test]))
+        selector = Selector(measures, scorer.triplets[fold.train], scorer.triplet_scorable[fold.train])
+        hits.append(triplet_hits(selector.embedding(), scorer.triplets[fold.test]))
     return np.concatenate(hits)

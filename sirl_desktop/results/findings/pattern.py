@@ -54,8 +54,9 @@ class Pattern(BaseModel):
 
     @property
     def ceiling(self) -> Agreement | None:
-        """Each agreement gives an upper bound, so the lowest that is reliable says most."""
-        return min(self.agreements, key=lambda each: each.ceiling.bounds[1], default=None)
+        """The agreement with the lowest bound. One that the learner has beaten rests on too few triplets."""
+        possible = [each for each in self.agreements if each.ceiling.value >= self.learner.estimate.value]
+        return min(possible, key=lambda each: each.ceiling.bounds[1], default=None)
 
 
 def find_pattern(trainer: Trainer, learner: tuple[str, Floats], baselines: dict[str, Floats]) -> Pattern:

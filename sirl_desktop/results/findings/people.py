@@ -9,7 +9,7 @@ from pydantic import BaseModel
 import learning
 from learning.arrays import Bools, Floats, Ints
 from learning.attention.choice_model import fit_parameters, log_gains, usual_parameters, weights_and_lapse
-from learning.attention.descriptors import Measure, Precedence
+from learning.attention.descriptors import Measure, usual_measures
 from learning.attention.selection import Attended, Selector
 from learning.rewards.linear import LinearReward, preference_loss
 from sirl_desktop.results.findings.attention import descriptor_weights
@@ -89,16 +89,9 @@ def _fit_person(selector: Selector, found: list[Attended], own: Bools, person: P
 
 def _preference_measures(measures: Sequence[Measure], found: list[Attended]) -> list[Measure]:
     """One single number for each attended descriptor or, where none was found, for each plain one."""
-    first = [measures[member] for each in found for member in each.members]
-    wanted = {each.descriptor for each in found}
-    plain: dict[str, Measure] = {}
-    for each in (*first, *measures):
-        if each.values.ndim == 1 and each.descriptor in wanted:
-            plain.setdefault(each.descriptor, each)
-    for each in () if plain else measures:
-        if each.values.ndim == 1 and each.precedence != Precedence.GENERAL:
-            plain.setdefault(each.descriptor, each)
-    return list(plain.values())
+    chosen = [measures[member] for each in found for member in each.members]
+    usual = usual_measures([*chosen, *measures])
+    return [usual[each.descriptor] for each in found if each.descriptor in usual] or list(usual.values())
 
 
 def _preferences(scorer: Scorer, measures: list[Measure]) -> list[list[str]]:

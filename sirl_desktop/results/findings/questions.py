@@ -29,6 +29,12 @@ class Findings(BaseModel):
     people: People
     rewards: Help | None  # none without both kinds of answer
     conditions: list[ConditionComparison]
+    similarity_asked: bool = True
+
+    @property
+    def allow_comparisons(self) -> bool:
+        """Without a pattern, a learner can differ from a baseline only by what it starts out with."""
+        return self.pattern is True or not self.similarity_asked
 
 
 def pool_measures(candidates: dict[str, Floats], paths: Paths) -> list[Measure]:
@@ -71,5 +77,6 @@ def find(trainer: Trainer, span: tuple[float, float]) -> Findings:
         attention=attention,
         people=people,
         rewards=rewards,
+        similarity_asked=bool(scorer.judges),
         conditions=compare_conditions(trainer, hits if has_pattern else None, embeddings),
     )

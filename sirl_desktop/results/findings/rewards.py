@@ -11,7 +11,7 @@ from sirl_desktop.results.fitting.executor import Run
 from sirl_desktop.results.statistics import FEWEST_FOR_TESTS, Estimate, mean_estimate, paired_tests
 from sirl_desktop.results.training import Trainer
 
-_FIRST_SHUFFLES = 5  # if two of these do as well as the answers, further ones could not change the verdict
+_FIRST_SHUFFLES = 5  # drawn first, since they often settle that the answers do not help
 
 
 class Help(BaseModel):
@@ -56,7 +56,7 @@ def find_help(trainer: Trainer, pattern: bool | None, span: tuple[float, float])
     ):
         shuffled += [list(each.tpa.values()) for each in trainer.executor.scores(part, within)]
         as_good = int(np.sum(np.mean(shuffled, axis=1) >= np.mean(own)))
-        if (1 + as_good) / (1 + len(runs)) > 0.05 and as_good > 1:
+        if (1 + as_good) / (1 + len(runs)) > 0.05:
             break
     usual = np.mean(shuffled, axis=0).tolist()
     permutation_p, people_p = (1 + as_good) / (1 + len(shuffled)), paired_tests(own, usual).paired_t_p

@@ -72,7 +72,7 @@ def comparison_charts(analysis: Analysis) -> dict[str, Chart]:
 
 def comparison_tables(analysis: Analysis) -> list[Table]:
     """None of them where no pattern was found, since they would compare what the methods start from."""
-    if analysis.findings and analysis.findings.pattern is False:
+    if analysis.findings and not analysis.findings.allow_comparisons:
         return []
     tables = [_paired_table(analysis), _fpe_table(analysis)]
     return [table.without_empty_columns() for table in tables if table.rows]

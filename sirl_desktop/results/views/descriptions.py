@@ -1,7 +1,7 @@
 """Plain words for the inspector: what a direction of the map follows, and how two trajectories differ."""
 
 from learning.arrays import Floats
-from learning.attention.descriptors import Measure, Precedence
+from learning.attention.descriptors import usual_measures
 from learning.attention.paths import Paths
 from sirl_desktop.results.findings.questions import pool_measures
 from sirl_desktop.results.snapshot import Snapshot
@@ -11,25 +11,13 @@ _LEAST_CORRELATION = 0.5  # between a direction and the descriptor that names it
 _LEAST_DIFFERENCE = 0.5  # in standard deviations over the pool
 
 
-def _is_plain(measure: Measure) -> bool:
-    return measure.values.ndim == 1 and measure.precedence != Precedence.GENERAL
-
-
-def usual_measures(measures: list[Measure]) -> dict[str, Measure]:
-    """The usual measure of each plain descriptor, by its name."""
-    usual = dict[str, Measure]()
-    for each in filter(_is_plain, measures):
-        usual.setdefault(each.descriptor, each)
-    return usual
-
-
 class Describer:
     """It takes a moment to make, since it measures the whole pool."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         paths = Paths.of(snapshot.pool, snapshot.playback_seconds)
         everything = pool_measures(snapshot.candidates, paths)
-        self._scores = {each: each.standardised()[:, 0] for each in everything if _is_plain(each)}
+        self._scores = {each: each.standardised()[:, 0] for each in everything if each.is_plain}
         self.measures = usual_measures(everything)
 
     def direction(self, values: Floats) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from learning.encoders import DEFAULT_ENCODER
+from learning.rewards import DEFAULT_REWARD
 from sirl_desktop.results.analysis import Analysis
 from sirl_desktop.results.findings.attention import AttendedDescriptor, Attention
 from sirl_desktop.results.findings.pattern import Pattern
@@ -37,6 +39,9 @@ def findings_sections(findings: Findings) -> list[Section]:
 def analysis_remarks(analysis: Analysis) -> list[str]:
     """What a reader must know before the findings."""
     remarks = [f"{analysis.origin.label}."]
+    request = analysis.origin.request
+    if request.seed or {DEFAULT_ENCODER, DEFAULT_REWARD} & request.settings.keys():
+        remarks.append("The seed or the learner’s settings were changed, so no test here counts as planned.")
     if analysis.interim:
         remarks.append("Interim: fewer participants have finished than the script plans for.")
     if analysis.origin.pooled:

@@ -7,7 +7,7 @@ from learning.encoders import DEFAULT_ENCODER, ENCODERS
 from sirl_desktop.results.curve import DRAWS, Curve
 from sirl_desktop.results.records import Origin, Result
 from sirl_desktop.results.statistics import CHANCE, FEWEST_FOR_TESTS, Estimate, mean_estimate, t_critical
-from sirl_desktop.results.training import ENOUGH_TESTED
+from sirl_desktop.results.training import ENOUGH_PEOPLE, ENOUGH_TESTED
 from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Series, Table
 from sirl_desktop.results.views.wording import NOTHING, counted, listed, number
 
@@ -210,7 +210,7 @@ def recruiting_advice(results: Sequence[Result]) -> str:
             f"{known} for {'this person' if people == 1 else f'these {people} people'}. "
             f"It takes {FEWEST_FOR_TESTS} or more to say anything about people in general."
         )
-    if result.triplets_tested >= ENOUGH_TESTED:
+    if result.triplets_tested >= ENOUGH_TESTED and people >= ENOUGH_PEOPLE:
         return f"{known}, from the {people} people on whom it was tested."
     narrower = half * t_critical(2 * people - 1) / t_critical(people - 1) / 2**0.5
     return f"{known} from {people} people. With {2 * people} it would be about {narrower:.1f}."

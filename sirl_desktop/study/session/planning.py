@@ -76,7 +76,7 @@ def _with_active(drawn: list[PlannedQuery], phase: QueryPhase) -> list[PlannedQu
 def plan_queries(
     script: Script, index: int, phase: QueryPhase, key: str, pool_size: int
 ) -> list[PlannedQuery]:
-    """The queries of phase `index` for the session with this `draw_key`, in order."""
+    """The queries of phase `index` for the session with this `sampling_key`, in order."""
     # Only earlier phases of the same sort are counted, so adding a page of text changes nobody's queries.
     alike = sum(
         isinstance(each, type(phase)) and each.practice == phase.practice for each in script.phase[:index]

@@ -35,7 +35,7 @@ class PhaseQueries:
         self.phase = phase
         self._store, self._record, self._seed, self._index = store, record, script.seed, index
         self._offered, self._among = offered, script.shown_trajectories(pool_size)
-        self._plan = plan_queries(script, index, phase, record.draw_key, pool_size)
+        self._plan = plan_queries(script, index, phase, record.sampling_key, pool_size)
         self._slots = list(range(len(self._plan)))  # by position, the places in the plan that are asked
         is_main = (each.chosen_by not in ("repeat", "catch") for each in self._plan)
         self._main_before = list(accumulate(is_main, initial=0))  # by place in the plan
@@ -83,7 +83,7 @@ class PhaseQueries:
         embedding, phase = own_copy(self._store, self._record.uuid, self._index, self._offered), self.phase
         if embedding is None:
             return replace(planned, chosen_by="fallback-random"), None
-        seed = int(seeded(self._seed, self._record.draw_key, self._index, position).integers(2**31))
+        seed = int(seeded(self._seed, self._record.sampling_key, self._index, position).integers(2**31))
         asked = self._store.execute(
             "SELECT a, b, c FROM queries WHERE session = ? AND kind = ?", self._record.uuid, phase.kind
         )

@@ -16,10 +16,10 @@ from sirl_desktop.study.store.backups import SessionBackups
 from sirl_desktop.study.store.records import (
     SessionKind,
     SessionRecord,
-    draw_key,
     new_session_uuid,
     new_uuid,
     participant_key,
+    sampling_key,
 )
 from sirl_desktop.study.store.store import script_key
 
@@ -87,7 +87,7 @@ def new_record(
 ) -> SessionRecord:
     key = participant_key(participant)
     uuid = new_uuid() if kind == "simulated" else new_session_uuid()
-    scenario, conditions = assign(script, draw_key(uuid, key), peers)
+    scenario, conditions = assign(script, sampling_key(uuid, key), peers)
     return SessionRecord(
         uuid=uuid,
         participant=participant.strip(),

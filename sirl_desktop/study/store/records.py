@@ -27,7 +27,7 @@ def new_session_uuid() -> str:
     return f"{uuid[:_VERSION_DIGIT]}8{uuid[_VERSION_DIGIT + 1 :]}"
 
 
-def draw_key(uuid: str, key: str) -> str:
+def sampling_key(uuid: str, key: str) -> str:
     """What a session's scenario and queries are drawn from, together with the script's seed.
 
     For a person this is the session's secret UUID, since from an ID anyone could work out their queries.
@@ -62,8 +62,8 @@ class SessionRecord:
     notes: str = ""
 
     @property
-    def draw_key(self) -> str:
-        return draw_key(self.uuid, self.participant_key)
+    def sampling_key(self) -> str:
+        return sampling_key(self.uuid, self.participant_key)
 
     @property
     def from_table(self) -> bool:
@@ -109,7 +109,7 @@ class Answer:
     outcome: Outcome
     pane: int | None  # from 0: the odd one of a similarity query, the preferred one of a preference query
     answered_at: str = field(default_factory=timestamp)
-    response_seconds: float | None  # none where nothing was drawn
+    response_seconds: float | None  # none where it was not shown on a screen
     replays: int = 0
     scrubs: int = 0
     camera_moves: int = 0

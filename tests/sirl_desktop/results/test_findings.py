@@ -15,7 +15,7 @@ from sirl_desktop.exchange.report import write_report
 from sirl_desktop.results.analysis import analyse, latest_analysis
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.views.comparisons import comparison_tables, conditions_table
-from sirl_desktop.results.views.findings import findings_sections, formulas_table
+from sirl_desktop.results.views.findings import analysis_remarks, findings_sections, formulas_table
 from sirl_desktop.study.folder import Study, create_study
 from tests.conftest import cache_of
 from tests.sirl_desktop import planted
@@ -149,8 +149,12 @@ def test_pooled_votes_are_not_taken_for_people(lab, make_study, tmp_path):
 def test_too_few_answers_give_no_verdict(lab, make_study):
     study = make_study(planted.script(triplets=12, pairs=10), lab.pool)
     planted.answer_as(study, crowd(lab, PLANTED, 1, "exact"))
-    findings = analyse(study.folder, REQUEST).findings
+    study.script_path.write_text(planted.script() + '[[feature]]\nname = "pace"\nkind = "speed"')
+    analysis = analyse(study.folder, REQUEST.model_copy(update={"seed": 1}))
+    findings = analysis.findings
     assert (findings.pattern, findings.attended, findings.helps_rewards) == (None, [], None)
+    assert (bool(analysis.fpe_comparisons), comparison_tables(analysis)) == (True, [])
+    assert "no test here counts as planned" in analysis_remarks(analysis)[1]
     assert findings.accuracy.held_out == "triplets"
     assert findings_sections(findings)[0].answer.startswith("It is too early to tell: 12 answers")
 

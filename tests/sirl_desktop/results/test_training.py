@@ -124,6 +124,17 @@ def test_a_result_goes_stale_when_its_answers_or_features_change_and_is_not_reus
     assert (again[0].origin.similarity_answers, again[0].fpe == first[0].fpe) == (80, False)
     study.script_path.write_text(SHORT_SCRIPT + '[[feature]]\nname = "pace"\nkind = "speed"')
     assert current() == [False, False]
+    for box in ("", "size = [1, 1, 1]"):
+        train(study.folder, Request(selection=SIMULATED_ONES, methods=("pca",)))
+        study.script_path.write_text(f'{SHORT_SCRIPT}[[object]]\nname = "box"\n{box}')
+        assert not any(current())
+
+
+def test_accuracy_stays_over_people_when_each_gives_many_answers(make_study):
+    study = make_study('[[phase]]\nkind = "similarity"\nqueries = 600')
+    simulate(study.folder, 6, preset="random")
+    [result] = train(study.folder, Request(selection=SIMULATED_ONES, methods=("pca",)))
+    assert len(result.triplet_accuracy_by_session) == 6
 
 
 FITS = []

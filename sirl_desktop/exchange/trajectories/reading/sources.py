@@ -57,6 +57,8 @@ def read_recording(options: ImportOptions, report: Report = ignore) -> Recording
             try:
                 module = import_module(f"{formats.__name__}.{kind}")
             except ModuleNotFoundError as error:
+                if str(error.name).startswith(formats.__name__):  # a mistake in FORMATS
+                    raise
                 raise missing_extra("formats", f"Reading {path.name}") from error
             yield from module.read(path, name, options, progress)
 
