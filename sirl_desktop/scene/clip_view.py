@@ -38,8 +38,9 @@ class ClipPane:
         size = QSize(self.clip.width, self.clip.height).scaled(
             pane.size(), Qt.AspectRatioMode.KeepAspectRatio
         )
+        size = QSize(max(2, size.width() // 2 * 2), max(2, size.height()))  # an odd width scales slowly
         margin = (pane.size() - size) / 2
-        return QRect(pane.topLeft() + QPoint(margin.width(), margin.height()), size.expandedTo(QSize(2, 2)))
+        return QRect(pane.topLeft() + QPoint(margin.width(), margin.height()), size)
 
     def ask(self, moment: float, place: QRect) -> Future[Picture]:
         """The picture at that second of the playback. A clip that has ended stays on its last frame."""

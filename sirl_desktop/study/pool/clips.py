@@ -4,6 +4,7 @@ Each is named by its trajectory's number, so nothing that a study says can lead 
 """
 
 import hashlib
+import shutil
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -15,7 +16,6 @@ from sirl_desktop.disk.safe_paths import file_within
 from sirl_desktop.jobs.home import home
 
 CLIPS_NAME = "clips"  # within the pool's folder
-_LARGEST_BYTES = 2**30  # far more than the longest clip takes
 
 
 def clip_path(folder: Path | None, index: int) -> Path:
@@ -24,31 +24,41 @@ def clip_path(folder: Path | None, index: int) -> Path:
     return folder / f"{index:06}.mp4"
 
 
-def read_clip(pool: Pool, index: int) -> bytes:
-    """The content of a trajectory's clip, if it is what the study was made with."""
+def clip_file(pool: Pool, index: int) -> Path:
+    """The file of a trajectory's clip. It is an ordinary one, within the pool's folder."""
     path = clip_path(pool.clip_folder, index)
-    file = file_within(path.parent.parent, path)
-    content = file.read_bytes() if file and file.stat().st_size <= _LARGEST_BYTES else b""
-    if hashlib.sha256(content).hexdigest() != pool.clips[index].sha256:
-        raise SirlError(
-            f"{path}, the clip of trajectory {pool.source_ids[index]}, "
-            f"{'is damaged or has been replaced' if file else 'is missing'}. The answers are not affected. "
-            "Copy the folder pool/clips from the second backup, or from another copy of the study."
-        )
-    return content
+    if (file := file_within(path.parent.parent, path)) is None:
+        raise clip_problem(pool, index, "is missing")
+    return file
+
+
+def clip_problem(pool: Pool, index: int, what: str) -> SirlError:
+    return SirlError(
+        f"{clip_path(pool.clip_folder, index)}, the clip of trajectory {pool.source_ids[index]}, {what}. "
+        "The answers are not affected. Copy the folder pool/clips from the second backup, or from another "
+        "copy of the study."
+    )
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def copy_clips(pool: Pool, folder: Path) -> None:
     if pool.clips and pool.clip_folder != folder:
+        require_intact_clips(pool)
         with filling(folder) as scratch:
             for index in range(len(pool.clips)):
-                clip_path(scratch, index).write_bytes(read_clip(pool, index))
+                shutil.copyfile(clip_file(pool, index), clip_path(scratch, index))
 
 
 def require_intact_clips(pool: Pool) -> None:
-    """Reads every clip. It needs no decoder."""
-    for index in range(len(pool.clips)):
-        read_clip(pool, index)
+    """Reads every clip, and raises unless all are what the study was made with. It needs no decoder."""
+    for index, clip in enumerate(pool.clips):
+        if file_hash(clip_file(pool, index)) != clip.sha256:
+            _record_of(pool).unlink(missing_ok=True)  # a failing disk changes a file and not its times
+            raise clip_problem(pool, index, "is damaged or has been replaced")
 
 
 def require_playable_clips(pool: Pool, thorough: bool = False) -> None:
@@ -62,19 +72,21 @@ def require_playable_clips(pool: Pool, thorough: bool = False) -> None:
         raise missing_extra("video", "Playing this study's clips")
     from sirl_desktop.study.pool.decoding import ClipReader
 
-    # The record stays on this computer: in the study it would vouch for copies that nobody has read.
-    record = home() / "checked-clips" / hashlib.sha256(bytes(clip_path(pool.clip_folder, 0))).hexdigest()[:16]
-    state = _state_on_disk(pool)
-    known = not thorough and record.is_file() and record.read_bytes() == state.encode()
-    if not known:
-        record.unlink(missing_ok=True)
+    record, state = _record_of(pool), _state_on_disk(pool)
+    passed_before = record.is_file() and record.read_bytes() == state.encode()
+    if thorough or not passed_before:
         require_intact_clips(pool)
     for index in range(len(pool.clips) if thorough else 1):
         with closing(ClipReader(pool, index)) as reader:
             reader.frame(0)
-    if not known:
+    if not passed_before:
         with suppress(SirlError):  # without the record, the next check only takes longer
             write_text(record, state)
+
+
+def _record_of(pool: Pool) -> Path:
+    """The note that the clips have passed. In the study, it would vouch for copies that nobody has read."""
+    return home() / "checked-clips" / hashlib.sha256(bytes(clip_path(pool.clip_folder, 0))).hexdigest()[:16]
 
 
 def _state_on_disk(pool: Pool) -> str:

@@ -19,7 +19,7 @@ SCRIPT = '[[phase]]\nkind = "similarity"\nqueries = 4\nrepeats = 0\n' * 8
 
 
 def camera_pictures(seed):
-    """A hand-held camera's work: detail at every scale, all of it moving, and a sensor's noise."""
+    """Pictures as from a hand-held camera: detail at every scale, all of it moving, and a sensor's noise."""
     random, shape = np.random.default_rng(seed), (HEIGHT + 100, WIDTH + 100, 3)
     layers = (gaussian_filter(random.normal(size=shape), (blur, blur, 0)) * blur for blur in (1, 4, 20))
     scene = (125 + 70 * sum(layers)).clip(5, 245).astype(np.uint8)

@@ -227,7 +227,7 @@ def test_a_phone_clip_comes_out_upright_and_without_its_sound_or_place(tmp_path,
         ({"rate": 60, "frames": 12}, [0, 2, 4, 6, 8, 10]),
         ({"frames": 8, "stamps": [0, 1, 2, 3, 6, 7, 8, 9]}, [0, 1, 2, 3, 3, 3, 4, 5, 6, 7]),  # dropped frames
         ({"frames": 4, "format": "mpegts"}, [0, 1, 2, 3]),  # its times do not begin at 0
-        ({"frames": 4, "format": "avi", "codec": "mpeg4"}, [0, 1, 2, 3]),
+        ({"frames": 12, "format": "avi"}, list(range(12))),
         ({"frames": 4, "format": "webm", "codec": "libvpx-vp9"}, [0, 1, 2, 3]),
         ({"frames": 1}, [0]),
     ],

@@ -78,8 +78,8 @@ def test_the_check_command_names_a_missing_clip(study, sirl):
 
 
 def test_a_later_session_does_not_read_untouched_clips_again_and_a_check_does(study, monkeypatch):
-    read, real = [], clips.read_clip
-    monkeypatch.setattr(clips, "read_clip", lambda pool, index: read.append(index) or real(pool, index))
+    read, real = [], clips.file_hash
+    monkeypatch.setattr(clips, "file_hash", lambda path: read.append(int(path.stem)) or real(path))
     for participant in ("P1", "P2"):
         start_session(study, participant).leave()
     assert read == [0, 1, 2, 3]
@@ -151,7 +151,7 @@ def test_a_playlist_in_a_clips_place_is_not_followed_though_all_hashes_agree(
     pool = replace(study.stored_pool, clips=(*study.pool.clips[:3], last))
     with (
         Study(create_study(tmp_path / "theirs", study.script_path.read_text(), pool)) as theirs,
-        pytest.raises(SirlError, match="trajectory 3 cannot be played"),
+        pytest.raises(SirlError, match="trajectory 3, cannot be played"),
     ):
         theirs.check()
 

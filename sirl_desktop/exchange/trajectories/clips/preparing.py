@@ -4,7 +4,6 @@ Every frame is decoded on the way, which finds a broken file. Sound and metadata
 stay behind.
 """
 
-import hashlib
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,12 +21,16 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 from learning.errors import SirlError
 from learning.worlds.clip import LONG_SIDE, LONGEST_SECONDS, MOST_FRAMES_A_SECOND, SHORT_SIDE, Clip
 from sirl_desktop.exchange.trajectories.clips.source import ClipSource
+from sirl_desktop.study.pool.clips import file_hash
 from sirl_desktop.study.pool.decoding import KEY_FRAME_EVERY, Picture, open_video
 
 _CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,ogg,gif"}
 _ENCODING = {
     "preset": "veryfast",
-    "crf": "21",
+    "crf": "22",
+    "coder": "cavlc",  # a little larger than the default, and twice as quick to decode
+    "maxrate": "6M",  # bits a second, which bounds the work of decoding however noisy the picture is
+    "bufsize": "6M",
     "x264-params": f"keyint={KEY_FRAME_EVERY}:scenecut=0:bframes=0:cpu-independent=1",
 }
 _SLACK_SECONDS = 0.25  # an undamaged file may end this long before the time that it states
@@ -41,15 +44,15 @@ def prepare(source: ClipSource, target: Path) -> Clip:
         rate = _rate(container.streams.video[0])
         rate /= math.ceil(rate / MOST_FRAMES_A_SECOND)
         frames, width, height = _write(_converted(container, source, rate), rate, target)
-    with target.open("rb") as written:
-        digest = hashlib.file_digest(written, "sha256").hexdigest()
-    return Clip(sha256=digest, frames=frames, seconds=float(frames / rate), width=width, height=height)
+    return Clip(
+        sha256=file_hash(target), frames=frames, seconds=float(frames / rate), width=width, height=height
+    )
 
 
 def first_picture(source: ClipSource, height: int) -> Picture:
-    """The first frame as participants will see it, `height` pixels high."""
+    """The first frame, upright and `height` pixels high."""
     with _opened(source) as container:
-        frame = next(_converted(container, source, Fraction(30)))
+        frame = next(_converted(container, source, Fraction(30), map_tones=False))
     width = max(1, round(height * frame.width / frame.height))
     return np.ascontiguousarray(frame.reformat(width, height, "bgra").to_ndarray(), np.uint8)
 
@@ -115,7 +118,9 @@ def _decoded(container: InputContainer, source: ClipSource) -> Iterator[av.Video
         container.seek(zero + int(source.start / tick), stream=stream)
     first, reached = None, 0.0
     for frame in container.decode(stream):
-        stamp = zero + round(reached / tick) if frame.pts is None else frame.pts
+        # AVI stores no times of showing, and FFmpeg's guesses at them can be out of order.
+        stamp = frame.dts if container.format.name == "avi" else frame.pts
+        stamp = zero + round(reached / tick) if stamp is None else stamp
         seconds = float((stamp - zero) * tick)
         reached = seconds + (float(frame.duration * tick) or interval)
         # A frame belongs where its middle is, since the stated times are rounded.
@@ -136,7 +141,10 @@ def _decoded(container: InputContainer, source: ClipSource) -> Iterator[av.Video
         raise _broken(source, f"stops at {reached:.1f} s, and should go on to {end:.1f} s")
 
 
-def _converted(container: InputContainer, source: ClipSource, rate: Fraction) -> Iterator[av.VideoFrame]:
+def _converted(
+    container: InputContainer, source: ClipSource, rate: Fraction, map_tones: bool = True
+) -> Iterator[av.VideoFrame]:
+    """`map_tones` brings HDR to an ordinary monitor's range, which takes seconds to set up."""
     frames = _decoded(container, source)
     first, graph = next(frames), Graph()
     graph.threads = 1
@@ -148,7 +156,7 @@ def _converted(container: InputContainer, source: ClipSource, rate: Fraction) ->
     filters = [
         ("buffer", entry),
         ("fps", f"{rate}:eof_action=pass"),
-        *_scaling(first, pixel_aspect),
+        *_scaling(first, pixel_aspect, map_tones),
         *_righting(first),
     ]
     graph.link_nodes(*(graph.add(*each) for each in filters), graph.add("buffersink")).configure()
@@ -161,14 +169,14 @@ def _converted(container: InputContainer, source: ClipSource, rate: Fraction) ->
                 break
 
 
-def _scaling(frame: av.VideoFrame, pixel_aspect: Fraction) -> list[Filter]:
+def _scaling(frame: av.VideoFrame, pixel_aspect: Fraction, map_tones: bool) -> list[Filter]:
     """To square pixels, no more than 720p either way up, and the colours of ordinary HD video."""
     sides = float(frame.width * pixel_aspect), float(frame.height)
     factor = min(1, LONG_SIDE / max(sides), SHORT_SIDE / min(sides))
     width, height = (max(2, 2 * round(side * factor / 2)) for side in sides)  # H.264 needs even sides
     scale = f"{width}:{height}:flags=bicubic+bitexact:out_color_matrix=bt709:out_range=tv"
-    if frame.color_trc in _HIGH_DYNAMIC_RANGE:
-        scale += ":out_transfer=bt709:out_primaries=bt709:intent=perceptual"
+    if map_tones and frame.color_trc in _HIGH_DYNAMIC_RANGE:
+        scale += ":out_transfer=bt709:out_primaries=bt709:intent=relative_colorimetric"
     return [("scale", scale), ("format", "yuv420p"), ("setsar", "1")]
 
 
