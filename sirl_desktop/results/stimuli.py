@@ -17,6 +17,7 @@ from sirl_desktop.results.views.tables import Table
 from sirl_desktop.results.views.wording import NOTHING, listed, plural, sentence_case, with_unit
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.pool.candidates import read_candidates
+from sirl_desktop.study.pool.clips import unequal_lengths
 from sirl_desktop.study.pool.origin import is_outdated
 from sirl_desktop.study.script.model import Script
 
@@ -86,6 +87,9 @@ class PoolReview:
         }
         found |= {
             index: f"is a duplicate of {first}" for index, first in variety.duplicates(self.pool).items()
+        }
+        found |= {
+            index: f"may have the wrong clip ({both})" for index, both in unequal_lengths(self.pool).items()
         }
         found |= dict.fromkeys(variety.motionless(self.paths), "does not move")
         return dict(sorted(found.items()))

@@ -16,6 +16,8 @@ from sirl_desktop.disk.safe_paths import file_within
 from sirl_desktop.jobs.home import home
 
 CLIPS_NAME = "clips"  # within the pool's folder
+# A clip and its recording are said to differ if their durations are further apart than both of these.
+_APART_SECONDS, _APART_SHARE = 0.5, 0.1
 
 
 def clip_path(folder: Path | None, index: int) -> Path:
@@ -38,6 +40,18 @@ def clip_problem(pool: Pool, index: int, what: str) -> SirlError:
         "The answers are not affected. Copy the folder pool/clips from the second backup, or from another "
         "copy of the study."
     )
+
+
+def unequal_lengths(pool: Pool) -> dict[int, str]:
+    """Both durations, for each trajectory whose clip and recording may not belong together."""
+    if not pool.clips or pool.row_times is None:
+        return {}
+    recorded = pool.row_times[pool.starts[1:] - 1].tolist()
+    return {
+        index: f"{clip.seconds:.1f} s of video, {seconds:.1f} s recorded"
+        for index, (clip, seconds) in enumerate(zip(pool.clips, recorded, strict=True))
+        if abs(clip.seconds - seconds) > max(_APART_SECONDS, _APART_SHARE * seconds)
+    }
 
 
 def file_hash(path: Path) -> str:

@@ -44,10 +44,12 @@ class LiveView(QObject):
     dragged = Signal(object, object)  # a table's place, and the settings that have changed in it
     dropped = Signal()
 
-    def __init__(self, pool: Pool, script: Script, folder: Path, parent: QObject) -> None:
+    def __init__(
+        self, pool: Pool, script: Script, folder: Path, parent: QObject, with_clips: bool = False
+    ) -> None:
         super().__init__(parent)
         self._script, self._folder, self.plain = script, folder, Stage(pool)
-        self.player = Player(self.plain)
+        self.player = Player(self.plain, with_clips=with_clips)
         self.view = self.player.view
         self.view.installEventFilter(self)
         self.gesture: Gesture = "Move"

@@ -8,12 +8,14 @@ from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QInputDialog, QTabWidget
 
 from learning.errors import SirlError
+from learning.worlds.pool import Pool
 from sirl_desktop.results.stimuli import OUTDATED, PoolReview
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.keys import shortcut_key
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.folder import discard_unfinished
 from sirl_desktop.study.pool.candidates import read_candidates
+from sirl_desktop.study.pool.clips import require_playable_clips
 from sirl_desktop.study.pool.origin import is_generated, is_outdated
 from sirl_desktop.study.script.reader import Place, parse_script
 from sirl_desktop.workbench.open_study import OpenStudy
@@ -33,6 +35,14 @@ _SIDE_WIDTH = 390
 _SETTLE_MS = 200  # after an edit, before the pool is measured again
 
 
+def _clip_problems(pool: Pool) -> list[str]:
+    try:
+        require_playable_clips(pool)
+    except (SirlError, OSError) as error:
+        return [f"{error} Until then, the recordings are drawn here in place of the clips."]
+    return []
+
+
 class StimuliPage(Page):
     def __init__(self, model: OpenStudy) -> None:
         require_opengl()
@@ -42,7 +52,9 @@ class StimuliPage(Page):
         super().__init__(model)
         self.draft, self._shown_text, self._into = draft, "", study.folder
         self.review: PoolReview | None = None
-        self.live, self.job = LiveView(pool, self._script, study.folder, self), JobBar()
+        self._clip_problems = _clip_problems(pool)
+        self.live = LiveView(pool, self._script, study.folder, self, with_clips=not self._clip_problems)
+        self.job = JobBar()
         self.browser, self.variety = Browser(draft), VarietyPanel()
         self.objects, self.design = ObjectsPanel(draft, study.folder), DesignPanel(draft)
         self.problem, self.notice = label(name="problem"), label(name="notice")
@@ -77,6 +89,9 @@ class StimuliPage(Page):
         self._body = panel(row(picture, self.tabs, grows=picture))
         self.setLayout(column(self.job, self._body, grows=self._body))
         self._connect()
+        if pool.clips:  # participants see neither the scene nor its camera
+            self.view_button.hide()
+            self.tabs.setTabVisible(self.tabs.indexOf(self.objects), False)
         self._tab_changed()
 
     def _connect(self) -> None:
@@ -167,7 +182,7 @@ class StimuliPage(Page):
         self.variety.show_review(review)
         count = len(review.confounds)
         self.tabs.setTabText(self.tabs.indexOf(self.variety), f"Variety ({count} ⚠)" if count else "Variety")
-        notices = review.view_warnings()
+        notices = self._clip_problems + review.view_warnings()
         if is_outdated(review.pool, review.script):
             notices.append(f"{OUTDATED} Until it is generated again, the robot may run into things.")
         set_notice(self.notice, "\n".join(notices))

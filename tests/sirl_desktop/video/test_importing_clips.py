@@ -11,6 +11,8 @@ from sirl_desktop.exchange.trajectories.clips.folder import clips_in
 from sirl_desktop.exchange.trajectories.clips.preparing import prepare
 from sirl_desktop.exchange.trajectories.clips.source import ClipSource
 from sirl_desktop.exchange.trajectories.options import Doubt
+from sirl_desktop.results.stimuli import PoolReview
+from sirl_desktop.study.folder import Study
 from sirl_desktop.study.pool.files import read_pool
 from tests.sirl_desktop.video.filming import (
     encode,
@@ -275,6 +277,8 @@ def test_a_clip_of_another_length_than_its_recording_is_pointed_out(tmp_path):
     assert "for trajectory 2 (2.0 s of video, 0.2 s recorded). Check" in imported(
         tmp_path / "study", table, tmp_path / "clips"
     )
+    with Study(tmp_path / "study") as study:
+        assert "Trajectory 2 (2) may have the wrong clip" in " ".join(PoolReview.of(study).warnings())
 
 
 def test_recordings_without_times_last_as_long_as_their_clips(tmp_path):

@@ -139,6 +139,29 @@ def test_the_answer_viewer_plays_the_clips_that_were_shown(qtbot, seat, study, u
     viewer.close()
 
 
+def stimuli_page(workbench, study, until):
+    workbench.open_study(study.folder)
+    until(lambda: workbench.view)
+    page = workbench.view.page("Stimuli")
+    until(lambda: page.review)
+    return page
+
+
+def test_the_stimuli_page_plays_the_clips_and_offers_no_scene(qtbot, workbench, study, until):
+    page = stimuli_page(workbench, study, until)
+    page.browser.chosen.emit([3, 1])
+    assert shown(qtbot, page.live.view, 0.11) == [(3, 3), (1, 3)]
+    assert not page.view_button.isVisible()
+    assert not page.tabs.isTabVisible(page.tabs.indexOf(page.objects))
+
+
+def test_the_stimuli_page_opens_with_a_missing_clip_and_names_it(workbench, study, until):
+    (study.folder / "pool" / "clips" / "000001.mp4").unlink()
+    page = stimuli_page(workbench, study, until)
+    assert "the clip of trajectory 1, is missing" in page.notice.text()
+    assert page.live.view.tracks
+
+
 def test_the_wizard_shows_each_clip_over_its_trajectory_and_makes_the_study(
     workbench, until, tmp_path, monkeypatch
 ):

@@ -18,12 +18,10 @@ from sirl_desktop.exchange.trajectories.clips.source import ClipSource
 from sirl_desktop.exchange.trajectories.options import Doubt
 from sirl_desktop.exchange.trajectories.reading.recording import Recording
 from sirl_desktop.jobs.job import Progress, Report
-from sirl_desktop.study.pool.clips import clip_path
+from sirl_desktop.study.pool.clips import clip_path, unequal_lengths
 
 _MOST_THREADS = 8  # each holds a few frames of the original, which may be 4K
 _STILL_HEIGHT = 180  # pixels
-# A clip and its recording are said to disagree if their durations are further apart than both of these.
-_APART_SECONDS, _APART_SHARE = 0.5, 0.1
 
 
 def require_video_extra() -> None:
@@ -94,7 +92,7 @@ def add_clips(
     pool = replace(pool, clips=tuple(clips), clip_folder=folder)
     if pool.row_times is None:
         return _timed_by_clips(pool)
-    notes += _disagreements(pool, pool.row_times[pool.starts[1:] - 1].tolist())
+    notes += _disagreements(pool)
     return pool
 
 
@@ -107,12 +105,8 @@ def _timed_by_clips(pool: Pool) -> Pool:
     return replace(pool, row_times=np.concatenate(times))
 
 
-def _disagreements(pool: Pool, recorded_seconds: list[float]) -> list[str]:
-    apart = [
-        f"{name} ({clip.seconds:.1f} s of video, {seconds:.1f} s recorded)"
-        for name, clip, seconds in zip(pool.source_ids, pool.clips, recorded_seconds, strict=True)
-        if abs(clip.seconds - seconds) > max(_APART_SECONDS, _APART_SHARE * seconds)
-    ]
+def _disagreements(pool: Pool) -> list[str]:
+    apart = [f"{pool.source_ids[index]} ({lengths})" for index, lengths in unequal_lengths(pool).items()]
     if not apart:
         return []
     return [
