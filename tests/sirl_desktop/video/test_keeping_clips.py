@@ -5,8 +5,10 @@ import json
 import os
 import shutil
 import sys
+import traceback
 from dataclasses import replace
 
+import av
 import pytest
 
 from learning.errors import SirlError
@@ -134,26 +136,19 @@ def test_a_clip_that_is_a_link_out_of_the_study_is_refused(study, tmp_path):
         ClipReader(study.pool, 0).frame(0)
 
 
-@pytest.mark.parametrize(
-    "playlist",
-    [
-        "ffconcat version 1.0\nfile outside.ts\n",
-        "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{outside}\n#EXT-X-ENDLIST\n",
-    ],
-)
-def test_a_playlist_in_a_clips_place_is_not_followed_though_all_hashes_agree(
-    study, tmp_path, monkeypatch, playlist
-):
-    monkeypatch.chdir(tmp_path)
-    content = playlist.format(outside=film(tmp_path / "outside.ts", 5)).encode()
+def test_a_playlist_in_a_clips_place_is_not_followed_though_all_hashes_agree(study, tmp_path):
+    content = b"ffconcat version 1.0\nfile 000000.mp4\nduration 1\n"
     clip_file(study, 3).write_bytes(content)
     last = study.pool.clips[3].model_copy(update={"sha256": hashlib.sha256(content).hexdigest()})
     pool = replace(study.stored_pool, clips=(*study.pool.clips[:3], last))
     with (
         Study(create_study(tmp_path / "theirs", study.script_path.read_text(), pool)) as theirs,
-        pytest.raises(SirlError, match="trajectory 3, cannot be played"),
+        pytest.raises(SirlError, match="trajectory 3, cannot be played") as refusal,
     ):
         theirs.check()
+    with av.open(str(clip_file(study, 3))) as unguarded:  # left to itself, FFmpeg does follow it
+        assert read_picture(next(unguarded.decode(video=0)).to_ndarray(format="rgb24")) == (0, 0)
+    assert "open_video" in [each.name for each in traceback.extract_tb(refusal.value.__cause__.__traceback__)]
 
 
 def test_the_report_says_that_participants_saw_video(study, tmp_path):
