@@ -13,7 +13,7 @@ from learning.people.simulated import SimulatedPerson
 from learning.progress import Progress, unreported
 from learning.queries.uniform import draw_queries
 from sirl_desktop.results.stimuli import PoolReview
-from sirl_desktop.results.views.wording import counted, sentence_case
+from sirl_desktop.results.views.wording import counted
 
 SIZES = (1, 2, 3, 5, 8, 12, 20, 30)  # participants, tried in turn
 STUDIES, MOST_MISSES = 25, 5
@@ -36,7 +36,7 @@ class PeopleNeeded(BaseModel):
         else:
             people = counted(self.people, "participant")
             verdict = f"To find what people attend to, you need about {people} {each}."
-        hardest = f" {sentence_case(self.hardest)} is the hardest to find." if self.hardest else ""
+        hardest = f" The hardest to find is “{self.hardest}”." if self.hardest else ""
         return (
             f"{verdict}{hardest} This supposes noisy people who go by {self.descriptors} of the pool’s "
             f"descriptors, and asks that all be found in {STUDIES - MOST_MISSES} of {STUDIES} studies. "

@@ -1,5 +1,7 @@
 """A look at the pool before anyone answers: what varies in it, what is odd, and what cannot be seen."""
 
+import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -21,7 +23,7 @@ from sirl_desktop.study.pool.clips import unequal_lengths
 from sirl_desktop.study.pool.origin import is_outdated
 from sirl_desktop.study.script.model import Script
 
-_MOST_NAMED = 8  # trajectories in one sentence
+_MOST_NAMED = 4  # trajectories that are odd in the same way
 OUTDATED = "The scene or the design has changed since the pool was generated."
 
 
@@ -116,15 +118,21 @@ class PoolReview:
         ]
 
     def oddity_warnings(self) -> list[str]:
-        """About the odd ones that are still shown."""
-        left_out = set(self.script.leave_out)
-        lines = [
-            f"{self.pool.noun.capitalize()} {index} ({self.pool.source_ids[index]}) {remark}."
-            for index, remark in self.oddities.items()
-            if index not in left_out
-        ]
-        more = len(lines) - _MOST_NAMED
-        return lines if more <= 1 else [*lines[:_MOST_NAMED], f"{more:,} more {plural(self.pool)} are odd."]
+        """About the odd ones that are still shown. Of many that are odd in one way, it names the first."""
+        left_out, by_way = set(self.script.leave_out), defaultdict(list)
+        for index, remark in self.oddities.items():
+            if index not in left_out:
+                way = re.split(r" of \d| \(", remark)[0]  # without the original's number, or the value
+                by_way[way].append(
+                    f"{self.pool.noun.capitalize()} {index} ({self.pool.source_ids[index]}) {remark}"
+                )
+        lines = []
+        for first, *more in by_way.values():
+            if len(more) < _MOST_NAMED:
+                lines += [f"{each}." for each in (first, *more)]
+            else:
+                lines.append(f"{first}, and {len(more):,} more are odd in that way.")
+        return lines
 
     def warnings(self) -> list[str]:
         outdated = (

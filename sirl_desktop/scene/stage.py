@@ -14,6 +14,7 @@ from learning.worlds.pool import Pool
 from learning.worlds.robots.anatomy import base_joints, lineage
 from learning.worlds.scene import Shape
 from learning.worlds.solids.meshes import Mesh, merge, shape_mesh, unit
+from sirl_desktop.study.pool.objects import HELD
 
 _FRAMED_TRAJECTORIES = 200
 
@@ -54,6 +55,7 @@ class Stage:
         self._points = {point.name: names.index((point.body, point.link)) for point in scene.traced_points}
         self.traced = names.index((scene.traced_body, scene.traced_link))
         self.with_paths = [self._points[point.name] for point in scene.traced_points if point.path]
+        self._held = [number for number, (_, name) in enumerate(names) if name.startswith(HELD)]
         self.plumbed = [number for number, body in roots.items() if body.plumbed]
         self.trailed = [number for number, body in roots.items() if body.trailed]
         self.surfaces = {number: body.surface for number, body in roots.items() if body.surface}
@@ -138,7 +140,7 @@ class Stage:
         """
         shifts = np.zeros((1, 1, 3)) if centres is None else centres[:, None]
         whole = self.scene.actor.position_channels or not self._in_view[self.of_actor].all()
-        outlined = np.flatnonzero(self._in_view) if whole else list(self._points.values())
+        outlined = np.flatnonzero(self._in_view) if whole else [*self._points.values(), *self._held]
         held = (self.world_corners(poses)[:, outlined].reshape(len(poses), -1, 3) - shifts).reshape(-1, 3)
         joints = (poses[:, self._in_view][..., :3, 3] - shifts).reshape(-1, 3)
         thickness = np.array([0, 0, 0.06 * np.ptp(joints[:, 2])])  # roughly, or a raised elbow is cut off

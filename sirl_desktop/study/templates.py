@@ -33,7 +33,7 @@ TEMPLATES = {
     ),
     "jaco-active": Template("Table and laptop with active queries, about 40 minutes", _JACO, "jaco-study"),
     "jaco-full": Template("Four features, with a person at the table, about 50 minutes", _JACO, "jaco-full"),
-    "handover": Template("An arm brings a mug to a seated person; no true features, about 35 minutes"),
+    "handover": Template("An arm brings a mug to a seated person; no true features, about 30 minutes"),
     "gridrobot": Template(
         "The thesis’s 5 × 5 grid: four features, about 35 minutes",
         "learning.worlds.gridrobot:load_pool",

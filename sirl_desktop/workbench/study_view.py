@@ -24,6 +24,8 @@ from sirl_desktop.scene.widgets import label
 from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import KINDS, has_answers
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.pool.origin import is_outdated
+from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.session.active_embedding import awaits_publishing
 from sirl_desktop.study.session.machine import Session
 from sirl_desktop.study.session.screens import End
@@ -170,6 +172,8 @@ class StudyView(QWidget):
                     return
                 script = study.read_script()
                 kind = "pilot" if script.pilot_only else kind
+                if not published and not self._accepts_pool(script, kind):
+                    return
                 if not published and awaits_publishing(study, script, kind):
                     self._publishing_for = kind
                     self.publishing.start(
@@ -185,6 +189,17 @@ class StudyView(QWidget):
                 )
                 if session:
                     self.run_session(session, dialog.monitor)
+
+    def _accepts_pool(self, script: Script, kind: SessionKind) -> bool:
+        """Asks before the first session of a kind, if the pool was generated for another scene or design."""
+        study = self.model.study
+        if study.store.sessions(kind) or not is_outdated(study.stored_pool, script):
+            return True
+        question = (
+            "The scene or the design has changed since the pool was generated, so the robot may run into "
+            "things. You can generate it again on the Stimuli page."
+        )
+        return confirm(self, question, "Start with the old pool")
 
     def run_session(self, session: Session, screen: QScreen) -> None:
         self.running = RunningSession(self.model.study, session)

@@ -1,14 +1,14 @@
 """Generates pools, and checks them for contacts with pybullet, which shares no code with the generator.
 
-python -m tests.benchmarks.generating [--count 2000] [--template handover] ROBOT ...
+python -m tests.benchmarks.generating [--count 2000] [--checked 200] ROBOT ...
 """
 
 import argparse
-import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from importlib.util import find_spec
 from itertools import combinations
 from pathlib import Path
@@ -18,12 +18,15 @@ import pybullet
 from pybullet_utils.bullet_client import BulletClient
 from scipy.spatial.transform import Rotation
 
+from learning.attention.paths import along_the_way
 from learning.worlds.kinematics import link_frames
 from learning.worlds.robots.urdf import write_urdf
 from learning.worlds.scene import Shape
 from learning.worlds.solids.meshes import shape_mesh
 from sirl_desktop.results.stimuli import PoolReview
+from sirl_desktop.study.editing import ScriptDraft
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.generating import generate_again, new_generated_study
 from sirl_desktop.study.pool.objects import HELD
 
 BUNDLED = {"panda": "franka_panda/panda.urdf", "kuka": "kuka_iiwa/model.urdf"}
@@ -136,39 +139,55 @@ def makers_urdf(robot):
     return robot if robot.endswith(".urdf") else None
 
 
-def measure(robot, count, checked, template, folder):
-    before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    words = [
-        "new",
-        folder,
-        "--robot",
-        robot,
-        "--generate",
-        str(count),
-        *(["--template", template] if template else []),
-    ]
-    subprocess.run([sys.executable, "-m", "sirl_desktop", *words], check=True)
-    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
-    print(f"{robot}: {time.perf_counter() - began:.1f} s by the clock; {cpu:.1f} CPU-seconds without workers")
+def print_faults(folder, robot, checked):
     with Study(folder) as study:
-        pool, review = study.pool, PoolReview.of(study)
+        pool = study.pool
     referee = Referee(pool, makers_urdf(robot))
-    faults = [
-        referee.faults(pool.states[pool.rows(index)].astype(float)) for index in range(min(checked, count))
-    ]
-    for kind in ("limit", "scene", "self"):
-        print(f"  {kind}: {sum(kind in each for each in faults)} of {len(faults)} trajectories")
-    for row in review.spread_table().rows:
-        print("  " + ", ".join(row))
+    paths = [pool.states[pool.rows(index)].astype(float) for index in range(min(checked, len(pool)))]
+    faults = Counter(kind for path in paths for kind in referee.faults(path))
+    print(f"  of {len(paths)}: " + ", ".join(f"{kind} {faults[kind]}" for kind in ("limit", "scene", "self")))
+
+
+def add_post(folder, count):
+    """Stands a post where the paths are halfway, as high as their middle, so that many would hit it."""
+    with Study(folder) as study:
+        draft, paths = ScriptDraft(study), PoolReview.of(study).paths.traced
+        x, y, top = np.median(along_the_way(paths, np.array([0.5]))[:, 0], axis=0).tolist()
+        bottom, width = draft.script().object[0].position[2], 0.1 * float(np.ptp(paths, axis=(0, 1)).max())
+        post = {"name": "post", "size": [width, width, top - bottom], "position": [x, y, (top + bottom) / 2]}
+        draft.insert(("object", 1), post)
+        draft.set(("generate", "count"), count)
+        draft.save()
+
+
+def measure(robot, count, checked, folder):
+    began = time.perf_counter()
+    words = ["new", folder / "command", "--robot", robot, "--generate", str(count)]
+    subprocess.run([sys.executable, "-m", "sirl_desktop", *words], check=True, stdout=subprocess.DEVNULL)
+    seconds, began = time.perf_counter() - began, time.process_time()
+    account = new_generated_study(study := folder / "study", robot, count)
+    print(
+        f"{robot}: the command {seconds:.1f} s; in one process {time.process_time() - began:.1f} CPU-seconds"
+    )
+    with Study(study) as opened:
+        print(
+            "  " + " ".join(account),
+            [f"{row[0]}: {row[-1]}" for row in PoolReview.of(opened).spread_table().rows],
+        )
+    print_faults(study, robot, checked)
+    add_post(study, checked)
+    print("  with a post in the way, before generating again:")
+    print_faults(study, robot, checked // 10)
+    print("  " + " ".join(generate_again(study)))
+    print_faults(study, robot, checked)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("robots", nargs="+")
     parser.add_argument("--count", type=int, default=2000)
-    parser.add_argument("--checked", type=int, default=2000, help="how many of them pybullet checks")
-    parser.add_argument("--template", default="")
+    parser.add_argument("--checked", type=int, default=200, help="how many of them pybullet checks")
     given = parser.parse_args()
     for each in given.robots:
         with tempfile.TemporaryDirectory() as scratch:
-            measure(each, given.count, given.checked, given.template, Path(scratch, "study"))
+            measure(each, given.count, given.checked, Path(scratch))

@@ -99,6 +99,10 @@ def _procedure(versions: Sequence[Version], pool: Pool, overview: Overview, anal
     if imported:
         sentences.append(f"Of these answers, {len(imported):,} were collected elsewhere and imported")
     sentences.append(f"{plural(pool).capitalize()} came from a pool of {len(pool):,}")
+    left_out = [set(each.script.leave_out) for each in versions]
+    if any(left_out):
+        when = "" if all(each == left_out[0] for each in left_out) else " for some of the sessions"
+        sentences[-1] += f", less {len(set().union(*left_out)):,} left out{when}"
     if versions:
         here = sum(len(each.sessions) for each in versions)
         sentences += (

@@ -23,7 +23,7 @@ def p_phrase(p: float) -> str:
 
 def with_unit(value: float, unit: str) -> str:
     """Such as "0.42 m" or "35°"."""
-    digits = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.2g}"
+    digits = f"{value:,.0f}" if abs(value) >= 99.5 else f"{value:.2g}"
     return f"{digits}{unit}" if unit in ("", "°", "%") else f"{digits} {unit}"
 
 

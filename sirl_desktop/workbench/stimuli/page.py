@@ -196,6 +196,8 @@ class StimuliPage(Page):
             "objects" if tab is self.objects else "regions" if tab is self.design else "nothing"
         )
         self._tools.setHidden(self.live.editing == "nothing")
+        if self.live.view.overlaid:
+            self.live.player.overlay_button.click()
         move, _, turn, _ = self.gestures.buttons()
         turn.setEnabled(tab is self.objects)
         if turn.isChecked() and not turn.isEnabled():

@@ -8,6 +8,7 @@ from learning.errors import SirlError
 from learning.worlds.kinematics import link_frames
 from learning.worlds.solids.meshes import merge, shape_mesh
 from sirl_desktop.results.stimuli import PoolReview
+from sirl_desktop.results.views.wording import with_unit
 from sirl_desktop.study.answers import session_log
 from sirl_desktop.study.editing import ScriptDraft
 from sirl_desktop.study.script.reader import parse_script
@@ -139,3 +140,7 @@ def test_two_descriptors_that_move_together_are_named(make_study, small_pool):
     assert ("duration", "speed") in [each[:2] for each in review.confounds]
     assert any("Duration and speed move together (r = -0.99)" in line for line in review.warnings())
     assert PoolReview.of(make_study(PHASE)).confounds == []
+
+
+def test_a_share_just_under_the_whole_is_written_plainly():
+    assert [with_unit(each, "%") for each in (99.4, 99.7)] == ["99%", "100%"]

@@ -85,6 +85,8 @@ def test_from_new_study_to_a_first_query_with_a_moved_object_and_a_chosen_view(
 
     open_tab(qtbot, page, page.objects)
     choose(page.objects.add_menu, "Box")
+    until(lambda: "generated again" in page.notice.text())
+    on_screen(qtbot, view)  # the notice takes some of its height
     on_screen(qtbot, view)
     start = np.array(page.draft.script().object[-1].position)
     goal = np.array([0.5, 0.25, start[2]])
@@ -95,7 +97,12 @@ def test_from_new_study_to_a_first_query_with_a_moved_object_and_a_chosen_view(
     click(page.view_button)
     camera = page.draft.script().camera
     assert (camera.azimuth_degrees, camera.elevation_degrees) == (25 - 46, 28 + 9)
-    until(lambda: "generated again" in page.notice.text())
+
+    click(page.save_button)
+    asked = []
+    in_next_dialog(lambda box: (asked.append(box.text()), box.reject()))
+    workbench.view.start_session("real")
+    assert "may run into things" in asked[0]
 
     open_tab(qtbot, page, page.design)
     earlier = workbench.view
