@@ -5,7 +5,7 @@ traced path as a whole, its height and speed, its distance to objects, and a bod
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
 from learning.encoders.fast.candidates.channels import Channels
 from learning.encoders.fast.features.descriptors import Descriptor
@@ -97,6 +97,7 @@ BODY_AT_FIRST = {
     ("position", "spread"): 0.1,
     ("position", "range"): 0.15,
 }
+MOST_PAIRS = 150  # Those with the traced point come first.
 SMALLEST_BODY = 4  # So many moving points are seen as one body, and no longer as a hand with some company.
 
 
@@ -121,9 +122,10 @@ def descriptors(landmarks: Landmarks, channels: Channels, steps: int) -> Iterato
         (0.1, AN_AXIS, [subject((axis,)) for axis in axes]),
     ]
     if others:
+        pairs = islice(combinations(moving, 2), MOST_PAIRS)
         families += [
             (0.1 * body, ANOTHER_POINT, [subject((each,)) for each in others]),
-            (0.05 * body, A_PAIR, [subject((one,), (other,)) for one, other in combinations(moving, 2)]),
+            (0.05 * body, A_PAIR, [subject((one,), (other,)) for one, other in pairs]),
             (0.05 * body, WITHIN_THE_BODY, [subject((each,), moving) for each in moving]),
             (0.15 * body, WHOLE_BODY, [subject(moving), subject(moving, moving)]),
         ]

@@ -43,11 +43,13 @@ class Library:
         signals = candidate_signals(self._rough, self.channels, landmarks, settings, rng)
         self.catalogue = Catalogue(self.outputs, self._rough, answers, 4 * len(signals) + len(described))
         self._wide: list[tuple[View, float]] = []  # the views of several numbers, with their priors
-        for descriptor, prior in described:
-            if descriptor.outputs == 1:
-                self.catalogue.add_descriptor(descriptor, share * prior)
-            elif view := view_of(descriptor, self.outputs, settings.view_columns):
-                self._wide.append((view, share * prior))
+        # A descriptor that overflows, such as the jerk of huge values, is left out.
+        with np.errstate(over="ignore", invalid="ignore"):
+            for descriptor, prior in described:
+                if descriptor.outputs == 1:
+                    self.catalogue.add_descriptor(descriptor, share * prior)
+                elif view := view_of(descriptor, self.outputs, settings.view_columns):
+                    self._wide.append((view, share * prior))
         for signal in signals:
             self.catalogue.scout(replace(signal, prior=(1 - share) * signal.prior))
         self._wide.insert(

@@ -21,6 +21,7 @@ from learning.encoders.fast.features.terms import Term
 from learning.encoders.fast.settings import FastSettings
 from learning.encoders.landmarks import Landmarks
 from learning.errors import SirlError
+from learning.trajectories import LARGEST_VALUE
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +46,14 @@ class View:
 
 
 def view_of(source: Source, outputs: Outputs, most_columns: int) -> View | None:
-    """The main directions of a source's outputs, unless they vary by rounding alone."""
+    """The main directions of a source's outputs, unless they overflow or vary by rounding alone."""
     values = outputs.one(source)
+    if not np.abs(values).max() < LARGEST_VALUE:
+        return None
     mean = values.mean(axis=1, keepdims=True)
     variances, directions = leading_directions(values - mean, most_columns)
     size = np.sqrt(variances.sum())
-    if not ROUNDING * np.abs(mean).max() + 1e-9 < size < np.inf:
+    if not ROUNDING * np.abs(mean).max() + 1e-9 < size:
         return None
     return View({source: directions / size}, (directions / size).astype(values.dtype) @ (values - mean))
 

@@ -119,3 +119,9 @@ def test_a_study_passes_only_what_is_in_its_scene():
     assert seen["points"] == {"hand": (88, 89, 90), "laptop": (94, 95, 96)}
     assert seen["orientations"] == {"hand": list(range(61, 70))}
     assert [seen["units"][channel] for channel in (0, 7, 70)] == ["rad", "", "m"]
+
+
+def test_descriptors_that_overflow_are_left_out(pool, ask):
+    heights = pool[..., 3].mean(axis=1, keepdims=True)
+    encoder = learning.fit_encoder(pool * 1e14, *ask(heights, ["typical"]), points=POINTS)
+    assert abs(np.corrcoef(encoder.embed(pool * 1e14)[:, 0], heights[:, 0])[0, 1]) > 0.9
