@@ -21,6 +21,7 @@ from learning.encoders.fast.model.blend import (
     blend_models,
     found_dimensions,
     keeping_exact,
+    missed_dimensions,
     warped,
     weighted_views,
 )
@@ -73,7 +74,8 @@ def _model(data: TrainingSet, library: Library, posterior: Posterior) -> tuple[T
 def _embedding(library: Library, posterior: Posterior, blend: Blend) -> tuple[Mix, dict[int, Mix]]:
     """The embedding, and what is established of its first dimensions, by their numbers in `posterior`."""
     settings, found = library.settings, found_dimensions(posterior)
-    embedding = warped(weighted_views(blend, found, library), posterior, library)
+    weighted = weighted_views(blend, found, library) + missed_dimensions(posterior, library)
+    embedding = warped(weighted, posterior, library)
     if blend.term_share < settings.least_share:
         return embedding.mix, {}  # The terms only stand in for something that the views describe better.
     named = [established_mix(posterior, k, library.catalogue) for k in range(len(found))]

@@ -92,6 +92,9 @@ class FastSettings(Settings):
     guess_lead: float = 2.0  # the evidence by which the other models must beat the first guess to count half
     guess_temperature: PositiveFloat = 1.5
     least_guess: PositiveFloat = 0.02  # the weight that the first guess always keeps
+    sampled_sizes: Sizes = [1.2, 1.0, 0.8]  # of further dimensions that a broad block could hold
+    sampling_steps: Annotated[int, Field(ge=100)] = 500  # at 100 answers; more answers need fewer
+    sampled_weight: PositiveFloat = 0.25  # Samples hold noise as well, so they count for less.
     warp_inputs: PositiveInt = 20
     warp_knots: PositiveInt = 120
     warp_sizes: Sizes = [0.005, 0.06, 0.12, 0.25, 0.5]  # relative to the size of the whole embedding

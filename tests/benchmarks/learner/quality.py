@@ -16,12 +16,16 @@ SWEEPS = {method: [{"input_scaling": scaling} for scaling in SCALINGS] for metho
 # The best of the margins 0.1, 1 and 10 and both scalings, at the thesis's steps and rate.
 SIRL_MARGINS = {
     "grid": 1.0, "reach": 10.0, "panda": 10.0, "jaco-study": 1.0, "jaco-joints": 10.0, "two-hands": 10.0,
-    "panda-mixed": 1.0, "jaco-joints in a study": 1.0,
+    "panda-mixed": 1.0,
 }  # fmt: skip
 SIRL_STANDARDISES = ("drone", "jaco-joints", "traffic")
 SIRL_RATES = (0.004, 0.0004)
-# A study gives `sirl` the same channels as these, and it makes no use of points.
-SAME_FOR_SIRL = {"jaco-study in a study": "jaco-study", "jaco-full in a study": "jaco-full"}
+# A study gives `sirl` the same varying channels as these, and it makes no use of points.
+SAME_FOR_SIRL = {
+    "jaco-study in a study": "jaco-study",
+    "jaco-full in a study": "jaco-full",
+    "jaco-joints in a study": "jaco-study",
+}
 # Where sirl-fast finds the very features, its FPE is near zero and a ratio says nothing more.
 LARGEST_RATIO = 100
 COLUMNS = {

@@ -34,7 +34,7 @@ class Library:
         self.outputs, self.channels = Outputs(motion), survey(motion, landmarks)
         if not self.channels.spread.any():
             raise SirlError("Every channel is constant, so nothing tells these trajectories apart.")
-        self._guesses_points = not landmarks.points
+        self.guesses_points = not landmarks.points
         self._rough = motion.thinned(max(5, settings.scouted_states // len(motion)))
         self._joined: set[Hashable] = set()
 
@@ -80,7 +80,7 @@ class Library:
     def mixtures(self) -> list[Mixture]:
         """What learned signals are made of: the states and their rates. Named points make them needless."""
         channels = self.channels
-        if not self._guesses_points or channels.item[channels.spread > 0].all():
+        if not self.guesses_points or channels.item[channels.spread > 0].all():
             return []
         signals = [standardised(np.flatnonzero(channels.spread), channels)]
         if channels.moving.any():
@@ -95,7 +95,7 @@ class Library:
         Where no points are named, this builds up points whose coordinates are not neighbours.
         """
         added: list[Ints] = [np.zeros(0, np.intp)]
-        if not self._guesses_points:
+        if not self.guesses_points:
             return added[0]
         own = [
             (term.signal, part.block.log_prior)

@@ -30,10 +30,16 @@ def warp_weights(embedding: Floats, columns: Floats, crowd: Crowd, answers: Answ
     # Newton steps that ignore how the dimensions interact are cheap, and momentum makes up for that.
     steps = (axes / (informations + 1 / variance)[:, None]) @ axes.swapaxes(1, 2)
     weights, velocity = np.zeros((2, len(embedding), len(columns)))
+    best, stride = choices.log_likelihood, 1 - MOMENTUM
     for _ in range(settings.warp_steps):
-        choices = Choices(embedding + weights @ columns, crowd, answers)
         pulls = np.array([choices.pull(k, embedding.shape[1]) for k in dimensions])
         step = np.einsum("kpq,kq->kp", steps, pulls @ columns.T - weights / variance)
-        velocity = MOMENTUM * velocity + (1 - MOMENTUM) * step
-        weights += velocity
+        velocity = MOMENTUM * velocity + stride * step
+        moved = weights + velocity
+        trial = Choices(embedding + moved @ columns, crowd, answers)
+        objective = trial.log_likelihood - (moved**2).sum() / (2 * variance)
+        if objective > best:
+            weights, choices, best = moved, trial, objective
+        else:  # Where the dimensions interact strongly, as among a few items, full steps overshoot.
+            velocity, stride = np.zeros_like(velocity), stride / 2
     return np.asarray(weights)

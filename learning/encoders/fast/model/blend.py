@@ -13,6 +13,7 @@ from learning.encoders.fast.features.outputs import scaled
 from learning.encoders.fast.inference.averaging import Sampler
 from learning.encoders.fast.inference.likelihood import Crowd, SharedChoices
 from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.inference.sampling import sampled_directions
 from learning.encoders.fast.inference.warp import warp_weights
 from learning.encoders.fast.search.edits import best_rows
 from learning.probability import logistic
@@ -71,6 +72,16 @@ def weighted_views(blend: Blend, found: list[View], library: Library) -> list[tu
     weights[0] += library.settings.least_guess
     rows = best_rows(np.where(weights > 0, weights, -np.inf), library.settings.most_views)
     return [(library.view(row), weights[row]) for row in rows] + [(view, blend.term_share) for view in found]
+
+
+def missed_dimensions(posterior: Posterior, library: Library) -> list[tuple[View, float]]:
+    """Where the found dimensions are mixes of channels or items, further ones are likely to be too."""
+    mixed = {part.dimension for part in posterior.parts if part.is_broad and part.terms}
+    if not mixed or not library.guesses_points or not library.broad:
+        return []
+    block, chance = library.broad[0], len(mixed) / len(posterior.embedding)
+    directions = sampled_directions(posterior, block.columns, library.rng)
+    return [(View(block.mix, block.columns).through(directions), chance * library.settings.sampled_weight)]
 
 
 def warped(weighted: list[tuple[View, float]], posterior: Posterior, library: Library) -> View:

@@ -5,6 +5,7 @@ from learning.encoders.fast.inference.blocks import Linear
 from learning.encoders.fast.inference.likelihood import Answers, Choices, Crowd, SharedChoices
 from learning.encoders.fast.inference.parts import Part
 from learning.encoders.fast.inference.posterior import Posterior
+from learning.encoders.fast.inference.warp import warp_weights
 from learning.encoders.fast.search.edits import Without, block_edit
 from learning.encoders.fast.search.slot import Slot
 from learning.encoders.fast.settings import FastSettings
@@ -83,3 +84,12 @@ def test_forecasts_foresee_the_evidence_of_adding_and_dropping(unit_range, ask):
     assert gain > 5
     assert edit.gain == pytest.approx(gain, rel=0.2)
     assert Without(with_it, with_it.parts[1:]).gain == pytest.approx(-gain, rel=0.2)
+
+
+def test_the_warp_raises_the_likelihood_even_among_a_few_items(ask):
+    embedding = np.random.default_rng(0).normal(size=(4, 10))
+    triplets, people = ask(embedding.T, ["exact"], each=2000)
+    answers, crowd = Answers(triplets.T, people), Crowd(np.zeros((4, 1)), np.array([0.002]))
+    start = 5 * embedding + np.random.default_rng(1).normal(0, 2, size=(4, 10))
+    warped = start + warp_weights(start, np.eye(10), crowd, answers)
+    assert Choices(warped, crowd, answers).log_likelihood > Choices(start, crowd, answers).log_likelihood + 50
