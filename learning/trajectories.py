@@ -55,9 +55,9 @@ class Trajectories:
         times = None if self.run_times is None else _taken(self.run_times, indices)
         return Trajectories(_taken(self.runs, indices), times)
 
-    def chunks(self) -> Iterator["Trajectories"]:
-        """Consecutive parts, each small enough to need little memory even when it is padded."""
-        start, most_states = 0, max(1, VALUES_PER_CHUNK // self.channels)
+    def chunks(self, channels: int | None = None) -> Iterator["Trajectories"]:
+        """Consecutive parts, which need little memory even when padded, or widened to `channels`."""
+        start, most_states = 0, max(1, VALUES_PER_CHUNK // (channels or self.channels))
         while start < len(self):
             longest = np.maximum.accumulate(self.lengths[start : start + most_states])
             padded_sizes = longest * np.arange(1, len(longest) + 1)

@@ -1,9 +1,10 @@
 """The table of reward models. A method is one row here and one function, imported on use."""
 
+import os
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,9 @@ from learning.checks import as_matrix, as_numbers, as_queries, look_up, seeded
 from learning.errors import SirlError
 from learning.plugins import MethodTable, naming_plugin
 from learning.progress import Progress, unreported
+
+if TYPE_CHECKING:
+    from learning.rewards.personal import PersonalReward
 
 
 class Reward(Protocol):
@@ -126,3 +130,10 @@ def fit_reward(
     checked, tied = as_preferences(pairs, ties, len(points))
     batch = checked[None], tied[None]
     return fit_rewards(points, *batch, method, seed, settings=settings, progress=progress)[0]
+
+
+def load_reward(path: str | os.PathLike[str]) -> "PersonalReward":
+    """Read a file written by `PersonalReward.save`."""
+    from learning.rewards.personal import read_reward  # its scene's models would slow every command's start
+
+    return read_reward(path)

@@ -8,7 +8,17 @@ from pathlib import Path
 import typer
 
 from learning.errors import SirlError
-from sirl_desktop.cli import inspecting, managing, new, publishing, reproducing, results, sessions, stimuli
+from sirl_desktop.cli import (
+    inspecting,
+    managing,
+    new,
+    personal,
+    publishing,
+    reproducing,
+    results,
+    sessions,
+    stimuli,
+)
 from sirl_desktop.cli.console import warn
 from sirl_desktop.jobs.errors import catch_unhandled, explain
 
@@ -19,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (new, stimuli, sessions, managing, results, inspecting, publishing, reproducing):
+for module in (new, stimuli, sessions, managing, results, inspecting, personal, publishing, reproducing):
     app.add_typer(module.commands)
 
 

@@ -153,9 +153,9 @@ def _answer(
         is_distracted = int((number + 1) * distracted + offset) > int(number * distracted + offset)
         return preset_of(preset, number + seeds[-1]), is_distracted
 
-    random, held_out = seeded(seed), []
+    random, held_out, shown = seeded(seed), [], np.array(script.shown_trajectories(len(pool)))
     for own_preset, is_distracted in map(kind_of, range(TEST_PEOPLE)):
-        queries = draw_queries(len(pool), 3, min(TEST_QUERIES, comb(len(pool), 3)), random)
+        queries = shown[draw_queries(len(shown), 3, min(TEST_QUERIES, comb(len(shown), 3)), random)]
         held_out.append(crowd.person(own_preset, random, distracted=is_distracted).answer_similarity(queries))
     with throwaway_store() as store, store.transaction():
         trained: dict[str, Embedding] = {}

@@ -15,6 +15,7 @@ from sirl_desktop.jobs.errors import os_problem
 from sirl_desktop.study.pool.clips import CLIPS_NAME, require_playable_clips
 from sirl_desktop.study.pool.files import MEND_POOL, pool_hash, read_pool, write_pool
 from sirl_desktop.study.pool.objects import ExtendedPool, extend_pool, stored_pool
+from sirl_desktop.study.pool.reading import READING_NAME, Reading
 from sirl_desktop.study.pool.replacing import finish_replacing
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.reader import SCRIPT_NAME, parse_script, read_script_text
@@ -144,7 +145,11 @@ def require_vacant(folder: Path) -> None:
 
 
 def create_study(
-    folder: Path, script_text: str, pool: Pool, add_clips: Callable[[Pool, Path], Pool] | None = None
+    folder: Path,
+    script_text: str,
+    pool: Pool,
+    add_clips: Callable[[Pool, Path], Pool] | None = None,
+    reading: Reading | None = None,
 ) -> Path:
     """Makes a whole study or, if anything fails, leaves nothing.
 
@@ -159,6 +164,8 @@ def create_study(
         if add_clips:
             pool = add_clips(pool, scratch / "pool" / CLIPS_NAME)
         write_pool(scratch / "pool", pool)
+        if reading:
+            write_text(scratch / "pool" / READING_NAME, reading.model_dump_json())
         Store.create(scratch / STORE_NAME, pool_hash(pool))
         write_text(scratch / SCRIPT_NAME, script_text)
         if folder.exists():

@@ -38,13 +38,15 @@ class Referee:
     def __init__(self, pool, urdf=None):
         self.pool, self.client = pool, BulletClient(pybullet.DIRECT)
         with tempfile.TemporaryDirectory() as folder:
-            self.arm = self.client.loadURDF(str(urdf or self._drawn_urdf(Path(folder))), useFixedBase=True)
+            model, base = urdf or self._drawn_urdf(Path(folder)), pool.scene.actor.origin.xyz
+            self.arm = self.client.loadURDF(str(model), base, useFixedBase=True)
         joints = [
             self.client.getJointInfo(self.arm, each) for each in range(self.client.getNumJoints(self.arm))
         ]
         by_name = {each[1].decode(): each for each in joints}
-        self.driven = [by_name[name][0] for name in pool.recorded_names]
-        self.limits = np.array([by_name[name][8:10] for name in pool.recorded_names])
+        self.names = list(pool.scene.actor.joint_channels)
+        self.driven = [by_name[name][0] for name in self.names]
+        self.limits = np.array([by_name[name][8:10] for name in self.names])
         self.limits[self.limits[:, 0] >= self.limits[:, 1]] = -np.inf, np.inf
         # Links that no driven joint parts are one rigid piece.
         self.piece = {-1: 0}
@@ -112,7 +114,7 @@ class Referee:
         if (dense < self.limits[:, 0]).any() or (dense > self.limits[:, 1]).any():
             found.add("limit")
         frames, closest = (
-            link_frames(self.pool.scene.actor, self.pool.named(dense)),
+            link_frames(self.pool.scene.actor, dict(zip(self.names, dense.T, strict=True))),
             self.client.getClosestPoints,
         )
         turns = {name: Rotation.from_matrix(frames[name].rotation).as_quat() for name, _ in self.held}

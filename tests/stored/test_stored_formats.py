@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from learning import load_encoder
+from learning import load_encoder, load_reward
+from sirl_desktop.study.pool.reading import stored_reading
+from sirl_desktop.exchange.trajectories.options import ImportOptions
 from learning.encoders.fast.features.descriptors import Descriptor
 from learning.encoders.fast.features.motion import as_motion
 from learning.encoders.fast.features.outputs import Outputs
@@ -205,3 +207,16 @@ def test_every_track_and_summary_of_version_3_keeps_its_meaning():
     for track, summary, values in expected["descriptors"]:
         descriptor = Descriptor(Subject(((0, 1, 2),), ((3, 4, 5),), 8), track, summary)
         assert outputs.one(descriptor)[:, 0] == pytest.approx(values, abs=1e-3), descriptor
+
+
+def test_a_version_1_reward_scores_joint_angles_as_it_did(jaco_pool):
+    reward = load_reward(Path(__file__).parent / "reward-1" / "jaco.reward")
+    scores, uncertainties = reward.assess(jaco_pool.states[:63, :7].reshape(3, 21, 7))
+    assert scores == pytest.approx([2.6007, 2.4285, -0.7206], abs=1e-3)
+    assert uncertainties == pytest.approx([0.5753, 0.5682, 0.2639], abs=1e-3)
+
+
+def test_version_1_of_how_a_pool_was_read_gives_the_same_options():
+    reading = stored_reading(Path(__file__).parent / "reward-1")
+    expected = ImportOptions(hand="a,b,c", object=("cup=cup_*",), length_unit="mm", up="y", keep_every=2)
+    assert (ImportOptions.of(reading.options), reading.origin) == (expected, (5000, 0, 0))

@@ -16,15 +16,16 @@ from learning.worlds.solids.meshes import Mesh, shape_mesh, towards, unit
 
 ROBOT = "robot"
 GRIP = "grip_point"  # a link whose z axis is upright in what the hand holds, and whose x axis is ahead
-_FEWEST_JOINTS = 3
+FEWEST_JOINTS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Arm:
-    """The traced body of a scene that `arm_scene` has made."""
+    """A scene's traced body, whose channels are named after its joints."""
 
     body: Body
     meshes: Mapping[str, Mesh]
+    tip: str = GRIP  # the traced link
 
     @cached_property
     def joints(self) -> list[Link]:
@@ -61,7 +62,7 @@ class Arm:
     @cached_property
     def reach(self) -> float:
         """About how far from the shoulder the grip point can get."""
-        places = self.frames(self.random_postures(2000, np.random.default_rng(0)))[GRIP].position
+        places = self.frames(self.random_postures(2000, np.random.default_rng(0)))[self.tip].position
         return float(np.linalg.norm(places - self.shoulder, axis=1).max())
 
     def moved_by(self, joint: Link) -> list[Link]:
@@ -108,9 +109,9 @@ def _driven(links: tuple[Link, ...]) -> list[Link]:
     candidates = [link for link in anatomy.arm(links) if link not in anatomy.base_joints(links)]
     wrists = anatomy.wrists(links, [str(link.joint) for link in candidates])
     driven = [link for link in candidates if link.name in anatomy.lineage(links, wrists[0])]
-    if len(driven) < _FEWEST_JOINTS:
+    if len(driven) < FEWEST_JOINTS:
         raise SirlError(
-            f"Generating needs an arm with at least {_FEWEST_JOINTS} joints, and this one has {len(driven)}."
+            f"Generating needs an arm with at least {FEWEST_JOINTS} joints, and this one has {len(driven)}."
         )
     for link in links:
         if link.mimic and link.mimic[0] in (each.joint for each in driven):

@@ -25,8 +25,8 @@ class ContactChecker:
     or whose hulls overlap in every posture, are not tested against each other.
     """
 
-    def __init__(self, arm: Arm, objects: Sequence[Body]) -> None:
-        self._arm, self.clearance = arm, CLEARANCE * arm.reach
+    def __init__(self, arm: Arm, objects: Sequence[Body], share_of_reach: float = CLEARANCE) -> None:
+        self._arm, self.clearance = arm, share_of_reach * arm.reach
         self._radii = {
             link.name: max(
                 float(np.linalg.norm(shape_mesh(each, arm.meshes).vertices, axis=1).max())

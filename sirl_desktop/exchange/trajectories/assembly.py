@@ -8,6 +8,7 @@ import numpy as np
 from learning.errors import SirlError
 from learning.worlds.pool import Pool
 from learning.worlds.robots.loading import load_robot
+from learning.worlds.scene import vector
 from sirl_desktop.exchange.tables.names import listed
 from sirl_desktop.exchange.trajectories.clips.attaching import cut_like
 from sirl_desktop.exchange.trajectories.clips.source import ClipSource
@@ -19,6 +20,7 @@ from sirl_desktop.exchange.trajectories.staging.scene import build_scene
 from sirl_desktop.exchange.trajectories.values import steps
 from sirl_desktop.exchange.trajectories.values.channels import channels
 from sirl_desktop.exchange.trajectories.values.units import Units
+from sirl_desktop.study.pool.reading import Reading
 from sirl_desktop.study.script.objects import SceneObject
 
 _STAGING_ROWS = 30_000
@@ -32,6 +34,7 @@ class Assembled:
     assumed: dict[str, str]  # units that nobody stated, by option
     notes: list[str]
     clips: list[ClipSource]  # one for each trajectory of the pool, or none
+    reading: Reading
 
 
 def assemble(recording: Recording, options: ImportOptions, feature_names: list[str]) -> Assembled:
@@ -60,14 +63,19 @@ def assemble(recording: Recording, options: ImportOptions, feature_names: list[s
     _require_distinct(pool.channel_names)
     pool = steps.in_time_order(pool, recording, notes)
     clips = cut_like(pool, recording.clips, options.split_every)
-    if options.split_every:
-        pool = steps.split(pool, options.split_every, notes)
-    if options.keep_every:
-        pool = steps.thinned(pool, options.keep_every)
+    pool = steps.cut_and_thinned(pool, options, notes)
     if pool.row_times is not None and not pool.row_times.any():  # single states have no duration
         pool = replace(pool, row_times=None)
     pool, ground = dressed(pool, roles)
-    return Assembled(pool, ground, roles, units.assumed, notes, clips)
+    return Assembled(pool, ground, roles, units.assumed, notes, clips, _reading(options, units))
+
+
+def _reading(options: ImportOptions, units: Units) -> Reading:
+    files = {"trajectories", "robot", "features", "clips"}
+    kept = options.model_dump(mode="json", exclude_defaults=True, exclude=files)
+    # A few further trajectories say less about which way is up than the pool did, so that is not asked again.
+    up = {} if units.origin is None else {"up": units.said("up") or "z"}
+    return Reading(options=kept | up, origin=vector(np.zeros(3) if units.origin is None else units.origin))
 
 
 def _require_distinct(names: list[str]) -> None:

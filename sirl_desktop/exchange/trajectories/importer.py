@@ -65,7 +65,7 @@ def import_study(folder: Path, options: ImportOptions, report: Report = ignore) 
         lines.append(f"True features: {listed(pool.feature_names)}.")
     report(Progress(0.95, "Writing the study"))
     adding = partial(add_clips, assembled.clips, lines, report) if assembled.clips else None
-    create_study(folder, script_for(pool, assembled.ground, bool(adding)), pool, adding)
+    create_study(folder, script_for(pool, assembled.ground, bool(adding)), pool, adding, assembled.reading)
     return [size_of(pool), *lines]
 
 

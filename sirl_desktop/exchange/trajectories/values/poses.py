@@ -58,10 +58,13 @@ def scene_poses(recording: Recording, roles: Roles, units: Units, notes: list[st
         notes.append(f"The files' {up} axis is taken to be up.")
     if not units.options.up and (free := roles.free_points):
         _require_upright([poses[name].positions for name in free], up, "up" in recording.known)
-    if poses and np.abs(middle := next(iter(poses.values())).positions.mean(axis=0)).max() > _FAR:
-        for each in poses.values():
-            each.positions[:] -= middle.round()
-        notes.append(f"Positions are counted from {listed(f'{each:.0f}' for each in middle.round())} m.")
+    if poses and units.origin is None:
+        middle = next(iter(poses.values())).positions.mean(axis=0).round()
+        units.origin = middle if np.abs(middle).max() > _FAR else np.zeros(3)
+        if units.origin.any():
+            notes.append(f"Positions are counted from {listed(f'{each:.0f}' for each in middle)} m.")
+    for each in poses.values():
+        each.positions[:] -= units.origin
     return poses
 
 

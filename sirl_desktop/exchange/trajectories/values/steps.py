@@ -7,7 +7,7 @@ import numpy as np
 from learning.arrays import Bools, Floats, Ints
 from learning.worlds.pool import Pool
 from sirl_desktop.exchange.limits import MAX_TRAJECTORIES, require_within
-from sirl_desktop.exchange.trajectories.options import Doubt
+from sirl_desktop.exchange.trajectories.options import Doubt, ImportOptions
 from sirl_desktop.exchange.trajectories.reading.recording import Recording, starts_of
 
 _LONGEST_TICK = 0.02  # s; the clock of Windows ticks every 15.6 ms
@@ -79,6 +79,12 @@ def _spread(pool: Pool, times: Floats, is_first: Bools) -> Floats | None:
     counts = np.diff(firsts, append=len(times))
     shares = np.where(gaps > 0, np.minimum(gaps, tick), tick) / counts
     return times + (np.arange(len(times)) - np.repeat(firsts, counts)) * np.repeat(shares, counts)
+
+
+def cut_and_thinned(pool: Pool, options: ImportOptions, notes: list[str]) -> Pool:
+    if options.split_every:
+        pool = split(pool, options.split_every, notes)
+    return thinned(pool, options.keep_every) if options.keep_every else pool
 
 
 def split(pool: Pool, every: int, notes: list[str]) -> Pool:

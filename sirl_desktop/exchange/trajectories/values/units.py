@@ -30,6 +30,7 @@ class Units:
     def __init__(self, recording: Recording, options: ImportOptions) -> None:
         self._recording, self.options = recording, options
         self.life_size = False  # whether a figure has the size of a person in metres
+        self.origin: Floats | None = None  # (3,) m, subtracted from positions; if None, the poses decide
         self.assumed: dict[str, str] = {}  # by option
 
     def said(self, option: str) -> str:
