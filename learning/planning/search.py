@@ -85,7 +85,8 @@ def plan_movement(
     usual = workspace.movements(random.choice(size, min(size, _SEEDS), replace=False))
     bent = usual.between(*ends)
     bounds = _Bounds.of(workspace, usual, bent)
-    parents, values, candidates = bent.take(np.zeros(0, np.intp)), np.zeros(0), bent
+    parents, candidates = bent.take(np.zeros(0, np.intp)), bent
+    values: Floats = np.zeros(0)
     for number in range(_ROUNDS + 1):
         progress(number / (_ROUNDS + 1))
         candidates = candidates.take(bounds.kept_by(candidates))

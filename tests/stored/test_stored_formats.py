@@ -8,8 +8,6 @@ import numpy as np
 import pytest
 
 from learning import load_encoder, load_reward
-from sirl_desktop.study.pool.reading import stored_reading
-from sirl_desktop.exchange.trajectories.options import ImportOptions
 from learning.encoders.fast.features.descriptors import Descriptor
 from learning.encoders.fast.features.motion import as_motion
 from learning.encoders.fast.features.outputs import Outputs
@@ -18,6 +16,7 @@ from learning.errors import SirlError
 from learning.trajectories import as_trajectories
 from sirl_desktop.exchange.answers.importer import import_answers
 from sirl_desktop.exchange.export import export
+from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.jobs.home import home
 from sirl_desktop.results.analysis import Analysis, latest_analysis
 from sirl_desktop.results.curve import read_curve
@@ -30,6 +29,7 @@ from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.folder import Study, create_study
 from sirl_desktop.study.pool.decoding import ClipReader
 from sirl_desktop.study.pool.files import pool_hash, read_pool
+from sirl_desktop.study.pool.reading import stored_reading
 from sirl_desktop.study.restoring import restore
 from sirl_desktop.study.session.planning import plan_queries
 from sirl_desktop.study.session.start import resume_session

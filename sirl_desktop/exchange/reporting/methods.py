@@ -31,10 +31,11 @@ _PATH_AIDS = ("path", "direction")  # a state has neither
 _PARTICIPANT = {"real": "participant", "pilot": "pilot participant", "simulated": "simulated participant"}
 _LEARNER = (
     "SIRL-fast learns an embedding of the trajectories from the similarity answers alone. It models a person "
-    "as picking a pair with probability proportional to exp(−distance), where distance is Euclidean under "
-    "that person's own weights on the dimensions, and as guessing instead at their own lapse rate. The "
-    "dimensions are functions of the recorded channels, chosen by their Bayesian evidence under Laplace's "
-    "approximation"
+    "as picking a pair with probability proportional to exp(−distance), and as guessing instead at their own "
+    "lapse rate. Three models of that distance are blended by their Bayesian evidence: the plain distance "
+    "between the movements, which needs no answers; an average over many ways of comparing movements, by "
+    "Gibbs sampling; and a few formulas of the recorded channels with each person's own weights, found by a "
+    "search under Laplace's approximation. A Gaussian process then adjusts the blend"
 )
 
 

@@ -22,7 +22,14 @@ def queries(rng, *shape):
 def test_a_batch_of_rewards_is_an_ordinary_pytorch_loop_over_them(cloud):
     points, pairs = cloud[0][:, 0], queries(np.random.default_rng(1), 3, 20, 2)
     ties = pairs[..., 0] % 4 == 0
-    settings = {"hidden_units": 8, "epochs": 12, "batch_size": 8, "l2_weight": 3, "learning_rate": 0.01, "input_size": 0}
+    settings = {
+        "hidden_units": 8,
+        "epochs": 12,
+        "batch_size": 8,
+        "l2_weight": 3,
+        "learning_rate": 0.01,
+        "input_size": 0,
+    }
     together = reward_network.fit(points, pairs, ties, settings, np.random.default_rng(2), unreported)
     for index, rng in enumerate(np.random.default_rng(2).spawn(3)):
         parts = [

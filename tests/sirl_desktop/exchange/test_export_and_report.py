@@ -138,8 +138,8 @@ def test_the_report_is_one_file_with_both_sets_of_statistics_and_the_script_chan
         "Too few participants",
     ):
         assert words in html
-    assert (figures / "tpa.pdf").read_bytes().startswith(b"%PDF")
-    assert b"real participants" in (figures / "fpe.svg").read_bytes()
+    assert (figures / "stimulus.png").exists()
+    assert not [*figures.glob("tpa.*"), *figures.glob("fpe.*")]  # so few answers allow no comparison
 
 
 def report_text(study, path, kind="real"):

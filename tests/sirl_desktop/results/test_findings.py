@@ -78,10 +78,12 @@ def test_the_report_opens_with_the_findings_in_plain_words(analysed, tmp_path):
     assert [text.index(each.answer) for each in sections] == sorted(
         text.index(each.answer) for each in sections
     )
-    assert not re.search(r"thesis|\bReal\b|\b1 people|\*\*", text)
+    assert not re.search(r"thesis|\bReal\b|\b1 people|\*\*|not established", text)
     assert {"stimulus.png", "examples-3.png", "pattern.pdf", "rewards.svg"} <= {
         each.name for each in figures.iterdir()
     }
+    assert (figures / "tpa.pdf").read_bytes().startswith(b"%PDF")
+    assert b"simulated participants" in (figures / "tpa.svg").read_bytes()
     assert "Held-out triplet accuracy" not in (figures / "pattern.svg").read_text(encoding="utf-8")
 
 

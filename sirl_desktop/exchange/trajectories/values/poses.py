@@ -63,8 +63,9 @@ def scene_poses(recording: Recording, roles: Roles, units: Units, notes: list[st
         units.origin = middle if np.abs(middle).max() > _FAR else np.zeros(3)
         if units.origin.any():
             notes.append(f"Positions are counted from {listed(f'{each:.0f}' for each in middle)} m.")
-    for each in poses.values():
-        each.positions[:] -= units.origin
+    if units.origin is not None:
+        for each in poses.values():
+            each.positions[:] -= units.origin
     return poses
 
 
