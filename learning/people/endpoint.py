@@ -52,20 +52,30 @@ def open_chat(url: str, model: str, seed: int = 0, reply_tokens: int = REPLY_TOK
     # A redirect would lead to a server that the researcher did not name.
     transport = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not local)
 
+    temperature: float | openai.Omit = 0
+
     def chat(prompt: str) -> str:
+        nonlocal temperature
         try:
             [choice] = client.chat.completions.create(
                 model=model,
                 messages=[{"role": "user", "content": prompt}],
-                temperature=0,
+                temperature=temperature,
                 seed=seed,
-                max_tokens=reply_tokens,
+                max_completion_tokens=reply_tokens,
                 extra_headers=headers,
             ).choices
             reply = "" if choice.finish_reason == "length" else choice.message.content
+        except openai.APITimeoutError as error:
+            raise SirlError(
+                f"{url} gave no reply within {TIMEOUT_SECONDS} s. Try a smaller model."
+            ) from error
         except openai.APIConnectionError as error:
             raise SirlError(f"{url} does not answer. Is the server running?") from error
         except openai.APIStatusError as error:
+            if error.param == "temperature" and temperature == 0:  # reasoning models allow only their own
+                temperature = openai.Omit()
+                return chat(prompt)
             text = error.response.text.replace(key, "(the key)") if key else error.response.text
             said = " ".join(text.split())[:300]
             fix = f" Set its key in {KEY_VARIABLE}." if error.status_code in (401, 403) else ""

@@ -17,7 +17,7 @@ from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.cache import Cache
 from sirl_desktop.results.fitting.executor import Executor, Run
 from sirl_desktop.results.fitting.scoring import Scorer
-from sirl_desktop.results.methods import requested_methods
+from sirl_desktop.results.methods import TRUE_FEATURES, requested_methods
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.snapshot import take_snapshot
 from sirl_desktop.study.administration import find_session
@@ -72,6 +72,8 @@ def learn_person(
 
 
 def _current_encoder(cache: Cache, name: str, report: Report) -> tuple[Encoder, Floats]:
+    if name == TRUE_FEATURES:
+        raise SirlError("A reward needs a trained encoder: true features are known only for the pool.")
     request = Request(selection=cache.snapshot.selection, methods=(name,))
     method = requested_methods(cache.snapshot, request)[name]
     # It may have been trained with the researcher's own seed or settings, and is then the one they expect.

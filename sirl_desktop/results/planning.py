@@ -7,15 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from learning.arrays import Floats
 from learning.encoders import DEFAULT_ENCODER
 from learning.errors import SirlError
+from learning.planning.movements import Movements
 from learning.planning.search import Plan, plan_movement
 from learning.planning.workspace import Workspace
+from learning.trajectories import as_trajectories
+from learning.worlds.generating.movements import minimum_jerk
 from learning.worlds.pool import Pool
 from sirl_desktop.disk.atomic import replacing
 from sirl_desktop.jobs.job import Progress, Report, ignore
-from sirl_desktop.results.personal import UNCLEAR, learn_person
+from sirl_desktop.results.personal import UNCLEAR, Learned, learn_person
 
 NO_SAFETY_CHECK = (
     "This is no safety check for a real robot: it knows only the scene as drawn, and nothing of torques, "
@@ -38,17 +43,53 @@ def plan_for(
         raise SirlError("Say where to move: --like TRAJECTORY, or both --start and --goal.")
     learned = learn_person(folder, participant, method, report)
     workspace = Workspace(learned.pool, learned.reward.layout)
-    [angles] = workspace.movements(np.array([0 if like is None else _index_of(learned.pool, like)])).angles
-    plan = plan_movement(
-        workspace,
-        learned.reward,
-        learned.embeddings[learned.seen],
-        angles[0] if start is None else start,
-        angles[-1] if goal is None else goal,
-        seed,
-        lambda done: report(Progress(done, "Planning")),
+    first, last = _ends(workspace, 0 if like is None else like)
+    ends = first if start is None else start, last if goal is None else goal
+    return _plan(workspace, learned, *ends, seed, report), [
+        *([] if learned.is_clear else [UNCLEAR]),
+        NO_SAFETY_CHECK,
+    ]
+
+
+def _plan(
+    workspace: Workspace, learned: Learned, start: ArrayLike, goal: ArrayLike, seed: int, report: Report
+) -> Plan:
+    judged = learned.embeddings[learned.seen]
+    return plan_movement(
+        workspace, learned.reward, judged, start, goal, seed, lambda done: report(Progress(done, "Planning"))
     )
-    return plan, [*([] if learned.is_clear else [UNCLEAR]), NO_SAFETY_CHECK]
+
+
+def _ends(workspace: Workspace, trajectory: str | int) -> tuple[Floats, Floats]:
+    [angles] = workspace.movements(np.array([_index_of(workspace.pool, trajectory)])).angles
+    return angles[0], angles[-1]
+
+
+def compare_plans(
+    folder: str | PathLike[str], people: Sequence[str], like: int, method: str, report: Report = ignore
+) -> dict[str, Any]:
+    """The first person's plan, the plain path and the others' plans, all scored by the first's reward.
+
+    It is plain data, so that the windows' process loads no simulator to read it.
+    """
+    first, *others = everyone = [learn_person(folder, each, method, report) for each in people]
+    workspace = Workspace(first.pool, first.reward.layout)
+    start, goal = _ends(workspace, like)
+    own, *theirs = (_plan(workspace, each, start, goal, 0, report) for each in (first, *others))
+    clock = own.times / own.times[-1]
+    plain = own._replace(angles=start + np.outer(minimum_jerk(clock), goal - start))
+    shown = [own, plain, *theirs]
+    movements = Movements(
+        np.array([each.angles for each in shown]), np.array([each.times[-1] for each in shown])
+    )
+    recorded = workspace.as_recorded(movements)
+    pool = workspace.layout.pool_of(as_trajectories(*recorded))
+    unclear = [f"{name}: {UNCLEAR}" for name, each in zip(people, everyone, strict=True) if not each.is_clear]
+    return {
+        "steps": {"states": pool.states, "starts": pool.starts, "row_times": pool.row_times},
+        "scores": first.reward.score(*recorded).tolist(),
+        "notes": [*unclear, "A plan is no safety check for a real robot."],
+    }
 
 
 def _index_of(pool: Pool, trajectory: str | int) -> int:

@@ -14,6 +14,11 @@ _WEAVES = 3
 _MOST_PAUSED = 0.5  # of the duration
 
 
+def minimum_jerk(clock: Floats) -> Floats:
+    """The share of the way that the smoothest movement has covered at these shares of its duration."""
+    return np.asarray(clock**3 * (10 - 15 * clock + 6 * clock**2))
+
+
 @dataclass(frozen=True, eq=False)
 class Movement:
     """Left and right are as seen from the start, facing the goal."""
@@ -68,4 +73,4 @@ class Movement:
         stretch = np.searchsorted(stops[1:-1], shares)
         length = np.diff(stops)[stretch]
         within = (shares - stops[stretch]) / length
-        return np.asarray(stops[stretch] + length * within**3 * (10 - 15 * within + 6 * within**2))
+        return np.asarray(stops[stretch] + length * minimum_jerk(within))

@@ -36,6 +36,7 @@ from sirl_desktop.workbench.inspector.gallery import (
     stamp_of,
     study_aids,
 )
+from sirl_desktop.workbench.inspector.plan_panel import PlanPanel, Wanted
 from sirl_desktop.workbench.inspector.pool_map import PoolMap
 from sirl_desktop.workbench.open_study import OpenStudy
 from sirl_desktop.workbench.pages.page import STALE, Page, empty_state, no_answers, set_notice
@@ -43,7 +44,7 @@ from sirl_desktop.workbench.widgets.dialogs import explaining
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, panel, row
 
 _MOST_DISAGREEMENTS = 50
-_CLONE = "Cloned policy"
+_CLONE, _PLAN = "Cloned policy", "Plan"
 _NO_ENCODER = (
     "There is no encoder to look into yet.\nRun a session, or press Train on the Trainer page.\n"
     "To watch the trajectories now, go to the Stimuli page."
@@ -70,8 +71,8 @@ class InspectorPage(Page):
         self.describer: Describer | None = None  # made in the background, once the page is in view
         self._described: object = None  # what it was made from
         self._aids, self.rows = study_aids(model.study), Rows()
-        self.encoder, self.second, self.colouring, self.participant = (
-            QComboBox(minimumContentsLength=12) for _ in range(4)
+        self.encoder, self.second, self.colouring, self.participant, self.other = (
+            QComboBox(minimumContentsLength=12) for _ in range(5)
         )
         self.trajectory = QSpinBox(maximum=len(pool) - 1)
         self.trajectory.setKeyboardTracking(False)
@@ -89,9 +90,11 @@ class InspectorPage(Page):
             "Best and worst": (self._best_and_worst, (self.participant,)),
             "Disagreements": (self._disagreement, (self.rank,)),
         }
-        self.cloning, self._episode = ClonePanel(model), pool
+        self.cloning, self.planning, self._episode = ClonePanel(model), PlanPanel(model), pool
         if pool.task:
             self._modes[_CLONE] = (self._rollout, (self.trajectory,))
+        elif pool.scene.actor.joint_channels and not pool.scene.actor.position_channels and not pool.clips:
+            self._modes[_PLAN] = (self._plans, (self.trajectory, self.participant, self.other))
         for name in self._modes:
             self.tabs.addTab(name)
 
@@ -102,6 +105,7 @@ class InspectorPage(Page):
             pool.noun.capitalize(): self.trajectory,
             "Dimension": self.dimension,
             "Participant": self.participant,
+            "Compare with": self.other,
             "Rank": self.rank,
             "Map colour": self.colouring,
         }
@@ -113,7 +117,9 @@ class InspectorPage(Page):
         )
         side = panel(column(self._form, self.map, hint, grows=self.map))
         top = row(self.tabs, STRETCH, button("Save picture or clip…", self._ask_where_to_save, "control"))
-        main = column(top, self.cloning, self.caption, self.player, self.differences, grows=self.player)
+        main = column(
+            top, self.cloning, self.planning, self.caption, self.player, self.differences, grows=self.player
+        )
         halves = row(side, main)
         halves.setStretch(0, 1)
         halves.setStretch(1, 2)
@@ -131,6 +137,8 @@ class InspectorPage(Page):
             self.participant.currentIndexChanged,
             self.tabs.currentChanged,
             self.cloning.changed,
+            self.other.currentIndexChanged,
+            self.planning.changed,
         ):
             signal.connect(self._show)
         self.colouring.currentIndexChanged.connect(self._colour_map)
@@ -141,9 +149,13 @@ class InspectorPage(Page):
         self.player.handle_key(shortcut_key(event))
 
     @property
+    def _mode(self) -> str:
+        return self.tabs.tabText(self.tabs.currentIndex())
+
+    @property
     def _rolling(self) -> bool:
-        """Whether the panes show rollouts, which are not of the pool."""
-        return self.tabs.tabText(self.tabs.currentIndex()) == _CLONE
+        """Whether the panes show rollouts or plans, which are not of the pool."""
+        return self._mode in (_CLONE, _PLAN)
 
     def _follow_pane(self, pane: int) -> None:
         if not self._rolling:
@@ -165,6 +177,7 @@ class InspectorPage(Page):
         _offer(self.encoder, spaces)
         _offer(self.second, {"": "Nothing", **spaces})
         _offer(self.participant, people)
+        _offer(self.other, {"": "Nobody", **people})
         self._content.setVisible(bool(spaces))
         self._empty.setHidden(bool(spaces))
         self._empty.setText(no_answers(self.model) if reading.problem else _NO_ENCODER)
@@ -228,7 +241,8 @@ class InspectorPage(Page):
         exhibit, wanted = list(self._modes.values())[self.tabs.currentIndex()]
         for field in {field for _, fields in self._modes.values() for field in fields}:
             self._form.setRowVisible(field, field in wanted)
-        self.cloning.setVisible(self._rolling)
+        self.cloning.setVisible(self._mode == _CLONE)
+        self.planning.setVisible(self._mode == _PLAN)
         set_notice(self.differences, "")
         try:
             caption, self.rows = exhibit(self._spaces[0])
@@ -248,6 +262,13 @@ class InspectorPage(Page):
     def _rollout(self, space: Space) -> tuple[str, Rows]:
         self.cloning.aim(self.encoder.currentData(), space.origin, self.trajectory.value())
         caption, panes, self._episode = self.cloning.exhibit()
+        return caption, [panes]
+
+    def _plans(self, space: Space) -> tuple[str, Rows]:
+        people = tuple(box.currentText() for box in (self.participant, self.other) if box.currentData())
+        answers = self.model.reading.answers.fingerprint
+        wanted = Wanted(people, self.trajectory.value(), self.encoder.currentData(), space.origin, answers)
+        caption, panes, self._episode = self.planning.exhibit(wanted)
         return caption, [panes]
 
     def _neighbours(self, space: Space) -> tuple[str, Rows]:

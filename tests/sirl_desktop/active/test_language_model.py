@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -9,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from learning.errors import SirlError
+from learning.people.endpoint import open_chat
 from sirl_desktop.exchange.reporting.feedback import model_labels
 from sirl_desktop.results.language_model import ask_model, trial_table
 from sirl_desktop.results.overview import read_overview
@@ -154,6 +156,25 @@ def test_a_refusal_is_explained_and_leaves_no_session(make_study, server, monkey
     with pytest.raises(SirlError, match=message):
         ask_model(study.folder, server.url, "tiny")
     assert (study.store.select(SessionRecord), len(server.requests)) == ([], 1)
+
+
+def test_a_reasoning_model_is_asked_without_the_settings_that_it_refuses(server):
+    def reasoning(prompt):
+        refused = {"max_tokens", "temperature"} & server.requests[-1][2].keys()
+        return (400, {"error": {"message": "Unsupported", "param": min(refused)}}) if refused else "B"
+
+    server.reply = reasoning
+    with open_chat(server.url, "thinker", reply_tokens=900) as chat:
+        assert [chat("A or B?"), chat("A or B?")] == ["B", "B"]
+    assert [body["max_completion_tokens"] for *_, body in server.requests] == [900] * 3
+
+
+def test_a_slow_server_is_not_called_absent(monkeypatch):
+    monkeypatch.setattr("learning.people.endpoint.TIMEOUT_SECONDS", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
+        with open_chat(url, "slow") as chat, pytest.raises(SirlError, match="gave no reply within"):
+            chat("A or B?")
 
 
 def test_without_the_extra_the_message_says_how_to_get_it(make_study, server, monkeypatch):

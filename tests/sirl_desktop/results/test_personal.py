@@ -17,11 +17,15 @@ from sirl_desktop.exchange.trajectories.ranking import rank
 from sirl_desktop.results.inspection import space_in
 from sirl_desktop.results.personal import UNCLEAR, learn_person, reward_of
 from sirl_desktop.results.planning import plan_for
+from sirl_desktop.results.request import Selection
 from sirl_desktop.study.administration import find_session, set_excluded
 from sirl_desktop.study.folder import Study, create_study
+from sirl_desktop.workbench.inspector.page import InspectorPage
+from sirl_desktop.workbench.open_study import OpenStudy, read
 from tests.benchmarks.generating import Referee
 from tests.conftest import cache_of
 from tests.sirl_desktop import planted
+from tests.sirl_desktop.driving import PATIENCE_MS, click, coloured, on_screen
 
 PHASES = '[[phase]]\nkind = "similarity"\nqueries = 60\n[[phase]]\nkind = "preference"\nqueries = 60\n'
 
@@ -190,6 +194,28 @@ def test_a_plan_goes_round_an_object_that_the_pool_does_not_know(jaco, small_poo
         referee = Referee(study.pool)
     assert referee.faults(first.angles) == {"scene"}
     assert referee.faults(plan_for(study.folder, "P00", like=5)[0].angles) == set()
+
+
+def test_the_inspector_plays_a_plan_beside_the_plain_path_and_someone_elses(qtbot, jaco):
+    reward_of(jaco, "P00")
+    study = Study(jaco)
+    model = OpenStudy(study, read(study, Selection(kind="simulated")), None)
+    qtbot.addWidget(page := InspectorPage(model), before_close_func=lambda _: model.close())
+    page.resize(1200, 700)
+    with qtbot.waitExposed(page):
+        page.show()
+    page.select(5)
+    page.tabs.setCurrentIndex(4)
+    page.other.setCurrentText("P01")
+    with qtbot.waitSignal(page.planning.job.finished, timeout=PATIENCE_MS):
+        click(page.planning.plan_button)
+    high, plain, low = (track.path for track in page.player.view.tracks)
+    assert high[:, 2].mean() > plain[:, 2].mean() > low[:, 2].mean()
+    assert high[[0, -1]] == pytest.approx(plain[[0, -1]], abs=1e-4)
+    left, _, right = np.array_split(on_screen(qtbot, page.player.view)[60:], 3, axis=1)
+    assert (coloured(left, 2).any(), coloured(right, 1).any(), coloured(left, 1).any()) == (True, True, False)
+    page.participant.setCurrentText("P02")
+    assert not page.player.view.tracks
 
 
 def test_the_plan_command_writes_what_rank_reads(jaco, small_pool, angles, tmp_path, sirl):
