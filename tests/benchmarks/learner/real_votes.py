@@ -25,7 +25,7 @@ SIRL_SWEEP = [
     for margin in (0.1, 10.0)
     for steps, rate in itertools.product((30, 150), (0.0001, 0.001))
 ]
-SIRL_SWEEP.append({"input_scaling": "none", "margin": 0.1, "epochs": 1000, "learning_rate": 0.004})
+SIRL_SWEEP.append({"input_scaling": "none", "margin": 0.1, "epochs": 300, "learning_rate": 0.004})
 SIRL_SPLITS = 3
 
 
