@@ -25,7 +25,9 @@ SIRL_SWEEP = [
     for margin in (0.1, 10.0)
     for steps, rate in itertools.product((30, 150), (0.0001, 0.001))
 ]
-SIRL_SWEEP.append({"input_scaling": "none", "margin": 0.1, "epochs": 300, "learning_rate": 0.004})
+SIRL_SWEEP += [
+    {"input_scaling": "none", "margin": 0.1, "epochs": steps, "learning_rate": 0.004} for steps in (300, 3000)
+]
 SIRL_SPLITS = 3
 
 
