@@ -65,7 +65,7 @@ class Space:
 
     def rewards(self, answers: AnswerSet, session: str) -> Floats:
         """(n,) the Bayesian linear reward from one session's preferences."""
-        own = AnswerSet([entry for entry in answers.entries if entry.session.uuid == session])
+        own = answers.given_by(session)
         if not len(own.pairs):
             raise SirlError("This participant has no preference answers that results use.")
         return learning.fit_reward(self.points, own.pairs, own.ties).score(self.points)

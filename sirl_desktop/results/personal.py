@@ -54,7 +54,7 @@ def learn_person(
         if session.excluded is not None:
             raise SirlError(f"{session.participant} is excluded, so no result uses their answers.")
         snapshot = take_snapshot(study, Selection(kind=session.kind))
-        own = AnswerSet([entry for entry in snapshot.answers.entries if entry.session.uuid == session.uuid])
+        own = snapshot.answers.given_by(session.uuid)
         if len(own.pairs) < MIN_PREFERENCES:
             raise SirlError(
                 f"A reward needs at least {MIN_PREFERENCES} preference answers, "

@@ -84,11 +84,10 @@ def compare_plans(
     )
     recorded = workspace.as_recorded(movements)
     pool = workspace.layout.pool_of(as_trajectories(*recorded))
-    unclear = [f"{name}: {UNCLEAR}" for name, each in zip(people, everyone, strict=True) if not each.is_clear]
     return {
         "steps": {"states": pool.states, "starts": pool.starts, "row_times": pool.row_times},
         "scores": first.reward.score(*recorded).tolist(),
-        "notes": [*unclear, "A plan is no safety check for a real robot."],
+        "unclear": [name for name, each in zip(people, everyone, strict=True) if not each.is_clear],
     }
 
 

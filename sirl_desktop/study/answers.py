@@ -92,6 +92,10 @@ class AnswerSet:
     def of(self, kind: QueryKind) -> list[Entry]:
         return [entry for entry in self.entries if entry.query.kind == kind]
 
+    def given_by(self, session: str) -> "AnswerSet":
+        """The answers of the session with this UUID."""
+        return AnswerSet([entry for entry in self.entries if entry.session.uuid == session])
+
     def people(self, kind: QueryKind) -> Ints:
         """(m,) who gave each answer of this kind."""
         number = {session.uuid: index for index, session in enumerate(self.sessions)}

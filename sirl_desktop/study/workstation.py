@@ -44,3 +44,7 @@ def change_settings(**changes: Any) -> None:
     if (changed := settings.model_copy(update=changes)) != settings:
         # Not by pydantic, which refuses a path that is not valid Unicode.
         write_text(home() / "settings.json", json.dumps(changed.model_dump(), indent=2, default=str))
+
+
+def demo_folder() -> Path:
+    return home() / "demo"

@@ -31,6 +31,7 @@ from sirl_desktop.study.session.machine import Session
 from sirl_desktop.study.session.screens import End
 from sirl_desktop.study.session.start import resume_session
 from sirl_desktop.study.store.records import SessionKind
+from sirl_desktop.study.workstation import demo_folder
 from sirl_desktop.workbench.open_study import OpenStudy, Reading
 from sirl_desktop.workbench.outputs import Outputs
 from sirl_desktop.workbench.pages.page import empty_state
@@ -205,6 +206,7 @@ class StudyView(QWidget):
         self.running = RunningSession(self.model.study, session)
         self.running.ended.connect(partial(self._session_ended, session))
         self.running.dismissed.connect(self._session_dismissed)
+        self.running.dismissed.connect(partial(self._end_demo, session))
         self._layers.setCurrentIndex(self._layers.addWidget(self.running))
         self.running.begin(screen)
 
@@ -242,6 +244,13 @@ class StudyView(QWidget):
         if self._after_session:
             tell(self, "\n\n".join(self._after_session))
             self._after_session.clear()
+
+    def _end_demo(self, session: Session) -> None:
+        finished = isinstance(session.screen, End) and session.screen.reason == "finished"
+        if finished and self.model.study.folder == demo_folder().resolve():
+            from sirl_desktop.workbench.demo_dialog import DemoDialog
+
+            DemoDialog(self.model, session.record.participant, self).show()
 
     def _report(self, problem: str) -> None:
         """Held back while a session runs: a message would take the participant's keyboard."""

@@ -20,7 +20,7 @@ from sirl_desktop.study.folder import Study
 from sirl_desktop.study.restoring import restore
 from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.store.connection import RESTORE_ADVICE, DamagedStore
-from sirl_desktop.study.workstation import change_settings, load_settings
+from sirl_desktop.study.workstation import change_settings, demo_folder, load_settings
 from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
 from sirl_desktop.workbench.open_study import Reading, read
 from sirl_desktop.workbench.outputs import open_outside
@@ -247,7 +247,7 @@ class Workbench(QMainWindow):
             require_opengl()
             view.run_session(start_session(study, next_id(study, "pilot"), "pilot"), participant_screen())
 
-        if (folder := home() / "demo").exists():
+        if (folder := demo_folder()).exists():
             self.open_study(folder, run)
         elif not self.welcome.job.running:
             self.welcome.job.start("sirl_desktop.study.templates:new_study", folder, "demo")

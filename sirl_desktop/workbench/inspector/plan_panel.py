@@ -10,6 +10,7 @@ from learning.errors import SirlError
 from learning.worlds.pool import Pool
 from sirl_desktop.results.inspection import Exhibit
 from sirl_desktop.results.records import Origin
+from sirl_desktop.results.views.wording import listed
 from sirl_desktop.scene.widgets import button
 from sirl_desktop.workbench.open_study import OpenStudy
 from sirl_desktop.workbench.widgets.background import JobBar
@@ -24,6 +25,11 @@ class Wanted(NamedTuple):
     method: str
     origin: Origin | None
     answers: str  # their fingerprint
+
+
+def planned_pool(model: OpenStudy, made: dict[str, Any]) -> Pool:
+    """The movements that `compare_plans` has made, in the study's scene."""
+    return replace(model.reading.pool, **made["steps"], source_ids=("",) * len(made["scores"]), features=None)
 
 
 class PlanPanel(QWidget):
@@ -59,8 +65,13 @@ class PlanPanel(QWidget):
         caption = (
             f"The numbers are the reward of {wanted.people[0]}. The plain path is straight in the joints."
         )
-        pool = replace(self._model.reading.pool, **made["steps"], source_ids=tuple(names), features=None)
-        return " ".join([caption, *made["notes"]]), panes, pool
+        if made["unclear"]:
+            caption += f" The preferences of {listed(made['unclear'])} cannot be told from guesses."
+        return (
+            f"{caption} A plan is no safety check for a real robot.",
+            panes,
+            planned_pool(self._model, made),
+        )
 
     def _start(self) -> None:
         if wanted := self._wanted:

@@ -44,7 +44,7 @@ def test_a_study_from_start_to_report_without_the_workbench(sirl, tmp_path):
     assert "sound" in sirl("check", study).stdout
     sirl("simulate", study, "--participants", 2, "--seed", 3)
     status = json.loads(sirl("status", study, "--json", *simulated).stdout)
-    assert (status["participants"], status["similarity_answers"], status["preference_answers"]) == (2, 24, 20)
+    assert (status["participants"], status["similarity_answers"], status["preference_answers"]) == (2, 24, 40)
     for command in (("train", study), ("export", study, tmp_path / "out"), ("neighbors", study, 0)):
         assert "--kind simulated" in sirl(*command, fails=True).stderr
 

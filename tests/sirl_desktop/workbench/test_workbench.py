@@ -9,14 +9,18 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QWidget
 
+from learning.people import SimulatedPerson
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.training import train
 from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.session.screens import End, Trial
 from sirl_desktop.study.session.start import start_session
-from sirl_desktop.study.simulation import simulate
+from sirl_desktop.study.simulation import simulate, trials
 from sirl_desktop.study.store.copies import copies
 from sirl_desktop.study.store.records import Response, SessionRecord
+from sirl_desktop.study.templates import new_study
+from sirl_desktop.study.workstation import demo_folder
+from sirl_desktop.workbench.demo_dialog import DemoDialog
 from sirl_desktop.workbench.pages.answer_viewer import AnswerViewer
 from sirl_desktop.workbench.widgets.table_view import TableView
 from sirl_desktop.workbench.window import Workbench
@@ -173,6 +177,27 @@ def test_the_demo_starts_from_the_first_screen_and_can_be_resumed(workbench, qtb
     press(window, Key.Key_Return)
     assert window.session.screen.query == waiting
     window.hide()
+
+
+def test_the_demo_ends_with_the_robot_moving_the_participants_way(workbench, qtbot, until, monkeypatch):
+    monkeypatch.setattr("secrets.randbelow", lambda _: 1)  # the script's seed
+    new_study(demo_folder(), "demo")
+    click(workbench.welcome.demo_button)
+    window = seat(workbench, until)
+    session, heights = window.session, workbench.view.model.study.pool.features[:, :1]
+    person = SimulatedPerson(heights, "exact", [1])
+    for trial in trials(session):
+        choose = person.odd_position if trial.query.kind == "similarity" else person.preferred_position
+        session.answer("choice", choose(trial.query.shown))
+    window.follow_session()
+    press(window, DISMISS)
+    dialog = workbench.view.findChild(DemoDialog)
+    until(lambda: dialog.player.view.tracks)
+    assert dialog.headline.text() == "You mostly went by height. Here is a new movement, made your way."
+    own, plain = (track.path[:, 2].mean() for track in dialog.player.view.tracks)
+    assert own > plain + 0.1
+    click(button_named(dialog, "Go to the workbench"))
+    assert not dialog.isVisible()
 
 
 def test_a_new_study_is_made_from_the_dialog(workbench, tmp_path, until):
