@@ -31,7 +31,7 @@ class DemoDialog(QDialog):
         self._model, self.job = model, JobBar()
         self.headline, advice = label("Learning from your answers…", "title"), label(_NEXT)
         self.player = Player(Stage(model.reading.pool))
-        self.player.start_afresh(("camera",))
+        self.player.start_afresh(["camera"])
         last = row(advice, button("Go to the workbench", self.accept, "primary"), grows=advice)
         self.setLayout(column(self.headline, self.job, self.player, last, grows=self.player, margin=12))
         size_window(self, QSize(1100, 660))
