@@ -5,29 +5,23 @@ from typing import Any
 
 from learning.attention.paths import Paths
 from learning.attention.selection import Selector
-from learning.encoders import DEFAULT_ENCODER
 from sirl_desktop.jobs.job import Report, ignore
 from sirl_desktop.results.findings.questions import pool_measures
-from sirl_desktop.results.planning import compare_plans
-from sirl_desktop.results.request import Selection
-from sirl_desktop.results.snapshot import take_snapshot
+from sirl_desktop.results.personal import learn_person
+from sirl_desktop.results.planning import plans_beside_plain
 from sirl_desktop.results.views.wording import listed
-from sirl_desktop.study.administration import find_session
-from sirl_desktop.study.folder import Study
 
 _LIKE = 5  # a trajectory that crosses the table past the laptop, so that height and distance both show
 
 
 def payoff(folder: str | PathLike[str], participant: str, report: Report = ignore) -> dict[str, Any]:
-    """What `compare_plans` gives, and a `headline` for the participant."""
-    with Study(folder) as study:
-        session = find_session(study, participant)
-        snapshot = take_snapshot(study, Selection(kind=session.kind))
-    own, attended = snapshot.answers.given_by(session.uuid), []
+    """What `plans_beside_plain` gives, and a `headline` for the participant."""
+    learned = learn_person(folder, participant, report=report)
+    snapshot, own, attended = learned.snapshot, learned.own, []
     if len(own.triplets):
         measures = pool_measures({}, Paths.of(snapshot.pool, snapshot.playback_seconds))
         attended = Selector(measures, own.triplets, own.scorable("similarity")).attended()
-    made = compare_plans(folder, [participant], _LIKE, DEFAULT_ENCODER, report)
+    made = plans_beside_plain([learned], _LIKE, report)
     went_by = (
         f"You mostly went by {listed(each.descriptor for each in attended)}."
         if attended

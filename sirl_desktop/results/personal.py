@@ -19,7 +19,7 @@ from sirl_desktop.results.fitting.executor import Executor, Run
 from sirl_desktop.results.fitting.scoring import Scorer
 from sirl_desktop.results.methods import TRUE_FEATURES, requested_methods
 from sirl_desktop.results.request import Request, Selection
-from sirl_desktop.results.snapshot import take_snapshot
+from sirl_desktop.results.snapshot import Snapshot, take_snapshot
 from sirl_desktop.study.administration import find_session
 from sirl_desktop.study.answers import AnswerSet
 from sirl_desktop.study.folder import Study
@@ -34,10 +34,23 @@ _CLEAR_EVIDENCE = float(np.log(20))
 
 class Learned(NamedTuple):
     reward: PersonalReward
-    pool: Pool
+    snapshot: Snapshot
     embeddings: Floats  # (n, dimensions) of the pool
-    seen: Ints  # the trajectories that this person has judged
-    is_clear: bool  # whether their preferences show a taste that a guesser's would not
+    own: AnswerSet  # this person's
+
+    @property
+    def pool(self) -> Pool:
+        return self.snapshot.pool
+
+    @property
+    def seen(self) -> Ints:
+        """The trajectories that this person has judged."""
+        return np.union1d(self.own.pairs, self.own.triplets)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether their preferences show a taste that a guesser's would not."""
+        return _evidence_over_guessing(self.embeddings, self.own) >= _CLEAR_EVIDENCE
 
 
 def reward_of(folder: str | PathLike[str], participant: str, method: str = DEFAULT_ENCODER) -> PersonalReward:
@@ -62,13 +75,7 @@ def learn_person(
             )
         encoder, embeddings = _current_encoder(Cache(study, snapshot), method, report)
     linear = cast(LinearReward, learning.fit_reward(embeddings, own.pairs, own.ties))
-    return Learned(
-        PersonalReward(Layout.of(snapshot.pool), encoder, linear),
-        snapshot.pool,
-        embeddings,
-        np.union1d(own.pairs, own.triplets),
-        _evidence_over_guessing(embeddings, own) >= _CLEAR_EVIDENCE,
-    )
+    return Learned(PersonalReward(Layout.of(snapshot.pool), encoder, linear), snapshot, embeddings, own)
 
 
 def _current_encoder(cache: Cache, name: str, report: Report) -> tuple[Encoder, Floats]:

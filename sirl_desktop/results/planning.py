@@ -68,14 +68,19 @@ def _ends(workspace: Workspace, trajectory: str | int) -> tuple[Floats, Floats]:
 def compare_plans(
     folder: str | PathLike[str], people: Sequence[str], like: int, method: str, report: Report = ignore
 ) -> dict[str, Any]:
+    """The job behind the inspector's Plan tab."""
+    return plans_beside_plain([learn_person(folder, each, method, report) for each in people], like, report)
+
+
+def plans_beside_plain(everyone: Sequence[Learned], like: int, report: Report) -> dict[str, Any]:
     """The first person's plan, the plain path and the others' plans, all scored by the first's reward.
 
     It is plain data, so that the windows' process loads no simulator to read it.
     """
-    first, *others = everyone = [learn_person(folder, each, method, report) for each in people]
+    first = everyone[0]
     workspace = Workspace(first.pool, first.reward.layout)
     start, goal = _ends(workspace, like)
-    own, *theirs = (_plan(workspace, each, start, goal, 0, report) for each in (first, *others))
+    own, *theirs = (_plan(workspace, each, start, goal, 0, report) for each in everyone)
     clock = own.times / own.times[-1]
     plain = own._replace(angles=start + np.outer(minimum_jerk(clock), goal - start))
     shown = [own, plain, *theirs]
@@ -87,7 +92,7 @@ def compare_plans(
     return {
         "steps": {"states": pool.states, "starts": pool.starts, "row_times": pool.row_times},
         "scores": first.reward.score(*recorded).tolist(),
-        "unclear": [name for name, each in zip(people, everyone, strict=True) if not each.is_clear],
+        "unclear": [each.own.sessions[0].participant for each in everyone if not each.is_clear],
     }
 
 

@@ -92,11 +92,8 @@ class ClipView(SceneView):
         for pane in self.panes:
             pane.close()
         self.panes = [ClipPane(pool or self.stage.pool, each, seconds) for each in trajectories]
-        self._colours, self._rows, self._complete = colours, rows, False
-        self.letters, self.chosen = letters[: len(trajectories)], ()
-        self.playback.load(max((pane.seconds for pane in self.panes), default=0))
-        self.loaded.emit()
-        self.update()
+        self._complete = False
+        self._play([pane.seconds for pane in self.panes], letters, colours, rows)
 
     def initializeGL(self) -> None:
         super().initializeGL()

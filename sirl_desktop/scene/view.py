@@ -58,15 +58,21 @@ class SceneView(QOpenGLWindow):
         pool: Pool | None = None,
     ) -> None:
         """`letters` name the panes, which fill `rows` from the top left. A `pool` has the stage's scene."""
-        self._colours, self._rows = colours, rows
         # The viewpoint is kept but framed afresh, so that no new path starts out of view.
         self.camera = Camera.framing(self.camera.azimuth, self.camera.elevation)
         self.tracks = [
-            Track(self.stage, each, self._colours[pane], aids, seconds, pool)
+            Track(self.stage, each, colours[pane], aids, seconds, pool)
             for pane, each in enumerate(trajectories)
         ]
-        self.letters, self.chosen = letters[: len(trajectories)], ()
-        self.playback.load(max((track.seconds for track in self.tracks), default=0))
+        self._play([track.seconds for track in self.tracks], letters, colours, rows)
+
+    def _play(
+        self, seconds: Sequence[float], letters: Sequence[str], colours: Sequence[str], rows: int
+    ) -> None:
+        """Starts the panes that have just been filled. `seconds` has each one's duration."""
+        self._colours, self._rows = colours, rows
+        self.letters, self.chosen = letters[: len(seconds)], ()
+        self.playback.load(max(seconds, default=0))
         self.loaded.emit()
         self.update()
 

@@ -65,9 +65,8 @@ def read_like(
     units.origin = np.array((reading or Reading()).origin)
     robot = Robot(actor.links, pool.meshes) if actor.joint_channels or actor.name == ROBOT else None
     found: dict[str, Floats] = {}
-    if (
-        reading is None
-    ):  # then a column that has a channel's own name is that channel, unless options say more
+    # Without a record of the import, a column that has a channel's own name is that channel.
+    if reading is None:
         named = [name for name in layout.names if folded(name) in recording.columns]
         found = {name: recording.values(folded(name)) for name in named}
     if robot or options.model_fields_set - {"trajectories"} or not set(layout.varying) <= found.keys():

@@ -28,7 +28,7 @@ class Wanted(NamedTuple):
 
 
 def planned_pool(model: OpenStudy, made: dict[str, Any]) -> Pool:
-    """The movements that `compare_plans` has made, in the study's scene."""
+    """The movements that `plans_beside_plain` has made, in the study's scene."""
     return replace(model.reading.pool, **made["steps"], source_ids=("",) * len(made["scores"]), features=None)
 
 
