@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import pkgutil
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,10 +12,11 @@ from typing import Any
 
 from learning.errors import SirlError
 from sirl_desktop.jobs.errors import catch_unhandled, explain, log, log_crashes
+from sirl_desktop.jobs.priority import give_way_to_sessions
 
 # Idle threads of torch and BLAS spin by default, and on a busy machine keep the others from their work.
 _SLEEPING = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "OPENBLAS_THREAD_TIMEOUT": "12"}
-_working = threading.Event()
+_working, _giving_way = threading.Event(), threading.Event()
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,16 @@ class Job:
     """Runs `"module:function"` as `function(*arguments, report=...)`.
 
     The function is given by name so that this process never imports it, nor what it needs.
+    A job gives way to a running session, unless it is `urgent`: one that the session itself waits for.
     """
 
-    def __init__(self, function: str, *arguments: Any) -> None:
+    def __init__(self, function: str, *arguments: Any, urgent: bool = False) -> None:
         context = multiprocessing.get_context("spawn")
         self._inbox, outbox = context.Pipe(duplex=False)
-        self._process = context.Process(target=_work, args=(function, arguments, outbox), daemon=True)
+        self._process = context.Process(target=_work, args=(function, arguments, outbox, urgent), daemon=True)
         with _child_environment():
             self._process.start()
         self._function = function
-        _lower_priority(self._process)
         outbox.close()
 
     @property
@@ -106,6 +106,11 @@ def in_job() -> bool:
     return _working.is_set()
 
 
+def giving_way() -> bool:
+    """Whether this process gives way to sessions, as its workers then must."""
+    return _giving_way.is_set()
+
+
 @contextmanager
 def _child_environment() -> Iterator[None]:
     """The environment variables with which a job starts. Its workers inherit them."""
@@ -126,21 +131,9 @@ def _child_environment() -> Iterator[None]:
                 os.environ[name] = value
 
 
-def _lower_priority(process: multiprocessing.process.BaseProcess) -> None:
-    """A participant's frames come first. Set from outside, so that imports and their threads have it too."""
-    if sys.platform == "win32":
-        import ctypes
-
-        below_normal = 0x4000
-        ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(process.sentinel), below_normal)
-    elif process.pid:
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + 10)
-
-
-def _work(function: str, arguments: tuple[Any, ...], outbox: Any) -> None:
+def _work(function: str, arguments: tuple[Any, ...], outbox: Any, urgent: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    start_watching(gives_way=not urgent)
     _working.set()
     multiprocessing.current_process().daemon = False  # so that it may start workers, which die with it
     sending = threading.Lock()
@@ -157,8 +150,15 @@ def _work(function: str, arguments: tuple[Any, ...], outbox: Any) -> None:
         send(Failed(explain(error)))
 
 
-def exit_with_parent() -> None:
-    """Waits for the parent process to end, and then ends this one. Run it in a thread."""
+def start_watching(gives_way: bool) -> None:
+    """Makes this process end with its parent and, if it `gives_way`, yield to a session."""
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if gives_way:
+        _giving_way.set()
+        threading.Thread(target=give_way_to_sessions, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from learning.errors import SirlError
 from learning.progress import Progress
 from sirl_desktop.jobs.errors import explain, log_crashes
-from sirl_desktop.jobs.job import exit_with_parent
+from sirl_desktop.jobs.job import giving_way, start_watching
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 _in_worker: dict[str, Any] = {}  # what `_start_worker` was given
@@ -39,7 +39,8 @@ class Workers:
         parcels.cancel_join_thread()
         for _ in range(self._count):
             parcels.put(self._shared)
-        return ProcessPoolExecutor(self._count, context, _start_worker, (parcels, self._outbox, threads))
+        arguments = parcels, self._outbox, threads, giving_way()
+        return ProcessPoolExecutor(self._count, context, _start_worker, arguments)
 
     def submit(self, function: Callable[..., Any], task: object, progress: Progress) -> Future[Any]:
         """The future raises `BrokenProcessPool` if a worker dies. Later tasks then get new workers."""
@@ -63,8 +64,8 @@ class Workers:
                 self._watchers[number](fraction)
 
 
-def _start_worker(parcels: Any, outbox: Any, threads: int) -> None:
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+def _start_worker(parcels: Any, outbox: Any, threads: int, gives_way: bool) -> None:
+    start_watching(gives_way)
     log_crashes()
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))  # for torch, which has not been imported yet
     _in_worker.update(shared=parcels.get(), outbox=outbox)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QStackedLayout, QWidget
 from wakepy import keep
 
 from learning.worlds.pool import Pool
+from sirl_desktop.jobs.priority import session_comes_first
 from sirl_desktop.participant.choices import Choice
 from sirl_desktop.participant.reading_page import ReadingPage
 from sirl_desktop.participant.style import style_sheet
@@ -85,7 +86,8 @@ class ParticipantWindow(QWidget):
         self.follow_session()
 
     def present(self, screen: QScreen) -> None:
-        """Fills `screen`, and keeps the screen saver away until the session ends."""
+        """Fills `screen`, and keeps the screen saver and jobs out of the way until the session ends."""
+        self._awake.enter_context(session_comes_first())
         self.screen_may_sleep = not self._awake.enter_context(keep.presenting(on_fail="pass")).active
         if self._monitor is None and isinstance(application := QApplication.instance(), QApplication):
             application.screenRemoved.connect(self._monitor_removed)

@@ -70,11 +70,3 @@ def test_an_error_that_repeats_is_logged_once_and_a_log_that_cannot_be_written_h
         True,
         False,
     )
-
-
-def test_every_thread_of_a_job_yields_to_the_windows():
-    assert set(Job(f"{HERE}:priorities").result()) == {min(19, os.getpriority(os.PRIO_PROCESS, 0) + 10)}
-
-
-def priorities(report):
-    return [os.getpriority(os.PRIO_PROCESS, int(thread)) for thread in os.listdir("/proc/self/task")]  # noqa: PTH208
