@@ -97,7 +97,6 @@ def inspect(
     condition: Condition = None,
 ) -> None:
     """Print, as JSON, what the workbench's inspector shows."""
-    from sirl_desktop.results.inspection import best_and_worst
     from sirl_desktop.results.request import Selection
     from sirl_desktop.study.administration import find_session
     from sirl_desktop.study.folder import Study
@@ -109,8 +108,8 @@ def inspect(
         if dimension is not None:
             found["walk"] = space.walk(dimension - 1, count)
         if participant is not None:
-            rewards = space.rewards(answers, find_session(opened, participant).uuid)
-            found["best"], found["worst"] = best_and_worst(rewards, count)
+            session = find_session(opened, participant).uuid
+            found["best"], found["worst"] = space.best_and_worst(answers, session, count)
         if disagreements:
             found["disagreements"] = [
                 {"participant": entry.session.participant, "triplet": entry.ordered, "odd_to_the_model": odd}

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 import learning
-from learning.arrays import Floats
+from learning.arrays import Floats, Ints
 from learning.checks import look_up
 from learning.errors import SirlError
-from learning.neighbours import distances_from, least, nearest_and_farthest
+from learning.neighbours import distances_from, least
 from learning.triplets import opposite_differences
 from sirl_desktop.results.cache import Cache
 from sirl_desktop.results.methods import TRUE_FEATURES, method_names
@@ -39,13 +39,19 @@ class Space:
     origin: Origin | None = None
     noun: str = "trajectory"
     stale: bool = False
+    left_out: tuple[int, ...] = ()  # by the script. They are never picked to be shown
+
+    @cached_property
+    def kept(self) -> Ints:
+        return np.delete(np.arange(len(self.points)), self.left_out)
 
     def distances(self, trajectory: int) -> Floats:
         return distances_from(self.points, self._checked(trajectory))
 
     def neighbours(self, trajectory: int, count: int) -> tuple[list[int], list[int]]:
         """The nearest and the farthest others, the most extreme first."""
-        return nearest_and_farthest(self.points, self._checked(trajectory), count)
+        distances, others = self.distances(trajectory), self.kept[self.kept != trajectory]
+        return least(distances, others, count), least(-distances, others, count)
 
     def _checked(self, trajectory: int) -> int:
         if not 0 <= trajectory < len(self.points):
@@ -56,12 +62,14 @@ class Space:
         """Trajectories from low to high on one dimension, from 0, and as typical as can be on the others."""
         if not 0 <= dimension < self.points.shape[1]:
             raise SirlError(f"There is no dimension {dimension + 1}. Use 1 to {self.points.shape[1]}.")
-        scaled = (self.points - self.points.mean(axis=0)) / np.maximum(self.points.std(axis=0), 1e-12)
+        points = self.points[self.kept]
+        scaled = (points - points.mean(axis=0)) / np.maximum(points.std(axis=0), 1e-12)
         # The other dimensions count by their own size, so that one with next to no spread cannot dominate.
-        rest = np.delete(self.points - self.points.mean(axis=0), dimension, axis=1)
-        unusual = np.einsum("nd,nd->n", rest, rest) / max(self.points.var(axis=0).max(), 1e-24)
+        rest = np.delete(points - points.mean(axis=0), dimension, axis=1)
+        unusual = np.einsum("nd,nd->n", rest, rest) / max(points.var(axis=0).max(), 1e-24)
         levels = np.quantile(scaled[:, dimension], np.linspace(0.02, 0.98, steps))
-        return [int(np.argmin(unusual + 25 * (scaled[:, dimension] - level) ** 2)) for level in levels]
+        costs = (unusual + 25 * (scaled[:, dimension] - level) ** 2 for level in levels)
+        return [int(self.kept[each.argmin()]) for each in costs]
 
     def rewards(self, answers: AnswerSet, session: str) -> Floats:
         """(n,) the Bayesian linear reward from one session's preferences."""
@@ -69,6 +77,10 @@ class Space:
         if not len(own.pairs):
             raise SirlError("This participant has no preference answers that results use.")
         return learning.fit_reward(self.points, own.pairs, own.ties).score(self.points)
+
+    def best_and_worst(self, answers: AnswerSet, session: str, count: int = 3) -> tuple[list[int], list[int]]:
+        rewards = self.rewards(answers, session)
+        return least(-rewards, self.kept, count), least(rewards, self.kept, count)
 
     def disagreements(self, answers: AnswerSet, count: int) -> list[tuple[Entry, int]]:
         """The similarity answers most at odds with this space, each with the trajectory that it finds odd."""
@@ -82,13 +94,9 @@ class Space:
         """(n, 2): the points along the two directions in which they spread most."""
         if self.points.shape[1] <= 2:
             return np.pad(self.points, ((0, 0), (0, 2 - self.points.shape[1])))
-        centred = self.points - self.points.mean(axis=0)
-        return np.asarray(centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, :-3:-1])
-
-
-def best_and_worst(rewards: Floats, count: int = 3) -> tuple[list[int], list[int]]:
-    everything = np.arange(len(rewards))
-    return least(-rewards, everything, count), least(rewards, everything, count)
+        centred = self.points - self.points[self.kept].mean(axis=0)
+        kept = centred[self.kept]
+        return np.asarray(centred @ np.linalg.eigh(kept.T @ kept).eigenvectors[:, :-3:-1])
 
 
 def available_spaces(cache: Cache) -> dict[str, str]:
@@ -105,21 +113,22 @@ def open_space(study: Study, selection: Selection, name: str) -> Space:
 
 def space_in(cache: Cache, name: str) -> Space:
     snapshot, pool = cache.snapshot, cache.snapshot.pool
+    space = partial(Space, noun=pool.noun, left_out=snapshot.script.leave_out)
     if name == TRUE_FEATURES:
         if pool.features is None:
             raise SirlError("This pool has no true features.")
-        return Space("True features", pool.features, noun=pool.noun)
+        return space("True features", pool.features)
     look_up(dict.fromkeys([*method_names(snapshot.folder), *cache.trained_methods()]), name, "method")
     if (stored := cache.latest_fit(name)) is None:
         if name == "pca":  # it needs no answers, and takes only a moment
             encoder = learning.fit_encoder(pool.trajectories, [], times=pool.times, method=name)
-            return Space("PCA", encoder.embed(pool.trajectories, pool.times), noun=pool.noun)
+            return space("PCA", encoder.embed(pool.trajectories, pool.times))
         snapshot.require_answers()
         raise SirlError(
             f"{name} has not been trained on {snapshot.selection.label} yet. `sirl train` does that."
         )
     fit, origin = stored
-    return Space(origin.label_of(name), fit.embeddings, origin, pool.noun, not cache.is_current(origin))
+    return space(origin.label_of(name), fit.embeddings, origin, stale=not cache.is_current(origin))
 
 
 def neighbour_rows(spaces: Sequence[Space], trajectory: int) -> list[list[Exhibit]]:

@@ -32,6 +32,18 @@ def workbench(qtbot):
 
 
 @pytest.fixture
+def opened(workbench, until):
+    """Opens a study in the workbench, and returns its view."""
+
+    def open_study(study):
+        workbench.open_study(study.folder)
+        until(lambda: workbench.view)
+        return workbench.view
+
+    return open_study
+
+
+@pytest.fixture
 def sit_down(qtbot, make_study):
     """Starts a session of a script in a participant's window, which `show` brings up."""
     windows = []

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from sirl_desktop.scene.track import PANE_COLOURS, rgb
 
@@ -48,6 +48,21 @@ def press(window, *keys):
 def button_named(parent, text):
     [found] = [each for each in parent.findChildren(QPushButton) if each.isVisible() and text in each.text()]
     return found
+
+
+def turn_to(view, name):
+    [item] = view.navigation.findItems(name, Qt.MatchFlag.MatchExactly)
+    QTest.mouseClick(
+        view.navigation.viewport(),
+        Qt.MouseButton.LeftButton,
+        pos=view.navigation.visualItemRect(item).center(),
+    )
+    QApplication.processEvents()
+    return view.pages[name]
+
+
+def words_on(widget):
+    return "\n".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
 
 
 def in_next_dialog(action):

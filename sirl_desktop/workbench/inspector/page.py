@@ -14,7 +14,6 @@ from sirl_desktop.results.inspection import (
     Exhibit,
     Space,
     available_spaces,
-    best_and_worst,
     neighbour_rows,
     space_in,
 )
@@ -111,11 +110,8 @@ class InspectorPage(Page):
         }
         for name, field in fields.items():
             self._form.addRow(name, field)
-        hint = label(
-            f"Each dot is a {pool.noun}. Click one to see its neighbours; drag and scroll to move around.",
-            "quiet",
-        )
-        side = panel(column(self._form, self.map, hint, grows=self.map))
+        self.map.setToolTip(f"Each dot is a {pool.noun}. Drag and scroll to move around.")
+        side = panel(column(self._form, self.map, grows=self.map))
         top = row(self.tabs, STRETCH, button("Save picture or clip…", self._ask_where_to_save, "control"))
         main = column(
             top, self.cloning, self.planning, self.caption, self.player, self.differences, grows=self.player
@@ -216,9 +212,12 @@ class InspectorPage(Page):
         stale = any(space.stale for space in self._spaces)
         set_notice(self.notice, f"{STALE} this encoder was trained." if stale else "")
         if self._spaces:
-            points = self._spaces[0].map
+            points, kept = self._spaces[0].map, self._spaces[0].kept
+            if self.trajectory.value() not in kept:
+                with QSignalBlocker(self.trajectory):
+                    self.trajectory.setValue(int(kept[0]))
             self.dimension.setMaximum(self._spaces[0].points.shape[1])
-            self.map.show_points(points)
+            self.map.show_points(points, kept)
             if self.describer:
                 self.map.name_axes(*map(self.describer.direction, points.T))
             self._colour_map()
@@ -295,9 +294,7 @@ class InspectorPage(Page):
     def _best_and_worst(self, space: Space) -> tuple[str, Rows]:
         if not self.participant.count():
             raise SirlError("Nobody has given preference answers yet.")
-        best, worst = best_and_worst(
-            space.rewards(self.model.reading.answers, self.participant.currentData())
-        )
+        best, worst = space.best_and_worst(self.model.reading.answers, self.participant.currentData())
         rows = [
             [Exhibit(each, f"Best: {each}", "like") for each in best],
             [Exhibit(each, f"Worst: {each}", "unlike") for each in worst],

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from learning.arrays import Floats
+from learning.arrays import Floats, Ints
 
 _KEY_HEIGHT, _MARGIN = 26, 22  # the margin has room for the names of the axes
 
@@ -30,14 +30,15 @@ class PoolMap(QWidget):
         )
         self._scale = 0xFF000000 | red << 16 | green << 8 | blue
         self._points, self._colours = np.zeros((2, 0), np.float32), np.zeros(0, np.uint32)
+        self._kept: Ints = np.zeros(0, int)
         self.axis_names = ("", "")  # what increases to the right, and upwards
         self._marks: Sequence[tuple[int, str]] = ()
         self._zoom, self._shift, self._keyed = 1.0, QPointF(), False
         self._pressed_at = self._last_at = QPointF()
 
-    def show_points(self, points: Floats) -> None:
-        """(n, 2), drawn to one scale on both axes, so that distances on the map can be compared."""
-        low, high = points.min(axis=0), points.max(axis=0)
+    def show_points(self, points: Floats, kept: Ints) -> None:
+        """Draws the `kept` rows of (n, 2), to one scale on both axes so that distances can be compared."""
+        self._kept, low, high = kept, points[kept].min(axis=0), points[kept].max(axis=0)
         self._points = np.ascontiguousarray(
             ((points - (low + high) / 2) / max((high - low).max(), 1e-12)).T, np.float32
         )
@@ -49,9 +50,9 @@ class PoolMap(QWidget):
         levels = (
             np.full(self._points.shape[1], 0.35)
             if values is None
-            else (values - values.min()) / max(np.ptp(values), 1e-12)
+            else (values - values[self._kept].min()) / max(np.ptp(values[self._kept]), 1e-12)
         )
-        self._colours = self._scale[(255 * levels).astype(int)]
+        self._colours = self._scale[(255 * levels.clip(0, 1)).astype(int)]
         self.update()
 
     def mark(self, marks: Sequence[tuple[int, str]]) -> None:
@@ -70,9 +71,8 @@ class PoolMap(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         ratio, (x, y) = self.devicePixelRatio(), self.places()
         width, height = round(self.width() * ratio), round((self.height() - _KEY_HEIGHT) * ratio)
-        inside = np.flatnonzero(
-            (x >= 0) & (x < self.width() - 5) & (y >= 0) & (y < self.height() - _KEY_HEIGHT - 5)
-        )
+        in_view = (x >= 0) & (x < self.width() - 5) & (y >= 0) & (y < self.height() - _KEY_HEIGHT - 5)
+        inside = self._kept[in_view[self._kept]]
         dot = round(ratio * (1 if len(inside) > 30_000 else 2 if len(inside) > 1500 else 4))
         pixels = np.full(height * width, self.palette().base().color().rgb(), np.uint32)
         corners = (y[inside] * ratio).astype(int) * width + (x[inside] * ratio).astype(int)
@@ -122,9 +122,8 @@ class PoolMap(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         x, y = self.places()
         if len(x) and (event.position() - self._pressed_at).manhattanLength() < 4:
-            self.selected.emit(
-                int(np.argmin((x - event.position().x()) ** 2 + (y - event.position().y()) ** 2))
-            )
+            distances = (x - event.position().x()) ** 2 + (y - event.position().y()) ** 2
+            self.selected.emit(int(self._kept[distances[self._kept].argmin()]))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._zoom, self._shift, self._pressed_at = 1.0, QPointF(), QPointF(-99, -99)

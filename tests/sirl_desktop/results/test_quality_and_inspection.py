@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from learning.errors import SirlError
-from sirl_desktop.results.inspection import Space, best_and_worst
+from sirl_desktop.results.inspection import Space
 from sirl_desktop.results.overview import projected_seconds, read_overview
 from sirl_desktop.study.answers import used_answers
 from sirl_desktop.study.folder import Study
@@ -85,7 +85,7 @@ def test_best_worst_and_disagreements_under_the_true_features(make_study, small_
     answers = used_answers(study.store, "simulated")
     assert space.disagreements(answers, 5) == []
     likes_it_high = next(each for each in answers.sessions if each.scenario == "high")
-    best, worst = best_and_worst(space.rewards(answers, likes_it_high.uuid))
+    best, worst = space.best_and_worst(answers, likes_it_high.uuid)
     assert small_pool.features[best, 0].min() > 0.85
     assert small_pool.features[worst, 0].max() < 0.2
     [clicker] = simulate(study.folder, 1, preset="random")

@@ -58,10 +58,8 @@ def is_purple(picture):
 
 
 @pytest.fixture
-def page(workbench, make_study, until):
-    workbench.open_study(make_study(BOX + PHASES).folder)
-    until(lambda: workbench.view)
-    page = workbench.view.page("Stimuli")
+def page(opened, make_study, until):
+    page = opened(make_study(BOX + PHASES)).page("Stimuli")
     until(lambda: page.review)
     return page
 

@@ -10,7 +10,7 @@ from sirl_desktop.study.script.timing import measured_pace
 from sirl_desktop.study.session.start import start_session
 from sirl_desktop.workbench.script_editor.item_table import ItemTable
 from sirl_desktop.workbench.script_editor.text_editor import TextEditor
-from tests.sirl_desktop.driving import button_named, click
+from tests.sirl_desktop.driving import button_named, click, turn_to
 
 SCRIPT = """
 [[scenario]]
@@ -32,13 +32,9 @@ queries = 30
 
 
 @pytest.fixture
-def edit(workbench, until):
+def edit(opened, until):
     def open_page(study):
-        workbench.open_study(study.folder)
-        until(lambda: workbench.view)
-        [entry] = workbench.view.navigation.findItems("Script", Qt.MatchFlag.MatchExactly)
-        workbench.view.navigation.setCurrentItem(entry)
-        page = workbench.view.pages["Script"]
+        page = turn_to(opened(study), "Script")
         until(lambda: page.list.entries)
         return page
 

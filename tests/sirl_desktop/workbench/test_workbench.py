@@ -2,12 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
-import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QWidget
 
 from learning.people import SimulatedPerson
 from sirl_desktop.results.request import Request, Selection
@@ -36,6 +35,8 @@ from tests.sirl_desktop.driving import (
     pixels,
     press,
     turn_page,
+    turn_to,
+    words_on,
 )
 
 Key = Qt.Key
@@ -75,31 +76,6 @@ kind = "preference"
 text = "{scenario}"
 queries = 6
 """
-
-
-@pytest.fixture
-def opened(workbench, until):
-    def open_study(study):
-        workbench.open_study(study.folder)
-        until(lambda: workbench.view)
-        return workbench.view
-
-    return open_study
-
-
-def turn_to(view, name):
-    [item] = view.navigation.findItems(name, Qt.MatchFlag.MatchExactly)
-    QTest.mouseClick(
-        view.navigation.viewport(),
-        Qt.MouseButton.LeftButton,
-        pos=view.navigation.visualItemRect(item).center(),
-    )
-    QApplication.processEvents()
-    return view.pages[name]
-
-
-def words_on(widget):
-    return "\n".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
 
 
 def seat(workbench, until):
@@ -390,6 +366,20 @@ def test_the_inspector_shows_the_neighbours_of_a_clicked_dot(make_study, opened,
         with Image.open(tmp_path / name) as image:
             assert image.n_frames == frames
             assert coloured(np.asarray(image.convert("RGB"), int), 2).any()
+
+
+def test_the_inspector_picks_no_trajectory_that_is_left_out(make_study, opened):
+    kept = set(range(300, 400))
+    study = make_study(f"leave_out = {list(range(300))}\n{SHORT_SCRIPT}")
+    simulate(study.folder, 1)
+    page = turn_to(opened(study), "Inspector")
+    for tab in range(3):
+        page.tabs.setCurrentIndex(tab)
+        assert len(page.player.view.tracks) == 6
+        assert {track.trajectory for track in page.player.view.tracks} <= kept
+    x, y = page.map.places()
+    QTest.mouseClick(page.map, Qt.MouseButton.LeftButton, pos=QPoint(round(x[5]), round(y[5])))
+    assert page.trajectory.value() in kept - {300}
 
 
 def test_the_dark_theme_is_dark_and_remembered(workbench):
