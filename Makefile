@@ -1,5 +1,7 @@
 # `make run` and `make test` set up all that they need on Debian and Ubuntu.
 PYTHON ?= python3
+# Further options for pip, such as where to find torch's CPU build.
+PIP :=
 VENV := .venv
 BIN := $(VENV)/bin
 
@@ -24,7 +26,7 @@ define install_packages
 fi
 endef
 
-.PHONY: run test lint benchmark install-check run-packages test-packages
+.PHONY: run test lint benchmark pictures install-check run-packages test-packages
 
 run: $(VENV)/.core | run-packages
 	$(BIN)/sirl $(STUDY)
@@ -41,9 +43,12 @@ lint: $(VENV)/.test | test-packages
 benchmark: $(VENV)/.test | test-packages
 	$(XVFB) $(BIN)/python -m tests.benchmarks.application $(ONLY)
 
-# PIP holds options for pip, such as "-c $PWD/constraints.txt".
+pictures: $(VENV)/.test | test-packages
+	$(XVFB) $(BIN)/python -m tests.pictures $(ONLY)
+
+# ONLY is wheel, git or lowest. A version that PIP names, as in torch==2.13.0, replaces the lowest one.
 install-check: | test-packages
-	$(XVFB) $(PYTHON) -P tests/benchmarks/installed.py $(PIP)
+	$(XVFB) $(PYTHON) -P tests/benchmarks/installed.py "$(ONLY)" $(PIP)
 
 run-packages:
 	$(call install_packages,$(RUN_PACKAGES))
@@ -57,9 +62,9 @@ $(BIN)/pip: | run-packages
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.core: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -c constraints.txt -e .
+	$(BIN)/pip install $(PIP) -c constraints.txt -e .
 	touch $@
 
 $(VENV)/.test: pyproject.toml constraints.txt | $(BIN)/pip test-packages
-	$(BIN)/pip install -c constraints.txt -e ".[pybullet,robosuite,test]"
+	$(BIN)/pip install $(PIP) -c constraints.txt -e ".[pybullet,robosuite,test]"
 	touch $@ $(VENV)/.core

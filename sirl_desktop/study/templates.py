@@ -14,6 +14,7 @@ from sirl_desktop.study.folder import create_study, require_vacant
 
 @dataclass(frozen=True)
 class Template:
+    title: str
     summary: str
     loader: str = ""  # "module:function", which is given `pool` and returns a Pool
     pool: str = ""
@@ -26,30 +27,45 @@ class Template:
 
 _JACO = "learning.worlds.jaco:load_pool"
 DEFAULT_TEMPLATE, DEFAULT_ROBOT = "jaco-study", "jaco"
-# The script of each is resources/templates/NAME.toml.
+# The script of each is resources/templates/NAME.toml, and its picture resources/pictures/NAME.jpg.
 TEMPLATES = {
     "jaco-study": Template(
-        "The thesis’s user study: table and laptop, about 45 minutes", _JACO, "jaco-study"
+        "The thesis’s study",
+        "A Jaco carries a mug over a table with a laptop, about 45 minutes",
+        _JACO,
+        "jaco-study",
     ),
-    "jaco-active": Template("Table and laptop with active queries, about 40 minutes", _JACO, "jaco-study"),
-    "jaco-full": Template("Four features, with a person at the table, about 50 minutes", _JACO, "jaco-full"),
-    "handover": Template("An arm brings a mug to a seated person; no true features, about 30 minutes"),
+    "jaco-active": Template(
+        "With active queries", "Table and laptop with active queries, about 40 minutes", _JACO, "jaco-study"
+    ),
+    "jaco-full": Template(
+        "With a person at the table",
+        "Four features, with a person at the table, about 50 minutes",
+        _JACO,
+        "jaco-full",
+    ),
+    "handover": Template(
+        "Handover", "An arm brings a mug to a seated person; no true features, about 30 minutes"
+    ),
     "gridrobot": Template(
+        "GridRobot",
         "The thesis’s 5 × 5 grid: four features, about 35 minutes",
         "learning.worlds.gridrobot:load_pool",
         "gridrobot",
     ),
     "gridworld": Template(
+        "Gridworld",
         "States of the thesis’s 39 × 39 grid, for cloning a policy; about 15 minutes",
         "learning.worlds.gridworld:load_pool",
         "gridworld",
     ),
     "robosuite": Template(
+        "Robosuite",
         "States of a UR5e reaching past a laptop, for cloning a policy; about 20 minutes",
         "learning.worlds.robosuite:load_pool",
         "robosuite",
     ),
-    "demo": Template("A three-minute tour; its sessions are pilots", _JACO, "jaco-study"),
+    "demo": Template("Demo", "A three-minute tour; its sessions are pilots", _JACO, "jaco-study"),
 }
 
 

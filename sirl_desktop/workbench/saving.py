@@ -16,3 +16,9 @@ def save_draft(model: OpenStudy, parent: QWidget) -> bool:
             draft.save()
             model.refresh()
     return not draft.modified
+
+
+def may_ignore_draft(model: OpenStudy, parent: QWidget, instead: str) -> bool:
+    """Whether to go on: there are no unsaved edits, or the researcher says to do `instead` of saving."""
+    question = "The script has changes that are not saved."
+    return not model.has_unsaved_edits or confirm(parent, question, instead)

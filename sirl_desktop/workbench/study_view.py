@@ -9,7 +9,6 @@ from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
-    QListWidget,
     QSizePolicy,
     QStackedLayout,
     QStackedWidget,
@@ -32,25 +31,16 @@ from sirl_desktop.study.session.screens import End
 from sirl_desktop.study.session.start import resume_session
 from sirl_desktop.study.store.records import SessionKind
 from sirl_desktop.study.workstation import demo_folder
+from sirl_desktop.workbench.navigation import PAGES, Navigation
 from sirl_desktop.workbench.open_study import OpenStudy, Reading
 from sirl_desktop.workbench.outputs import Outputs
 from sirl_desktop.workbench.pages.page import empty_state
 from sirl_desktop.workbench.running_session import RunningSession
+from sirl_desktop.workbench.saving import may_ignore_draft
 from sirl_desktop.workbench.start_dialog import StartDialog
 from sirl_desktop.workbench.widgets.background import JobBar
 from sirl_desktop.workbench.widgets.dialogs import confirm, explaining, tell
 from sirl_desktop.workbench.widgets.layouts import column, panel, row
-
-# A page is imported and built when it is first opened, so that the window comes up at once.
-PAGES = {
-    "Stimuli": "sirl_desktop.workbench.stimuli.page:StimuliPage",
-    "Sessions": "sirl_desktop.workbench.pages.sessions:SessionsPage",
-    "Script": "sirl_desktop.workbench.script_editor.page:ScriptPage",
-    "Trainer": "sirl_desktop.workbench.pages.trainer:TrainerPage",
-    "Inspector": "sirl_desktop.workbench.inspector.page:InspectorPage",
-    "Findings": "sirl_desktop.workbench.pages.findings:FindingsPage",
-    "Dry run": "sirl_desktop.workbench.pages.dry_run:DryRunPage",
-}
 
 
 class StudyView(QWidget):
@@ -62,18 +52,17 @@ class StudyView(QWidget):
         self.training, self.publishing, self.writing = JobBar(), JobBar(), Outputs(self.model)
         self.importing = JobBar()
         self._publishing_for: SessionKind = "real"
-        self.navigation, self._stack = QListWidget(), QStackedWidget()
-        self.navigation.setObjectName("navigation")
-        self.navigation.addItems(list(PAGES))
-        self.navigation.setFixedWidth(130)
-        self.title, folder = label(name="title", wrap=False), label(str(study.folder), "quiet", wrap=False)
-        folder.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.navigation, self._stack = Navigation(), QStackedWidget()
+        self.title = label(name="title", wrap=False)
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.simulated = label("Simulated participants, not people", "notice", wrap=False)
         self.kinds, self.conditions = (
             QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents) for _ in range(2)
         )
         self.kinds.addItems(KINDS)
-        header = row(self.title, folder, self.simulated, self.conditions, self.kinds, grows=folder)
+        self._which_answers = panel(row(self.simulated, self.conditions, self.kinds))
+        self.title.setMinimumHeight(self._which_answers.sizeHint().height() + 4)
+        header = row(self.title, self._which_answers, grows=self.title)
         jobs = self.training, self.publishing, self.importing, self.writing
         main = column(header, self._stack, *jobs, grows=self._stack, margin=14)
         everything = row(self.navigation, main, grows=main)
@@ -101,7 +90,6 @@ class StudyView(QWidget):
         sessions.edited.connect(self.model.refresh)
         sessions.edited.connect(self._back_up)
         sessions.withdrawing.connect(self._cancel_jobs)
-        self._show_header()
         self.model.reader.load("scipy.special")  # for the charts' intervals
 
     def page(self, name: str) -> Any:
@@ -112,21 +100,23 @@ class StudyView(QWidget):
         if scene_changed or could_not_open:
             self.pages.pop(name).deleteLater()
         if name not in self.pages:
-            make = pkgutil.resolve_name(PAGES[name])
+            make = pkgutil.resolve_name(PAGES[name].page)
             try:
                 self.pages[name] = make(self.model, self.training) if name == "Trainer" else make(self.model)
             except (SirlError, OSError) as error:
                 self.pages[name] = empty_state(str(error))
             self._stack.addWidget(self.pages[name])
         self._stack.setCurrentWidget(self.pages[name])
-        with QSignalBlocker(self.navigation):
-            self.navigation.setCurrentRow(list(PAGES).index(name))
+        self.navigation.point_at(name)
+        self._show_header()
         return self.pages[name]
 
     def _show_header(self) -> None:
         reading = self.model.reading
         title = reading.snapshot.script.title if reading.snapshot else ""
         self.title.setText(title[:60] or self.model.study.folder.name)
+        has_sessions = any(reading.overview.sessions_by_kind.values())
+        self._which_answers.setVisible(has_sessions and self.navigation.step.uses_answers)
         self.simulated.setHidden(reading.selection.kind != "simulated")
         with QSignalBlocker(self.kinds), QSignalBlocker(self.conditions):
             for index, (kind, count) in enumerate(reading.overview.sessions_by_kind.items()):
@@ -152,11 +142,10 @@ class StudyView(QWidget):
             self.model.reopen_requested.emit(self.model.study.folder, [])
 
     def settle_script(self, instead: str) -> bool:
-        """Whether to go on: there are no unsaved edits, or the researcher says to do `instead` of saving."""
-        if not self.model.has_unsaved_edits:
-            return True
-        self._editor()
-        return confirm(self, "The script has changes that are not saved.", instead)
+        """Shows any unsaved edits while it asks whether to do `instead` of saving them."""
+        if self.model.has_unsaved_edits:
+            self._editor()
+        return may_ignore_draft(self.model, self, instead)
 
     def start_session(self, kind: SessionKind, participant: str = "", published: bool = False) -> None:
         """Asks for the details first. With a `participant`, resumes their session.

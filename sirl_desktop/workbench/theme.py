@@ -17,6 +17,7 @@ _COLOURS = {
     _Role.Mid: ("#c5ccd6", "#454f5e"),
     _Role.PlaceholderText: ("#566173", "#a0aab9"),
     _Role.Highlight: ("#2f5bd3", "#3f6be0"),
+    _Role.Link: ("#2f5bd3", "#8fb0ff"),
     _Role.HighlightedText: ("#ffffff", "#ffffff"),
     **dict.fromkeys((_Role.WindowText, _Role.Text, _Role.ButtonText), ("#1b2330", "#e8ecf2")),
 }

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize
@@ -22,12 +22,16 @@ from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.store.connection import RESTORE_ADVICE, DamagedStore
 from sirl_desktop.study.workstation import change_settings, demo_folder, load_settings
 from sirl_desktop.workbench.importing.answers_dialog import AnswersDialog
+from sirl_desktop.workbench.manual.pages import FIRST_PAGE
+from sirl_desktop.workbench.manual.window import ManualWindow
+from sirl_desktop.workbench.navigation import PAGES
+from sirl_desktop.workbench.new_study import NewStudyDialog
 from sirl_desktop.workbench.open_study import Reading, read
 from sirl_desktop.workbench.outputs import open_outside
 from sirl_desktop.workbench.start_dialog import next_id
-from sirl_desktop.workbench.study_view import PAGES, StudyView
+from sirl_desktop.workbench.study_view import StudyView
 from sirl_desktop.workbench.theme import THEMES, apply_theme
-from sirl_desktop.workbench.welcome import NewStudyDialog, Welcome
+from sirl_desktop.workbench.welcome import Welcome
 from sirl_desktop.workbench.widgets.background import Reader
 from sirl_desktop.workbench.widgets.dialogs import confirm, explaining, tell
 from sirl_desktop.workbench.widgets.layouts import size_window
@@ -70,6 +74,9 @@ class Workbench(QMainWindow):
         self._recent = file.addMenu("Open &recent")
         add_for_study(file, "&Save the script", StudyView.save_script, _Key.Save)
         add_for_study(file, "Show the study’s &folder", lambda view: open_outside(view.model.study.folder))
+        add_for_study(
+            file, "Open the script in a te&xt editor", lambda view: open_outside(view.model.study.script_path)
+        )
         file.addSeparator()
         add_for_study(file, "&Import answers…", self._import_answers, "Ctrl+I")
         add_for_study(file, "Import an e&mbedding…", self._import_embedding)
@@ -91,6 +98,7 @@ class Workbench(QMainWindow):
             )
             action.setCheckable(True)
             action.setChecked(theme == load_settings().theme)
+        add(about, "&Manual", self.show_manual, "F1")
         add(
             about,
             "&About",
@@ -98,6 +106,14 @@ class Workbench(QMainWindow):
                 f"SIRL Desktop {__version__}\n\nSettings, the error log and the demo are kept in {home()}."
             ),
         )
+
+    @cached_property
+    def manual(self) -> ManualWindow:
+        return ManualWindow(self)
+
+    def show_manual(self) -> None:
+        """It opens at what it says of the page in view."""
+        self.manual.open_at(self.view.navigation.step.manual if self.view else FIRST_PAGE)
 
     def set_theme(self, theme: str) -> None:
         apply_theme(self, theme)

@@ -50,14 +50,14 @@ def button_named(parent, text):
     return found
 
 
-def turn_to(view, name):
-    [item] = view.navigation.findItems(name, Qt.MatchFlag.MatchExactly)
-    QTest.mouseClick(
-        view.navigation.viewport(),
-        Qt.MouseButton.LeftButton,
-        pos=view.navigation.visualItemRect(item).center(),
-    )
+def choose_item(items, text):
+    [item] = items.findItems(text, Qt.MatchFlag.MatchExactly)
+    QTest.mouseClick(items.viewport(), Qt.MouseButton.LeftButton, pos=items.visualItemRect(item).center())
     QApplication.processEvents()
+
+
+def turn_to(view, name):
+    choose_item(view.navigation, name)
     return view.pages[name]
 
 

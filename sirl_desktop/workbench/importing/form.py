@@ -20,7 +20,7 @@ _FIELDS = {
     "Video": [("clips", "Video clips", "None; or folder, column, camera")],
     "Columns": [
         ("joints", "Joints", _FOUND),
-        ("hand", "Hand pose", "Position, then any orientation"),
+        ("hand", "Hand pose", "Or a vehicle’s: x,y,yaw"),
         ("markers", "Markers", "Of a figure, or all"),
         ("base", "Base", "Its columns, or a fixed x,y,z in m"),
         ("object", "Objects", "cup=cup_*; laptop=17:20"),
@@ -50,13 +50,15 @@ _FIELDS = {
     ],
 }
 LABELS = {option: text for fields in _FIELDS.values() for option, text, _ in fields}
-# These are shown only for files with one of these endings, or once a question points at them.
+_ALWAYS = ("robot", "clips")  # no file can show that these are wanted
+# Even among all options, these are shown only for files with one of these endings.
 _ONLY_FOR = {
     "sheet": (".xlsx", ".xlsm"),
     "topic": (".bag", ".mcap", ".db3", ".yaml", ""),
     "publisher": (),
     "axes": (".mat",),
 }
+_POINTED_AT = "background: #fff1c2; color: #4d3900; placeholder-text-color: #7a6220"
 _FILES = {
     "robot": "URDF, xacro or MJCF (*.urdf *.xacro *.xml *.mjcf)",
     "features": "Tables (*.csv *.tsv *.xlsx)",
@@ -74,10 +76,12 @@ class OptionsForm(QFormLayout):
     def __init__(self, dialog: QWidget) -> None:
         super().__init__(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.ExpandingFieldsGrow)
         self._dialog, self.fields = dialog, dict[str, QLineEdit | QComboBox]()
-        self._rows: dict[str, int] = {}
+        self._rows: dict[str, int] = {}  # by option or heading
+        self._asked, self._endings, self._all = set(_ALWAYS), set[str](), False
         self.setVerticalSpacing(4)
         for heading, fields in _FIELDS.items():
             if len(fields) > 1:
+                self._rows[heading] = self.rowCount()
                 self.addRow(label(heading, "heading"))
             for option, text, empty in fields:
                 self.fields[option] = field = self._field(option, empty)
@@ -88,13 +92,23 @@ class OptionsForm(QFormLayout):
                     chooser = [button("Folder…", self._choose_clips, "control")]
                 self._rows[option] = self.rowCount()
                 self.addRow(text, row(field, *chooser, grows=field))
-        self.suit([])
+        self.changed.connect(self._show_needed)
+        self._show_needed()
 
     def suit(self, paths: Sequence[Path]) -> None:
-        """Hides the fields that mean nothing for these files, unless they are filled in."""
-        for option, endings in _ONLY_FOR.items():
-            needed = any(path.suffix.lower() in endings for path in paths)
-            self.setRowVisible(self._rows[option], needed or bool(self.text(option)))
+        self._endings = {path.suffix.lower() for path in paths}
+        self._show_needed()
+
+    def show_all(self, on: bool) -> None:
+        self._all = on
+        self._show_needed()
+
+    def _show_needed(self) -> None:
+        """A field appears once it is asked about or filled in, and stays so that it can be changed."""
+        self._asked |= {option for option in self.fields if self.text(option)}
+        for name, place in self._rows.items():
+            suits = name not in _ONLY_FOR or not self._endings.isdisjoint(_ONLY_FOR[name])
+            self.setRowVisible(place, name in self._asked or (self._all and suits))
 
     def _field(self, option: str, empty: str) -> QLineEdit | QComboBox:
         if empty and option != "robot":
@@ -130,9 +144,10 @@ class OptionsForm(QFormLayout):
     def point_at(self, option: str | None) -> None:
         """Marks the field that answers the open question."""
         if option:
-            self.setRowVisible(self._rows[option], True)
+            self._asked.add(option)
+            self._show_needed()
         for name, field in self.fields.items():
-            field.setStyleSheet("background: #fff1c2; color: #4d3900" if name == option else "")
+            field.setStyleSheet(_POINTED_AT if name == option else "")
 
     def _choose_clips(self) -> None:
         if name := QFileDialog.getExistingDirectory(self._dialog, "A folder of clips, named by episode"):

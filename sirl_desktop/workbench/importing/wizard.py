@@ -1,5 +1,6 @@
 """From files to a study, with a preview that follows every answer."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit
 
 from learning.errors import SirlError
 from sirl_desktop.exchange.tables.names import listed
+from sirl_desktop.exchange.trajectories.columns.pose_names import stem_and_axis
 from sirl_desktop.exchange.trajectories.importer import Survey
 from sirl_desktop.exchange.trajectories.options import READING, Doubt, ImportOptions
 from sirl_desktop.scene.widgets import button, label
@@ -17,6 +19,7 @@ from sirl_desktop.workbench.importing.destination import Destination
 from sirl_desktop.workbench.importing.form import LABELS, OptionsForm
 from sirl_desktop.workbench.importing.preview import Preview, SampleImport, try_import
 from sirl_desktop.workbench.pages.page import set_notice
+from sirl_desktop.workbench.widgets.advanced import advanced_button
 from sirl_desktop.workbench.widgets.background import JobBar, Reader
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row, scrolling, size_window
 
@@ -39,6 +42,7 @@ class ImportWizard(QDialog):
         self.files, self.question = label("No files yet", "quiet"), label(name="notice")
         self.account = QPlainTextEdit(readOnly=True, placeholderText="How the files are understood")
         self.create_button = button("Create the study", self._create, "primary")
+        self._others_button = button("Show others", self.preview.turn)
         self._typing = QTimer(self, singleShot=True, interval=400)
         self._lay_out()
         self._typing.timeout.connect(self._refresh)
@@ -55,7 +59,12 @@ class ImportWizard(QDialog):
         choose = row(
             button("Choose files…", self._choose_files), button("Choose a folder…", self._choose_folder)
         )
-        side = scrolling(column(choose, self.files, self.form, STRETCH, margin=2))
+        more = row(
+            advanced_button(self.form.show_all, "All options"),
+            button("Copy as a command", self._copy_command),
+            STRETCH,
+        )
+        side = scrolling(column(choose, self.files, self.form, more, STRETCH, margin=2))
         side.setFixedWidth(400)
         self.account.setMinimumWidth(280)
         below = row(self.columns, self.account, grows=self.account)
@@ -64,8 +73,7 @@ class ImportWizard(QDialog):
         main.setStretchFactor(below, 2)
         actions = row(
             self.destination,
-            button("Show others", self.preview.turn),
-            button("Copy as a command", self._copy_command),
+            self._others_button,
             button("Cancel", self.reject),
             self.create_button,
             grows=self.destination,
@@ -93,7 +101,10 @@ class ImportWizard(QDialog):
     def _assign(self, option: str, columns: str) -> None:
         if option == "object":
             earlier = [each.strip() for each in self.form.text(option).split(";") if each.strip()]
-            columns = "; ".join([*earlier, f"object{len(earlier) + 1}={columns}"])
+            # Findings speak of it by this name, so the columns' own is better than a number.
+            stem, axis = stem_and_axis(columns.split(",")[0])
+            name = stem.strip("_") if axis and stem.isidentifier() else ""
+            columns = "; ".join([*earlier, f"{name or f'object{len(earlier) + 1}'}={columns}"])
         self.form.set_text(option, columns)
 
     def _changed(self) -> None:
@@ -132,19 +143,27 @@ class ImportWizard(QDialog):
             return
         problem = trial.problem
         doubt = problem if isinstance(problem, Doubt) else None
-        set_notice(
-            self.question,
-            f"{doubt.question} Answer under “{LABELS[doubt.option]}”." if doubt else str(problem or ""),
-        )
+        set_notice(self.question, self._wording(doubt) if doubt else str(problem or ""))
         self.form.point_at(doubt.option if doubt else None)
         self.columns.show_roles(trial.roles)
         waiting = (
-            "The preview appears once the columns are known." if self._paths else "Choose your trajectories."
+            "The preview appears once the columns are known."
+            if self._paths
+            else "Choose the files with your trajectories: tables, arrays, motion capture or bags."
         )
         self.preview.show_stage(trial.stage, waiting, trial.stills)
+        self._others_button.setVisible(bool(trial.stage))
+        for each in (self.columns, self.account):
+            each.setVisible(bool(self._paths))
         found = [f"Trajectories in the files: {self._survey.total:,}."] if self._survey else []
         self.account.setPlainText("\n\n".join(found + trial.account))
         self.create_button.setEnabled(bool(trial.stage) and not problem)
+
+    def _wording(self, doubt: Doubt) -> str:
+        """The question without the command line's options, and how to answer it here."""
+        question = re.sub(r" \(--[^)]*\)", "", doubt.question)
+        by_list = ", or select columns below and give them a role" * (doubt.option in self.columns.buttons)
+        return f"{question} Answer under “{LABELS[doubt.option]}”{by_list}."
 
     def _copy_command(self) -> None:
         QApplication.clipboard().setText(self._options.command(self.destination.folder))

@@ -238,7 +238,7 @@ class InspectorPage(Page):
         if not self._spaces:
             return
         exhibit, wanted = list(self._modes.values())[self.tabs.currentIndex()]
-        for field in {field for _, fields in self._modes.values() for field in fields}:
+        for field in (self.second, self.trajectory, self.dimension, self.participant, self.other, self.rank):
             self._form.setRowVisible(field, field in wanted)
         self.cloning.setVisible(self._mode == _CLONE)
         self.planning.setVisible(self._mode == _PLAN)

@@ -9,6 +9,8 @@ from sirl_desktop.results.dry_run import DryRun, dry_run_charts
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.workbench.open_study import OpenStudy
 from sirl_desktop.workbench.pages.page import Page, empty_state
+from sirl_desktop.workbench.saving import may_ignore_draft
+from sirl_desktop.workbench.widgets.advanced import advanced_button
 from sirl_desktop.workbench.widgets.background import JobBar
 from sirl_desktop.workbench.widgets.chart_view import chart_row
 from sirl_desktop.workbench.widgets.dialogs import explaining
@@ -26,11 +28,11 @@ class DryRunPage(Page):
     def __init__(self, model: OpenStudy) -> None:
         super().__init__(model)
         self.outcome: DryRun | None = None
-        self.participants = QLineEdit(placeholderText="up to the planned number")
-        self.queries = QLineEdit(placeholderText="up to the script’s number")
+        self.participants = QLineEdit(placeholderText="such as 2, 5, 10; or up to the planned number")
+        self.queries = QLineEdit(placeholderText="such as 25, 100; or up to the script’s number")
         self.distracted = QSpinBox(maximum=100, value=30, suffix="%")
         self.run_button, self.job, self._body = (
-            button("Simulate", self._run, "primary"),
+            button("Estimate", self._run, "primary"),
             JobBar(),
             scrolling(),
         )
@@ -40,14 +42,14 @@ class DryRunPage(Page):
             "Similarity queries each": self.queries,
             "Distracted": self.distracted,
         }
-        top = row(
-            self.run_button,
-            *(widget for name, field in fields.items() for widget in (label(name, wrap=False), field)),
-            STRETCH,
-        )
-        self.setLayout(column(top, self.job, self._body, grows=self._body))
+        named = [widget for name, field in fields.items() for widget in (label(name, wrap=False), field)]
+        sizes = panel(row(*named))
+        top = row(self.run_button, advanced_button(sizes.setVisible), STRETCH)
+        self.setLayout(column(top, sizes, self.job, self._body, grows=self._body))
 
     def _run(self) -> None:
+        if not may_ignore_draft(self.model, self, "Use the saved script"):
+            return
         with explaining(self):
             sizes = _numbers(self.participants), _numbers(self.queries)
             self.job.start(
@@ -72,9 +74,8 @@ class DryRunPage(Page):
         else:
             self._body.setWidget(
                 empty_state(
-                    "How many participants and queries will be enough?\n\nType a few "
-                    "numbers for each, such as 2, 5, 10, "
-                    "or just press Simulate.\nNoisy simulated people, who judge in different ways, "
-                    "answer the script, and nothing is recorded."
+                    "How many participants and queries will be enough? To find out, press Estimate.\n\n"
+                    "Noisy simulated people, who judge in different ways, answer the script. "
+                    "Nothing is recorded."
                 )
             )

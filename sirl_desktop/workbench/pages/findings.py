@@ -1,5 +1,6 @@
-"""The Findings page: the study's four questions, each with a sentence and a figure, and the details below."""
+"""The Findings page: the study's questions, each with a sentence and a figure, and the details below."""
 
+from itertools import groupby
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -40,12 +41,12 @@ class FindingsPage(Page):
         self._remove_own = own.addAction("Remove them", lambda: self.set_candidates(None))
         self.own_button.setMenu(own)
         self.job, self._importing = JobBar(), JobBar()
-        self.options = RequestBar(model, self.thesis_button)
+        self.options = RequestBar(model, self.own_button, self.thesis_button)
         self.notice, self._body = label(name="notice"), scrolling()
         self._details_open = False
         self.job.running_changed.connect(model.results_changed)
         self._importing.finished.connect(self._analyse_with_new_candidates)
-        top = row(self.run_button, self.own_button, self.options.advanced_button, STRETCH, self.report_button)
+        top = row(self.run_button, self.options.advanced_button, STRETCH, self.report_button)
         self.setLayout(
             column(top, self.options, self._importing, self.job, self.notice, self._body, grows=self._body)
         )
@@ -98,24 +99,34 @@ class FindingsPage(Page):
         )
 
     def _findings(self, analysis: Analysis, findings: Findings) -> list[QWidget | QLayout]:
-        sections, grid = findings_sections(findings), QGridLayout()
-        grid.setHorizontalSpacing(24)
-        for number, section in enumerate(sections):
-            heading = row(label(f"{number + 1}. {section.question}", "heading", wrap=False), STRETCH)
-            if section.name == "attended" and findings.attended:
-                heading.addWidget(button("Watch examples", self.watch_examples, "control"))
-            # A row each for headings, sentences and figures, so that neighbours line up.
-            top, x = 3 * (number // 2), number % 2
-            grid.addLayout(heading, top, x)
-            grid.addWidget(label(section.answer), top + 1, x, Qt.AlignmentFlag.AlignTop)
-            if section.chart:
-                grid.addWidget(self._figure(section), top + 2, x)
-            grid.setColumnStretch(x, 1)
+        sections, lines = findings_sections(findings), list[QWidget | QLayout]()
+        # Only questions with figures stand side by side, so that none leaves a gap beside another.
+        for has_figure, run in groupby(enumerate(sections, 1), lambda each: bool(each[1].chart)):
+            numbered, width = list(run), 2 if has_figure else 1
+            lines += [
+                self._side_by_side(numbered[first : first + width], findings)
+                for first in range(0, len(numbered), width)
+            ]
         tables = [table for section in sections for table in section.tables] + [
             conditions_table(findings.conditions)
         ]
         advice = label(f"Would more participants help? {recruiting_advice(analysis.results)}")
-        return [grid, advice, *(titled_table(table) for table in tables if table.rows)]
+        return [*lines, advice, *(titled_table(table) for table in tables if table.rows)]
+
+    def _side_by_side(self, numbered: list[tuple[int, Section]], findings: Findings) -> QLayout:
+        """A row each for headings, sentences and figures, so that neighbours line up."""
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(24)
+        for x, (number, section) in enumerate(numbered):
+            heading = row(label(f"{number}. {section.question}", "heading", wrap=False), STRETCH)
+            if section.name == "attended" and findings.attended:
+                heading.addWidget(button("Watch examples", self.watch_examples, "control"))
+            grid.addLayout(heading, 0, x)
+            grid.addWidget(label(section.answer), 1, x, Qt.AlignmentFlag.AlignTop)
+            if section.chart:
+                grid.addWidget(self._figure(section), 2, x)
+            grid.setColumnStretch(x, 1)
+        return grid
 
     def _figure(self, section: Section) -> QWidget:
         assert section.chart

@@ -9,6 +9,7 @@ from sirl_desktop.results.methods import imported_names, method_names
 from sirl_desktop.results.request import DEFAULT_METHODS, Request, parse_settings
 from sirl_desktop.scene.widgets import label, literal
 from sirl_desktop.workbench.open_study import OpenStudy
+from sirl_desktop.workbench.widgets.advanced import advanced_button
 from sirl_desktop.workbench.widgets.layouts import panel, row
 
 
@@ -38,10 +39,7 @@ class RequestBar(QWidget):
             for text, box in (("Splits", self.splits), ("Seed", self.seed))
         )
         self.setLayout(row(methods, self.rewards, splits, seed, self.settings, *more, grows=self.settings))
-        self.advanced_button = QPushButton("Advanced")
-        self.advanced_button.setCheckable(True)
-        self.advanced_button.toggled.connect(self.setVisible)
-        self.hide()
+        self.advanced_button = advanced_button(self.setVisible)
 
     @property
     def methods(self) -> dict[str, bool]:

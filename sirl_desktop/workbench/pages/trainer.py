@@ -33,7 +33,6 @@ class TrainerPage(Page):
         ] = {}  # FPE and TPA come before the held-out accuracy, and are not stored
         self.train_button = button("Train", self._train, "primary")
         self.thesis_button = button("Add the thesis’s SIRL", self._train_thesis)
-        self.report_button = button("Write the report…", model.report_requested.emit)
         self.job, self.options = job, RequestBar(model, self.thesis_button)
         self.notice, self._body = label(name="notice"), scrolling()
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -43,7 +42,7 @@ class TrainerPage(Page):
             signal.connect(self.invalidate)
         job.arrived.connect(self._take)
         job.running_changed.connect(self._forget_arrivals)
-        top = row(self.train_button, self.options.advanced_button, STRETCH, self.report_button)
+        top = row(self.train_button, self.options.advanced_button, STRETCH)
         self.setLayout(column(top, self.options, self.notice, self.tabs, self._body, grows=self._body))
 
     def _train(self) -> None:
@@ -79,7 +78,7 @@ class TrainerPage(Page):
     def redraw(self) -> None:
         cache, has_answers = self.model.cache, bool(self.model.reading.answers.entries)
         self.results = results = self._latest_results(cache) if cache else []
-        for each in (self.train_button, self.thesis_button, self.report_button):
+        for each in (self.train_button, self.thesis_button):
             each.setEnabled(has_answers and not self.job.running)
         self.tabs.setVisible(bool(results))
         if not (cache and results):

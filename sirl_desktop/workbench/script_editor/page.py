@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, QUrl
-from PySide6.QtGui import QDesktopServices, QShowEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu
 
 from learning.errors import SirlError
@@ -19,6 +19,7 @@ from sirl_desktop.study.script.questionnaire import KIND_SETTINGS, SETTINGS_OF_K
 from sirl_desktop.study.script.reader import Place
 from sirl_desktop.study.script.timing import measured_pace, phase_seconds
 from sirl_desktop.workbench.open_study import OpenStudy
+from sirl_desktop.workbench.outputs import open_outside
 from sirl_desktop.workbench.pages.page import Page, empty_state, set_notice
 from sirl_desktop.workbench.saving import save_draft
 from sirl_desktop.workbench.script_editor.flow import PartList
@@ -55,14 +56,18 @@ class ScriptPage(Page):
         self._watch.timeout.connect(self._follow_file)
         self._watch.start()
 
-        in_editor = button(
-            "Open in a text editor",
-            lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(model.study.script_path)),
-        )
+        self.editor_button = button("Open in a text editor", lambda: open_outside(model.study.script_path))
         side = panel(column(self.list, row(add, self.remove_button, self.up_button, self.down_button)))
         side.setFixedWidth(320)
         body = row(side, self.form, grows=self.form)
-        top = row(self.save_button, self.revert_button, self.preview_button, in_editor, STRETCH, self.length)
+        top = row(
+            self.save_button,
+            self.preview_button,
+            self.revert_button,
+            self.editor_button,
+            STRETCH,
+            self.length,
+        )
         self.setLayout(column(top, self.problem, body, grows=body))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -102,7 +107,8 @@ class ScriptPage(Page):
         set_notice(self.problem, problem)
         self.length.setText(length)
         self.save_button.setEnabled(self.draft.modified and not problem)
-        self.revert_button.setEnabled(self.draft.modified)
+        self.revert_button.setVisible(self.draft.modified)
+        self.editor_button.setVisible(bool(problem))
         self.preview_button.setEnabled(not problem)
 
     def _show_form(self) -> None:

@@ -130,6 +130,8 @@ class Browser(QWidget):
         if self.reverse.isChecked():
             self.rows.order.reverse()
         self.rows.endResetModel()
+        only_numbered = all(name.rpartition("/")[2] == str(n) for n, name in enumerate(self.rows.sources))
+        self.table.setColumnHidden(1, only_numbered and measure is None)
         self.table.selectRow(0)
 
     def _selection_changed(self) -> None:

@@ -84,7 +84,7 @@ class StimuliPage(Page):
             choice.setCheckable(True)
             choice.setChecked(name == self.live.gesture)
         self._tools = panel(row(label("Drag to", "quiet", wrap=False), *self.gestures.buttons()))
-        top = row(self.save_button, self.revert_button, self.view_button, STRETCH, self._tools)
+        top = row(self.save_button, self.view_button, self.revert_button, STRETCH, self._tools)
         picture = column(top, self.problem, self.live.player, self.notice, grows=self.live.player)
         self._body = panel(row(picture, self.tabs, grows=picture))
         self.setLayout(column(self.job, self._body, grows=self._body))
@@ -143,7 +143,7 @@ class StimuliPage(Page):
             self._measure_soon.start()
         set_notice(self.problem, problem)
         self.save_button.setEnabled(self.draft.modified and not problem)
-        self.revert_button.setEnabled(self.draft.modified)
+        self.revert_button.setVisible(self.draft.modified)
         self.design.generate_button.setEnabled(not problem)
 
     def _show_forms(self) -> None:

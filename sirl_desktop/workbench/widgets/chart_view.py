@@ -23,6 +23,14 @@ def _scaled(chart: Chart, values: ArrayLike) -> Floats:
     return np.log10(np.maximum(values, 1e-30)) if chart.log_y else np.asarray(values, float)
 
 
+def _colour(name: str) -> QColor:
+    """The series' colours were chosen for paper, and the darker ones would vanish on the dark theme."""
+    colour = QColor(name)
+    if QApplication.palette().base().color().lightnessF() < 0.5:
+        colour.setHslF(colour.hslHueF(), colour.hslSaturationF(), max(colour.lightnessF(), 0.55))
+    return colour
+
+
 def _symbol(chart: Chart, number: int) -> str:
     return list(_SYMBOLS)[number % len(_SYMBOLS)] if chart.needs_legend else "o"
 
@@ -43,7 +51,7 @@ def chart_plot(chart: Chart) -> QWidget:
             _scaled(chart, [point.value for point in series.points.values()]),
         )
         low, high = _scaled(chart, [point.bounds for point in series.points.values()]).T
-        colour, pale = QColor(series.colour), QColor(series.colour)
+        colour, pale = _colour(series.colour), _colour(series.colour)
         pale.setAlpha(120)
         dots_x, dots_y = chart.scatter(series)
         plot.addItem(pg.ScatterPlotItem(dots_x, _scaled(chart, dots_y), size=5, pen=None, brush=pale))
@@ -122,7 +130,8 @@ def chart_row(charts: Sequence[Chart]) -> QWidget:
     if fullest is None:
         return panel(column(grid))
     entries = [
-        f'<span style="color:{each.colour}">{_SYMBOLS[_symbol(fullest, number)]}</span> {escape(each.label)}'
+        f'<span style="color:{_colour(each.colour).name()}">{_SYMBOLS[_symbol(fullest, number)]}</span> '
+        f"{escape(each.label)}"
         for number, each in enumerate(fullest.series)
     ]
     legend = label(" &nbsp; &nbsp; ".join(entries))

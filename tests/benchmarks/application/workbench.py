@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
+from sirl_desktop.workbench.navigation import PAGES
 from sirl_desktop.workbench.start import open_window
-from sirl_desktop.workbench.study_view import PAGES
 from tests.benchmarks.application import wait_until
 from tests.benchmarks.application.heartbeat import Heartbeat
 from tests.benchmarks.application.studies import answered, own_trajectories

@@ -27,7 +27,7 @@ from sirl_desktop.study.folder import Study
 from sirl_desktop.study.session.screens import End, Page
 from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import play
-from sirl_desktop.workbench.study_view import PAGES
+from sirl_desktop.workbench.navigation import PAGES
 from tests.conftest import cache_of
 
 THREE = '[[phase]]\nkind = "similarity"\nqueries = 3\n'

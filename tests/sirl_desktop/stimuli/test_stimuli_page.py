@@ -10,7 +10,15 @@ from PySide6.QtWidgets import QFileDialog
 
 from sirl_desktop.scene.camera import project
 from sirl_desktop.study.session.screens import Trial
-from tests.sirl_desktop.driving import button_named, click, coloured, in_next_dialog, on_screen, turn_page
+from tests.sirl_desktop.driving import (
+    button_named,
+    choose_item,
+    click,
+    coloured,
+    in_next_dialog,
+    on_screen,
+    turn_page,
+)
 
 LEFT, CTRL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 BOX = '[[object]]\nname = "crate"\nsize = [0.2, 0.2, 0.2]\nposition = [-0.6, 0.3, 0.725]\n'
@@ -69,7 +77,8 @@ def test_from_new_study_to_a_first_query_with_a_moved_object_and_a_chosen_view(
 ):
     def ask_for_generated(dialog):
         dialog.location.setText(str(tmp_path))
-        QTest.mouseClick(dialog.generated, LEFT, pos=QPoint(8, dialog.generated.height() // 2))
+        assert not dialog.count.isVisible()
+        choose_item(dialog.templates, "Your own arm")
         dialog.count.setValue(12)
         click(dialog.create_button)
 

@@ -189,7 +189,7 @@ def test_a_new_study_is_made_from_the_dialog(workbench, tmp_path, until):
         ("Sessions", "Start a pilot"),
         ("Trainer", "Run or simulate"),
         ("Findings", "Run or simulate"),
-        ("Dry run", "press Simulate"),
+        ("Dry run", "press Estimate"),
     ):
         assert advice in words_on(turn_to(workbench.view, name))
     turn_to(workbench.view, "Inspector")

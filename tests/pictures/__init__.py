@@ -1,0 +1,1 @@
+"""Draws the pictures of the templates and of the manual with the real windows: `make pictures`."""
