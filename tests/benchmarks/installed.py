@@ -1,17 +1,43 @@
 """Installs the last commit as a user would, and runs a study: `make install-check PYTHON=python3.14`.
 
-Once from a built wheel and once from a git URL, each in a fresh environment outside the checkout, with no
-extras. This file and the participant that it starts need only the standard library and what they install.
+Each install has a fresh environment outside the checkout. `wheel` and `git` have no extras. `lowest` has the
+lowest version of each library that pyproject.toml allows, with the extras that need no simulator, and also
+runs the tests that use those libraries most. This file needs only the standard library.
 """
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+EXTRAS = ("formats", "openai", "robots", "video")
+TESTS = (
+    "learning/worlds/test_generating.py",
+    "learning/worlds/test_robot_models.py",
+    "learning/worlds/test_urdf.py",
+    "sirl_desktop/active/test_language_model.py",
+    "sirl_desktop/exchange",
+    "sirl_desktop/faults/test_instances.py",
+    "sirl_desktop/importing",
+    "sirl_desktop/participant",
+    "sirl_desktop/study",
+    "sirl_desktop/video",
+    "sirl_desktop/workbench",
+    "stored",
+)
+HELP = """
+from sirl_desktop.scene.application import start_application
+from sirl_desktop.workbench.start import open_window
+application = start_application()
+window = open_window()
+window.show_manual()
+print(window.manual.text.toPlainText())
+"""
 
 
 def run(*words, where, fails=False):
@@ -21,15 +47,30 @@ def run(*words, where, fails=False):
     return done.stdout + done.stderr
 
 
+def lowest_versions(pip_options):
+    """Each `name>=version` as `name==version`, unless the options name another version of it."""
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    declared = project["dependencies"] + [
+        each for name in EXTRAS for each in project["optional-dependencies"][name]
+    ]
+    lowest = dict(re.match(r"([\w-]+)>=([\d.]+)", each).groups() for each in declared)
+    named = {option.partition("==")[0] for option in pip_options}
+    return [f"{name}=={version}" for name, version in lowest.items() if name not in named]
+
+
 def try_out(source, folder, pip_options):
     folder.mkdir()
     run(sys.executable, "-m", "venv", "venv", where=folder)
     programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    if source == "wheel":
+    if source != "git":
         run("git", "clone", CHECKOUT, "clone", where=folder)
         run(programs / "pip", "wheel", "--no-deps", "./clone", where=folder)
-    package = next(folder.glob("*.whl")) if source == "wheel" else f"git+{CHECKOUT.as_uri()}"
-    run(programs / "pip", "install", *pip_options, package, where=folder)
+    more = [*lowest_versions(pip_options), "hypothesis", "pytest", "pytest-qt"] if source == "lowest" else []
+    package = f"git+{CHECKOUT.as_uri()}" if source == "git" else next(folder.glob("*.whl"))
+    run(programs / "pip", "install", *pip_options, *more, package, where=folder)
+    size = sum(each.lstat().st_size for each in (folder / "venv").rglob("*"))
+    print(f"{source}: {size / 1e9:.1f} GB installed", flush=True)
+    assert "Your first study" in run(programs / "python", "-c", HELP, where=folder)
 
     def sirl(*words, fails=False):
         return run(programs / "sirl", *words, where=folder, fails=fails)
@@ -51,10 +92,19 @@ def try_out(source, folder, pip_options):
         )
     assert "Expert" in sirl("clone", "gridworld", "--kind", "pilot")
     assert 'pip install ".[robosuite]"' in sirl("clone", "robosuite", "--kind", "pilot", fails=True)
+    if source == "lowest":
+        # Old libraries warn of what newer ones beneath them have deprecated, which harms nobody.
+        lenient = "-W", "ignore::DeprecationWarning"
+        print(
+            run(programs / "pytest", "-q", *lenient, *TESTS, where=folder / "clone" / "tests").splitlines()[
+                -1
+            ]
+        )
 
 
 if __name__ == "__main__":
-    for each in ("wheel", "git"):
+    only, *options = sys.argv[1:]
+    for each in only.split() or ("wheel", "git", "lowest"):
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["SIRL_HOME"] = scratch
-            try_out(each, Path(scratch) / "my lab", sys.argv[1:])
+            try_out(each, Path(scratch) / "my lab", options)
