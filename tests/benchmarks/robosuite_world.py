@@ -1,4 +1,4 @@
-"""The figures of docs/robosuite-world.md.
+"""The figures of Robosuite in docs/pools.md.
 
     python -m tests.benchmarks.robosuite_world [expert] [coverage] [speed] [physics]
 
