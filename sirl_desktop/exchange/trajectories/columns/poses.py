@@ -160,9 +160,9 @@ def evident_hands(names: Collection[str], in_lengths: bool) -> dict[str, PoseCol
             return {HAND: pose}
     if len(poses) > 1:
         raise Doubt(
-            f"There are positions of {listed(name or 'x, y, z' for name in poses)}. To draw them all as a "
-            "figure, set the markers to all (--markers all). Otherwise, which is the hand, whose path is "
-            "drawn?",
+            f"There are several positions: {listed(name or _typeable(poses[name]) for name in poses)}. To "
+            "draw them all as a figure, set the markers to all (--markers all). Otherwise, which is the hand "
+            "or the vehicle, whose path is drawn?",
             "hand",
             (of_hands or list(poses))[0] or _typeable(poses[""]),
         )
