@@ -15,7 +15,7 @@ from learning.experiments.measurements import EncoderSpec
 from learning.experiments.scales import PRESETS, Scale
 from learning.experiments.worlds import WORLDS
 from learning.extras import installed, missing_extra
-from learning.plugins import naming_plugin
+from learning.plugins import naming_plugin, source_digest
 from learning.settings import read_settings
 
 
@@ -66,6 +66,7 @@ class Plan:
         """Hashes all that affects this method's results, so that results of different plans never mix."""
         facts = [self.scales[world].result_settings(), self.encoder_settings(world, method)]
         facts += [{"revision": each} for each in range(1, ENCODERS[method].revision)]
+        facts += [{"source": source_digest(ENCODERS[method].fit)}] if ENCODERS[method].is_plugin else []
         return hashlib.sha256(json.dumps(facts, sort_keys=True, default=repr).encode()).hexdigest()[:16]
 
 

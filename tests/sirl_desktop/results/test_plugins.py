@@ -129,6 +129,17 @@ def test_an_edited_plug_in_is_trained_again_and_a_reward_plug_in_scores(study, s
     assert "mean-difference" in results_table(cache_of(study, "simulated").read_all("*", Result)).note
 
 
+def test_the_experiments_keep_no_measurement_of_a_plug_in_that_has_been_edited(hand_made):
+    def fingerprint():
+        code = "from learning.experiments.plan import *; print(make_plan().fingerprint('jaco', 'first'))"
+        return subprocess.check_output([sys.executable, "-c", code], env=with_path(hand_made))
+
+    before = fingerprint()
+    assert fingerprint() == before
+    (hand_made / "hand_made.py").write_text(f"{HAND_MADE}WIDTH = 10")
+    assert fingerprint() != before
+
+
 def test_an_embedding_from_a_table_or_an_array_is_scored_and_marked(study, tmp_path):
     features, labels = study.pool.features, study.pool.source_ids
     np.save(tmp_path / "array.npy", features)
