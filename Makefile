@@ -2,6 +2,8 @@
 PYTHON ?= python3
 # Further options for pip, such as where to find torch's CPU build.
 PIP :=
+# Test processes. With 0, pytest runs the tests itself, as a debugger needs.
+WORKERS := 2
 VENV := .venv
 BIN := $(VENV)/bin
 
@@ -32,7 +34,7 @@ run: $(VENV)/.core | run-packages
 	$(BIN)/sirl $(STUDY)
 
 test: lint
-	$(XVFB) $(BIN)/pytest $(TESTS)
+	$(XVFB) $(BIN)/pytest -n $(WORKERS) --dist loadfile $(TESTS)
 
 lint: $(VENV)/.test | test-packages
 	$(BIN)/ruff check

@@ -1,4 +1,5 @@
 import dataclasses
+import os
 import random
 import subprocess
 import sys
@@ -43,6 +44,24 @@ catch = 5
 kind = "preference"
 queries = 40
 """
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    """Tests use the real focus and keyboard layout, so each parallel worker gets an X display of its own.
+
+    It is started here and not in the worker, because Qt ends a process whose display goes before it does.
+    """
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "2800x1600x24", "-nolisten", "tcp", "-noreset"]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    node.config.add_cleanup(server.communicate)
+    node.config.add_cleanup(server.terminate)
+    node.workerinput["display"] = f":{int(server.stdout.readline())}"
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        os.environ["DISPLAY"] = config.workerinput["display"]
 
 
 @pytest.fixture(autouse=True)
