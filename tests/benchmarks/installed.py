@@ -1,7 +1,7 @@
 """Installs the last commit as a user would, and runs a study: `make install-check PYTHON=python3.14`.
 
 Each install has a fresh environment outside the checkout. `wheel` and `git` have no extras. `lowest` has the
-lowest version of each library that pyproject.toml allows, with the extras that need no simulator, and also
+lowest version of each library that pyproject.toml allows, with every extra but robosuite, and also
 runs the tests that use those libraries most. This file needs only the standard library.
 """
 
@@ -15,7 +15,7 @@ import tomllib
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-EXTRAS = ("formats", "openai", "robots", "video")
+EXTRAS = ("formats", "openai", "pybullet", "robots", "video")
 TESTS = (
     "learning/worlds/test_generating.py",
     "learning/worlds/test_robot_models.py",
