@@ -9,6 +9,7 @@ import learning
 from tests.benchmarks.learner.crowds import simulate_crowd
 from tests.benchmarks.learner.tables import table
 from tests.benchmarks.learner.trials import remembered
+from tests.benchmarks.learner.unfamiliar import UNFAMILIAR
 from tests.benchmarks.learner.unsuited import HELD_OUT, TUNING, UNSUITED
 
 ANSWER_COUNTS = (100, 1000)
@@ -22,7 +23,7 @@ def _pool(make, data: Path):
 
 @cache
 def _crowd(name: str, data: Path, seed: int):
-    make, judging = UNSUITED[name]
+    make, judging = (UNSUITED | UNFAMILIAR)[name]
     pool = _pool(make, data)
     return pool, simulate_crowd(judging(pool), len(pool.trajectories), seed)
 
@@ -49,7 +50,7 @@ def report(data: Path, out: Path, seeds: int) -> str:
         return np.mean([remembered(path, partial(shares, name, data, s)) for s, path in enumerate(paths)], 0)
 
     rows = {}
-    for title, names in (("held out", HELD_OUT), ("tuned on", TUNING)):
+    for title, names in (("held out", HELD_OUT), ("familiar", TUNING), ("unfamiliar", UNFAMILIAR)):
         rows |= {name: mean_over_seeds(name) for name in names}
         rows[f"**Mean, {title}**"] = np.mean([rows[name] for name in names], axis=0)
     return table(["Problem", *COLUMNS], [[name, *(f"{v:.2f}" for v in row)] for name, row in rows.items()])

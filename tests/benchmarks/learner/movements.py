@@ -89,3 +89,53 @@ def walkers(_data: Path) -> Movements:
     names = ["right hand", *(name for name in parts if name != "right hand")]
     points = {name: [3 * index, 3 * index + 1, 3 * index + 2] for index, name in enumerate(names)}
     return Movements(np.concatenate([parts[name] for name in names], axis=2), points, times)
+
+
+def errands(_data: Path) -> Movements:
+    """A wheeled robot crosses a hall to a door while a pedestrian walks across. It may slow down or stop."""
+    rng, steps = np.random.default_rng(24), 36
+    phase = np.linspace(0, 1, steps)
+
+    def drawn(low, high):
+        return rng.uniform(low, high, (POOL_SIZE, 1))
+
+    pace = 1 - drawn(0, 1.3).clip(max=0.98) * np.exp(-(((phase - drawn(0.15, 0.85)) / drawn(0.05, 0.3)) ** 2))
+    covered = np.cumsum(pace, axis=1) - pace[:, :1]
+    covered /= covered[:, -1:]
+    start, door, floor = drawn(-2, 2), drawn(-2, 2), np.zeros((POOL_SIZE, steps))
+    swerve = sum(drawn(-2, 2) / k * np.sin(k * np.pi * covered) for k in (1, 2, 3))
+    robot = [10 * covered, start + (door - start) * covered + swerve, floor]
+    walk = np.sign(drawn(-1, 1)) * drawn(3, 8) * (phase - drawn(0.3, 0.7))
+    pedestrian = [drawn(3, 7) + drawn(-1, 1) * phase, walk, floor]
+    states = np.stack([*robot, *pedestrian, floor + 10, floor + door, floor], axis=2)
+    points = {"robot": [0, 1, 2], "pedestrian": [3, 4, 5], "door": [6, 7, 8]}
+    return Movements(states, points, drawn(8, 16) * phase)
+
+
+def gestures(_data: Path) -> Movements:
+    """A standing figure raises an arm, waves it a few times, and lowers it, while it leans and nods."""
+    rng, count, steps = np.random.default_rng(25), 400, 60
+    phase = np.linspace(0, 1, steps)
+
+    def drawn(low, high):
+        return rng.uniform(low, high, (count, 1))
+
+    def limb(size, lift, turn):
+        lift, turn, _ = np.broadcast_arrays(lift, turn, phase)
+        return size * np.stack([np.sin(lift) * np.cos(turn), np.sin(lift) * np.sin(turn), -np.cos(lift)], 2)
+
+    raised = np.minimum(phase / drawn(0.1, 0.45), (1 - phase) / drawn(0.1, 0.45)).clip(max=1)
+    wave = (
+        raised * drawn(0.05, 0.6) * np.sin(2 * np.pi * drawn(1.5, 5) * phase) * np.exp(-drawn(0, 2) * phase)
+    )
+    hips = np.tile([0.0, 0, 1], (count, steps, 1))
+    hips[..., 1] += drawn(0, 0.06) * np.sin(2 * np.pi * drawn(0.5, 2) * phase)
+    neck = hips - limb(0.5, drawn(-0.3, 0.15) * (0.5 + raised / 2), 0)
+    head = neck - limb(0.2, drawn(-0.6, 0.2) + drawn(0, 0.25) * np.sin(4 * np.pi * phase), 0)
+    shoulder, lift, turn = np.array([0, 0.2, 0]), raised * drawn(0.5, 2), drawn(-1.5, 0)
+    elbow = neck - shoulder + limb(0.3, lift, turn)
+    hand = elbow + limb(0.3, lift + raised * drawn(0.2, 1.3) + wave, turn)
+    other = neck + shoulder + limb(0.55, raised * drawn(-0.5, 0.8).clip(min=0), drawn(0, 1.5))
+    parts = {"hand": hand, "elbow": elbow, "other hand": other, "head": head, "neck": neck, "hips": hips}
+    points = {name: [3 * index, 3 * index + 1, 3 * index + 2] for index, name in enumerate(parts)}
+    return Movements(np.concatenate(list(parts.values()), axis=2), points, drawn(2, 5) * phase)
