@@ -20,8 +20,8 @@ FitRewards = Callable[[Ints, Bools], Sequence[Reward]]
 
 def pair_accuracy(reward: Reward, embeddings: Floats, pairs: Ints) -> float:
     """The share of `pairs` (m, 2) whose first the reward scores higher. Equal scores count half."""
-    margins = reward.score(embeddings[pairs[:, 0]]) - reward.score(embeddings[pairs[:, 1]])
-    return float(np.mean(np.sign(margins) + 1) / 2)
+    scores = np.asarray(reward.score(embeddings[pairs.ravel()]))
+    return float(np.sign(scores[::2] - scores[1::2]).sum() / len(pairs) + 1) / 2
 
 
 def count_testable(pairs: Ints, ties: Bools, scorable: Bools) -> int:

@@ -17,9 +17,14 @@ class Prior(NamedTuple):
     covariance: Floats  # (dimensions, dimensions)
 
 
+def pool_centre(embeddings: Floats) -> Floats:
+    """Returns the mean embedding (d,). For few columns, a product is ten times as fast as `mean`."""
+    return np.asarray(np.ones(len(embeddings)) @ embeddings / len(embeddings))
+
+
 def pool_spread(embeddings: Floats) -> tuple[Floats, Floats]:
     """Returns the pool's variances (k,) and principal axes (d, k), without axes that hold only rounding."""
-    centre = embeddings.mean(axis=0)
+    centre = pool_centre(embeddings)
     centred = embeddings - centre
     spectrum, axes = np.linalg.eigh(centred.T @ centred / len(centred))
     varies = spectrum > 1e-12 * spectrum.max() + 1e-24 * (centre**2).sum()
@@ -48,10 +53,11 @@ def square_root(covariances: Floats) -> Floats:
 
 
 def moments(shares: Floats, means: Floats, covariances: Floats) -> tuple[Floats, Floats]:
-    """Returns the mean (k,) and covariance (k, k) of a mixture of p Gaussians: (p,), (p, k), (p, k, k)."""
-    mean = shares @ means
-    offsets = means - mean
-    return mean, np.tensordot(shares, covariances, 1) + (shares * offsets.T) @ offsets
+    """Returns the mean and covariance of mixtures of p Gaussians: (..., p), (..., p, k), (..., p, k, k)."""
+    mean = (shares[..., None, :] @ means)[..., 0, :]
+    offsets = means - mean[..., None, :]
+    within = np.einsum("...p,...pij->...ij", shares, covariances)
+    return mean, within + (shares[..., None, :] * offsets.mT) @ offsets
 
 
 def laplace_posterior(
@@ -66,6 +72,9 @@ def laplace_posterior(
     across, labels = differences.mT, labels[:, None]
     # With weights = mean + root @ shift, every prior on the shift is a standard normal.
     shifts = np.zeros((batch, *means.shape, 1))
+    # A prior that the answers contradict starts where the loss is flat, and full steps would cycle.
+    # One around zero starts where the loss curves most, so its steps fall short and need no damping.
+    damping = np.where(means.any(axis=1), 0.5, 0.0)[:, None, None]
     for _ in range(NEWTON_STEPS):
         weights = means + (roots @ shifts)[..., 0]
         chance = logistic(weights @ across)
@@ -74,10 +83,10 @@ def laplace_posterior(
         hessian = roots.mT @ curvature @ roots + np.eye(size)
         step = np.linalg.solve(hessian, gradient)
         decrement = (step.mT @ gradient).clip(min=0)
+        shifts += step / (1 + damping * np.sqrt(decrement))
         if decrement.max() < 1e-6:
             break
-        # A prior that the answers contradict starts where the loss is flat, and full steps would cycle.
-        shifts += step / (1 + np.sqrt(decrement) / 2)
+    weights = means + (roots @ shifts)[..., 0]
     penalty = (shifts**2).sum(axis=(-1, -2)) + np.linalg.slogdet(hessian).logabsdet
     evidence = -preference_loss(weights @ across, labels) - penalty / 2
     return weights, roots @ np.linalg.solve(hessian, roots.mT), evidence
@@ -86,7 +95,7 @@ def laplace_posterior(
 def fit_mixture(priors: list[Prior], embeddings: Floats, pairs: Ints, ties: Bools) -> list[LinearReward]:
     """Fits a reward to each row of `pairs` (b, m, 2), averaging the priors' posteriors by their evidence."""
     shares, means, covariances = (np.array(each) for each in zip(*priors, strict=True))
-    differences, centre = embeddings[pairs[..., 0]] - embeddings[pairs[..., 1]], embeddings.mean(axis=0)
+    differences, centre = embeddings[pairs[..., 0]] - embeddings[pairs[..., 1]], pool_centre(embeddings)
     *posteriors, evidence = laplace_posterior(differences, np.where(ties, 0.5, 1.0), means, covariances)
     beliefs = normalised(np.log(shares) + evidence)
-    return [LinearReward(centre, *moments(*each)) for each in zip(beliefs, *posteriors, strict=True)]
+    return [LinearReward(centre, *each) for each in zip(*moments(beliefs, *posteriors), strict=True)]
