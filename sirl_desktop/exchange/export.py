@@ -1,12 +1,10 @@
 """Writes a study's answers as CSV, xlsx and a lossless file, and its arrays as npz."""
 
 import csv
-import io
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-
-import xlsxwriter
 
 from learning.errors import SirlError
 from sirl_desktop.disk.atomic import filling
@@ -14,6 +12,7 @@ from sirl_desktop.exchange.answers.lossless import LOSSLESS_NAME, lossless_text
 from sirl_desktop.exchange.arrays import write_arrays
 from sirl_desktop.exchange.export_folder import Purpose, require_replaceable, write_manifest
 from sirl_desktop.exchange.sheets import Sheet, build_sheets
+from sirl_desktop.exchange.workbook import write_workbook
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.cache import Cache
 from sirl_desktop.results.request import Selection
@@ -52,7 +51,9 @@ def export(
                 written.append(scratch / f"{sheet.name}.csv")
                 _write_csv(written[-1], sheet)
             written.append(scratch / "study.xlsx")
-            _write_workbook(written[-1], sheets, report)
+            write_workbook(
+                written[-1], sheets, lambda done: report(Progress(0.3 + 0.5 * done, "Writing the workbook"))
+            )
             report(Progress(0.9, "Writing the arrays"))
             written += arrays.result()
             written.append(write_manifest(scratch, purpose, written))
@@ -84,26 +85,9 @@ def _inert(value: object) -> object:
 
 
 def _write_csv(path: Path, sheet: Sheet) -> None:
+    inert = lru_cache(maxsize=None, typed=True)(_inert)  # Most values recur.
     # The byte order mark is what makes Excel read UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows(
-            [[column.name for column in sheet.columns], *(map(_inert, row) for row in sheet.rows)]
+            [[column.name for column in sheet.columns], *(map(inert, row) for row in sheet.rows)]
         )
-
-
-def _write_workbook(path: Path, sheets: list[Sheet], report: Report) -> None:
-    content = io.BytesIO()
-    # In memory, because the library's temporary files would leave answers outside the study.
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        bold = book.add_format({"bold": True})
-        for done, sheet in enumerate(sheets):
-            report(Progress(0.1 + 0.6 * done / len(sheets), "Writing the workbook"))
-            page = book.add_worksheet(sheet.name)
-            # Text is never a formula or a link.
-            page.add_write_handler(str, lambda page, *cell: page.write_string(*cell))
-            page.freeze_panes(1, 0)
-            page.set_column(0, len(sheet.columns) - 1, 18)
-            page.write_row(0, 0, [column.name for column in sheet.columns], bold)
-            for number, row in enumerate(sheet.rows, 1):
-                page.write_row(number, 0, row)
-    path.write_bytes(content.getvalue())

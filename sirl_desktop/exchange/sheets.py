@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sirl_desktop.exchange.questionnaires import rating, scored, subscale_scores, summaries
@@ -28,8 +29,8 @@ class Sheet:
     items: Sequence[Any]
 
     @cached_property
-    def rows(self) -> list[list[object]]:
-        return [[column.value(item) for column in self.columns] for item in self.items]
+    def rows(self) -> list[tuple[object, ...]]:
+        return list(zip(*(map(column.value, self.items) for column in self.columns), strict=True))
 
 
 class Reply(NamedTuple):
@@ -44,7 +45,7 @@ class _Happening(NamedTuple):
 
 
 def _field(owner: str, name: str, meaning: str, private: bool = False) -> Column:
-    return Column(name, meaning, lambda item: getattr(getattr(item, owner), name), private)
+    return Column(name, meaning, attrgetter(f"{owner}.{name}"), private)
 
 
 def _trajectory(name: str, meaning: str, place: int) -> Column:
