@@ -14,7 +14,7 @@ from learning.arrays import Ints
 from learning.encoders import DEFAULT_ENCODER, ENCODERS
 from learning.errors import SirlError
 from learning.evaluation import triplet_accuracy
-from learning.people.crowd import MIX, MIXED, SimulatedCrowd, preset_of
+from learning.people.crowd import MIXED, MIXED_PRESETS, SimulatedCrowd, preset_of
 from learning.progress import unreported
 from learning.queries.uniform import draw_queries
 from learning.rewards import DEFAULT_REWARD, REWARDS
@@ -39,7 +39,7 @@ from sirl_desktop.study.simulation import play
 from sirl_desktop.study.store.store import Store, throwaway_store
 
 REPEATS = 3  # whole studies simulated
-TEST_PEOPLE, TEST_QUERIES = 3 * len(MIX), 100  # Their answers are never trained on.
+TEST_PEOPLE, TEST_QUERIES = 3 * len(MIXED_PRESETS), 100  # Their answers are never trained on.
 MOST_PARTICIPANTS, MOST_QUERIES, MOST_SIZES = 200, 1000, 6
 _NO_TPA = "There is no TPA: it is scored on preference queries, and the script records none, or too few."
 

@@ -8,7 +8,7 @@ import pytest
 from learning import SirlError
 from learning.evaluation import triplet_accuracy
 from learning.people import SimulatedPerson
-from learning.people.crowd import MIX, SimulatedCrowd, preset_of
+from learning.people.crowd import MIXED_PRESETS, SimulatedCrowd, preset_of
 from learning.people.impressions import Impressions
 from learning.people.judging import high_or_low, largest_difference, ratios_and_products, widest_gap
 from learning.queries.uniform import draw_queries
@@ -52,7 +52,7 @@ def test_people_who_judge_the_movement_ignore_the_true_features(small_pool, pres
         SimulatedPerson(small_pool.features, preset)
 
 
-@pytest.mark.parametrize("preset", MIX)
+@pytest.mark.parametrize("preset", MIXED_PRESETS)
 def test_everyone_in_the_mix_has_an_opinion_on_single_states_without_features(preset):
     pool = replace(gridworld.load_pool("gridworld"), features=None, feature_names=())
     rng = np.random.default_rng(0)
@@ -62,6 +62,10 @@ def test_everyone_in_the_mix_has_an_opinion_on_single_states_without_features(pr
 
 
 def test_a_mixed_crowd_takes_turns_and_a_wrong_name_is_refused():
-    assert [preset_of("mixed", number) for number in (0, 1, len(MIX))] == ["typical", "shapes", "typical"]
+    assert [preset_of("mixed", number) for number in (0, 1, len(MIXED_PRESETS))] == [
+        "typical",
+        "shapes",
+        "typical",
+    ]
     with pytest.raises(SirlError, match="Choose from: mixed, exact"):
         preset_of("mix", 0)
