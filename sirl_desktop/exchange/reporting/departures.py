@@ -7,6 +7,7 @@ from sirl_desktop.exchange.reporting.design import Version, recorded_phases
 from sirl_desktop.exchange.reporting.methods import aids_shown, either, totals
 from sirl_desktop.results.analysis import Analysis
 from sirl_desktop.results.findings.comparisons import REAL
+from sirl_desktop.results.request import Request
 
 _USER_STUDY_FEATURES = ("table_height", "laptop_closeness")
 
@@ -36,6 +37,8 @@ def departures(versions: Sequence[Version], pool: Pool, analysis: Analysis) -> l
         f"The first method was {first.label}, not the thesis's network.": first.method != "sirl",
         f"The reward model was not the thesis's network: {origin.reward_label}.": bool(analysis.tpa)
         and request.reward != "network",
+        "Each frozen embedding was centred and rescaled before the reward network; the thesis left it as "
+        "it was.": bool(analysis.tpa) and _scales_embeddings(request),
         "Random was kept frozen; the thesis unfroze it.": "random"
         in set(request.methods) - set(request.unfrozen),
         f"The number of TPA splits was {origin.splits}, not 50.": REAL in analysis.tpa
@@ -44,3 +47,10 @@ def departures(versions: Sequence[Version], pool: Pool, analysis: Analysis) -> l
         "t-test and ANOVAs.": True,
     }
     return [sentence for sentence, holds in applies.items() if holds]
+
+
+def _scales_embeddings(request: Request) -> bool:
+    """The reward network does unless its `input_size` is set to 0, and never under an unfrozen encoder."""
+    size = request.settings.get("network", {}).get("input_size")
+    any_frozen = bool(set(request.methods) - set(request.unfrozen))
+    return request.reward == "network" and any_frozen and (size is None or float(size) > 0)

@@ -167,6 +167,21 @@ def test_the_analysis_runs_and_the_methods_paragraph_says_what_was_done(study, r
     )
 
 
+def test_the_departures_say_when_the_reward_network_was_given_a_rescaled_embedding(study):
+    analysis, overview = analyse(study.folder, request()), read_overview(study, "simulated")
+
+    def says_so(**changes):
+        origin = analysis.origin.model_copy(update={"request": request(**changes)})
+        found = departures(
+            script_versions(overview), study.pool, analysis.model_copy(update={"origin": origin})
+        )
+        return any("rescaled before the reward network" in each for each in found)
+
+    assert says_so(reward="network")
+    assert not says_so(reward="network", settings={"network": {"input_size": "0"}})
+    assert not says_so()
+
+
 def test_a_dry_run_chooses_with_encoders_trained_on_its_earlier_people(make_study):
     study = make_study(SCRIPT)
     chosen = _answer(study.read_script(), study.pool, 2, 0, [0, 0])[0].of("preference")
