@@ -97,8 +97,12 @@ class Trajectories:
         return flat
 
 
-def as_trajectories(values: TrajectoriesLike, times: TrajectoriesLike | None = None) -> Trajectories:
+def as_trajectories(
+    values: TrajectoriesLike | Trajectories, times: TrajectoriesLike | None = None
+) -> Trajectories:
     """Check (n, steps, channels), or a list of (steps, channels), and the times that go with it."""
+    if isinstance(values, Trajectories):  # They hold their own times, and were checked when they were made.
+        return values
     runs = _as_runs(values, "trajectories", ("steps", "channels"))
     if not (_is_usable(runs) if isinstance(runs, np.ndarray) else all(map(_is_usable, runs))):
         index = next(index for index, run in enumerate(runs) if not _is_usable(run))

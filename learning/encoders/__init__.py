@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 from learning.checks import look_up, seeded
 from learning.encoders.encoder import Encoder, load_encoder
 from learning.encoders.landmarks import ChannelGroups, as_landmarks
+from learning.encoders.memo import Memo
 from learning.encoders.training_set import as_training_set
 from learning.errors import SirlError
 from learning.plugins import MethodTable, naming_plugin
 from learning.progress import Progress, unreported
-from learning.trajectories import TrajectoriesLike
+from learning.trajectories import Trajectories, TrajectoriesLike
 
 __all__ = ["DEFAULT_ENCODER", "ENCODERS", "Encoder", "EncoderMethod", "fit_encoder", "load_encoder"]
 
@@ -38,9 +39,9 @@ def _experiments_only(label: str, fit: str) -> EncoderMethod:
 
 DEFAULT_ENCODER = "sirl-fast"
 _BUILT_IN = {
-    "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit", revision=4),
+    "sirl-fast": EncoderMethod("SIRL-fast", True, "learning.encoders.fast.fit:fit", revision=5),
     "sirl-fast-shuffled": EncoderMethod(
-        "Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled", revision=4, is_control=True
+        "Shuffled answers", True, "learning.encoders.fast.fit:fit_shuffled", revision=5, is_control=True
     ),
     "sirl": EncoderMethod("SIRL (thesis)", True, "learning.encoders.sirl:SIRL"),
     "random": EncoderMethod("Random", False, "learning.encoders.untrained:fit"),
@@ -62,7 +63,7 @@ ENCODERS = MethodTable(
 
 
 def fit_encoder(
-    trajectories: TrajectoriesLike,
+    trajectories: TrajectoriesLike | Trajectories,
     triplets: ArrayLike,
     participants: ArrayLike | None = None,
     times: TrajectoriesLike | None = None,
@@ -75,6 +76,7 @@ def fit_encoder(
     units: Sequence[str] | None = None,
     settings: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
+    memo: Memo | None = None,
 ) -> Encoder:
     """Learn an embedding from similarity answers.
 
@@ -84,10 +86,13 @@ def fit_encoder(
     `points` names the places that participants saw, each as its channels of x, y and z, with z up. The
     first is the point whose path is drawn. `orientations` names rotation matrices, each as nine channels
     row by row, and `units` gives the unit of every channel.
+
+    Fits that differ only in answers, method, seed or settings can be given one `memo`, to share their work.
     """
     row, rng = look_up(ENCODERS, method, "encoder"), seeded(seed)
     data = as_training_set(trajectories, triplets, participants, times, channel_names)
-    data = replace(data, landmarks=as_landmarks(points, orientations, units, data.pool.channels))
+    landmarks = as_landmarks(points, orientations, units, data.pool.channels)
+    data = replace(data, landmarks=landmarks, memo=memo or Memo())
     if row.uses_answers and len(data.triplets) == 0:
         raise SirlError(f"{method} learns from similarity answers, and there are none.")
     report = progress or unreported

@@ -13,7 +13,7 @@ from learning.errors import SirlError
 from learning.model_files import opening_model, write_model
 from learning.trajectories import Trajectories, TrajectoriesLike, as_trajectories
 
-FORMAT_VERSION = 3  # A reward's file holds an encoder, so its version rises with this one.
+FORMAT_VERSION = 4  # A reward's file holds an encoder, so its version rises with this one.
 # A file names a key of this table, never a module, so opening one cannot choose what is imported.
 MODEL_KINDS = {
     "network": "learning.encoders.network:restore",
@@ -44,12 +44,16 @@ class Encoder:
     channel_names: tuple[str, ...]
     model: Model
 
-    def embed(self, trajectories: TrajectoriesLike, times: TrajectoriesLike | None = None) -> Floats:
+    def embed(
+        self, trajectories: TrajectoriesLike | Trajectories, times: TrajectoriesLike | None = None
+    ) -> Floats:
         """(n, dimensions) for any trajectories with the channels that the encoder was trained on."""
         chunks = self.checked(trajectories, times).chunks()
         return np.concatenate([self.model.embed(chunk) for chunk in chunks], dtype=np.float64)
 
-    def checked(self, trajectories: TrajectoriesLike, times: TrajectoriesLike | None) -> Trajectories:
+    def checked(
+        self, trajectories: TrajectoriesLike | Trajectories, times: TrajectoriesLike | None
+    ) -> Trajectories:
         pool = as_trajectories(trajectories, times)
         if pool.channels != len(self.channel_names):
             raise SirlError(f"This encoder takes {len(self.channel_names)} channels, not {pool.channels}.")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from learning.arrays import Ints
 from learning.checks import as_queries
 from learning.encoders.landmarks import Landmarks
+from learning.encoders.memo import Memo
 from learning.errors import SirlError
 from learning.trajectories import Trajectories, TrajectoriesLike, as_trajectories
 
@@ -20,10 +21,11 @@ class TrainingSet:
     people: Ints  # (m,) who answered, numbered from 0 in order of first appearance
     channel_names: tuple[str, ...]
     landmarks: Landmarks = field(default_factory=Landmarks, kw_only=True)
+    memo: Memo = field(default_factory=Memo, kw_only=True)  # shared by fits with this pool and landmarks
 
 
 def as_training_set(
-    trajectories: TrajectoriesLike,
+    trajectories: TrajectoriesLike | Trajectories,
     triplets: ArrayLike,
     participants: ArrayLike | None,
     times: TrajectoriesLike | None,

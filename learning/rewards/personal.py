@@ -16,7 +16,7 @@ from learning.trajectories import Trajectories, TrajectoriesLike, as_trajectorie
 from learning.worlds.pool import Pool
 from learning.worlds.scene import Scene
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ENCODER_PREFIX = "encoder:"
 
 

@@ -209,8 +209,16 @@ def test_every_track_and_summary_of_version_3_keeps_its_meaning():
         assert outputs.one(descriptor)[:, 0] == pytest.approx(values, abs=1e-3), descriptor
 
 
-def test_a_version_1_reward_scores_joint_angles_as_it_did(jaco_pool):
-    reward = load_reward(Path(__file__).parent / "reward-1" / "jaco.reward")
+def test_a_version_4_encoder_with_a_threshold_and_a_coincidence_embeds_and_describes_as_it_did():
+    expected = json.loads((Path(__file__).parent / "encoder-4" / "sirl-fast.json").read_bytes())
+    encoder = load_encoder(Path(__file__).parent / "encoder-4" / "sirl-fast.encoder")
+    assert encoder.embed([expected["trajectory"]])[0] == pytest.approx(expected["embedding"], abs=1e-3)
+    assert encoder.describe() == expected["description"] != []
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_reward_scores_joint_angles_as_it_did(jaco_pool, version):
+    reward = load_reward(Path(__file__).parent / f"reward-{version}" / "jaco.reward")
     scores, uncertainties = reward.assess(jaco_pool.states[:63, :7].reshape(3, 21, 7))
     assert scores == pytest.approx([2.6007, 2.4285, -0.7206], abs=1e-3)
     assert uncertainties == pytest.approx([0.5753, 0.5682, 0.2639], abs=1e-3)

@@ -11,6 +11,7 @@ from learning.arrays import Ints
 from learning.checks import look_up
 from learning.encoders.fast.candidates.channels import survey
 from learning.encoders.fast.candidates.library import Library
+from learning.encoders.fast.candidates.stock import Stock
 from learning.encoders.fast.candidates.views import first_guess
 from learning.encoders.fast.features.motion import Motion, as_motion
 from learning.encoders.fast.features.outputs import Mix, Outputs
@@ -23,18 +24,20 @@ from learning.encoders.fast.model.blend import (
     keeping_exact,
     missed_dimensions,
     warped,
+    weighted_terms,
     weighted_views,
 )
 from learning.encoders.fast.model.established import established_mix
 from learning.encoders.fast.model.term_model import TermModel, term_model
-from learning.encoders.fast.search.climb import search
+from learning.encoders.fast.search.climb import search, search_again
 from learning.encoders.fast.search.moves import MOVES
 from learning.encoders.fast.settings import FastSettings
 from learning.encoders.training_set import TrainingSet
 from learning.progress import Progress
 from learning.settings import read_settings
 
-STAGES = ("terms", "average", "warp")  # Besides the moves, these can be left out.
+# Besides the moves, these can be left out.
+STAGES = ("terms", "average", "warp", "coincidences", "thresholds", "second search")
 
 
 def fit(
@@ -55,7 +58,8 @@ def _model(data: TrainingSet, library: Library, posterior: Posterior) -> tuple[T
     """The embedding that blends the terms with the average over views, and what the answers chose."""
     settings, crowd, blend = library.settings, posterior.crowd, blend_models(library, posterior)
     if blend.evidence < settings.least_pattern:
-        model, established = _answer_free_model(data, settings), dict[int, Mix]()
+        model = data.memo.recall("first guess", settings, lambda: _answer_free_model(data, settings))
+        established: dict[int, Mix] = {}
     else:
         embedding, established = _embedding(library, posterior, blend)
         model = term_model(
@@ -74,11 +78,14 @@ def _model(data: TrainingSet, library: Library, posterior: Posterior) -> tuple[T
 def _embedding(library: Library, posterior: Posterior, blend: Blend) -> tuple[Mix, dict[int, Mix]]:
     """The embedding, and what is established of its first dimensions, by their numbers in `posterior`."""
     settings, found = library.settings, found_dimensions(posterior)
-    weighted = weighted_views(blend, found, library) + missed_dimensions(posterior, library)
+    # With a small share, the terms only stand in for something that the views describe better.
+    has_terms = blend.term_share >= settings.least_share
+    named = [established_mix(posterior, k, library.catalogue) for k in range(len(found)) if has_terms]
+    weighted = weighted_views(blend, library) + missed_dimensions(posterior, library)
+    weighted += weighted_terms(blend, posterior, search_again(library, posterior) if has_terms else None)
     embedding = warped(weighted, posterior, library)
-    if blend.term_share < settings.least_share:
-        return embedding.mix, {}  # The terms only stand in for something that the views describe better.
-    named = [established_mix(posterior, k, library.catalogue) for k in range(len(found))]
+    if not has_terms:
+        return embedding.mix, {}
     order = sorted(range(len(found)), key=lambda k: (not named[k], -found[k].size))
     embedding, exact = keeping_exact(embedding, [found[k] for k in order], settings.exactness_cost)
     return embedding.mix, {k: named[k] for k in order[:exact] if named[k]}
@@ -104,11 +111,19 @@ def _library(data: TrainingSet, settings: FastSettings, rng: np.random.Generator
     """The candidates on the trajectories that people saw, with the answers sorted by person."""
     shown = np.unique(data.triplets)
     others = np.setdiff1d(_spread_over_pool(data, settings), shown)
-    kept = np.union1d(shown, rng.permutation(others)[: max(0, settings.fewest_trajectories - len(shown))])
+    # A seed of their own makes the candidates the same for the control, which has drawn from `rng` already.
+    seed = int(rng.spawn(1)[0].integers(2**31))
+    missing = max(0, settings.fewest_trajectories - len(shown))
+    kept = np.union1d(shown, np.random.default_rng(seed).permutation(others)[:missing])
     order = np.argsort(data.people, kind="stable")
     triplets = np.ascontiguousarray(np.searchsorted(kept, data.triplets[order]).T)
     answers = Answers(triplets, data.people[order], settings)
-    return Library(_motion(data, kept, settings), answers, data.landmarks, rng)
+    stock = data.memo.recall(
+        "candidates",
+        (settings, seed, kept.tobytes()),
+        lambda: Stock(_motion(data, kept, settings), data.landmarks, settings, seed),
+    )
+    return Library(stock, answers, rng)
 
 
 def _spread_over_pool(data: TrainingSet, settings: FastSettings) -> Ints:

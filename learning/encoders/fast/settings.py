@@ -23,6 +23,8 @@ class FastSettings(Settings):
     track_steps: Annotated[int, Field(ge=2, le=1000)] = 48  # Tracks are resampled to at most this.
     fewest_trajectories: PositiveInt = 600  # Where answers show fewer, others help to set the scales.
     scouted_states: PositiveInt = 12_000  # Terms are first tried on trajectories thinned to this total.
+    cue_steps: Annotated[int, Field(ge=2, le=1000)] = 24  # The same for the tracks in a coincidence.
+    sampled_answers: PositiveInt = 2500  # Of more, a sample sifts the candidates and scales the warp's steps.
 
     # How people answer.
     softening: PositiveFloat = 0.04  # It is added to squared distances, which makes them smooth at zero.
@@ -35,6 +37,13 @@ class FastSettings(Settings):
 
     # Which candidates there are.
     descriptor_share: Share = 0.7  # of the prior where points are named; terms have the rest
+    most_cues: PositiveInt = 36  # tracks of which every pair is tried as a coincidence
+    coincidence_prior: PositiveFloat = 0.15  # of them all, beside the descriptors' and terms' 1
+    threshold_prior: PositiveFloat = 0.5  # of all thresholds on a measure, against the measure's own
+    thresholds: list[tuple[Share, PositiveFloat]] = [  # the share below each, and its width in deviations
+        (0.5, 1.25), (0.3, 0.25), (0.5, 0.25), (0.7, 0.25),
+    ]  # fmt: skip
+    view_log_prior: float = -1.0  # of a weighted sum of a view's numbers, against the view's own
     unseen_weight: PositiveFloat = 0.1  # of a channel that belongs to no named point or orientation
     few_channels: PositiveInt = 24  # With more than this, unseen channels are only tried one at a time.
     most_pairs: PositiveInt = 700  # of points whose distance is tried
@@ -63,6 +72,8 @@ class FastSettings(Settings):
     shortlist: PositiveInt = 24  # terms that get a forecast for a dimension
     explored_at_once: PositiveInt = 4
     opening_trials: PositiveInt = 40_000  # terms times answers that are tried at every opening size
+    fewest_tried: PositiveInt = 8  # of those terms, however many the answers
+    views_tried: PositiveInt = 2  # wide views that get a forecast for a dimension
     opening_sizes: Sizes = [0.25, 0.45, 0.75, 1.2]  # relative to the largest dimension
     weight_variances: Sizes = [0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000]  # the priors that forecasts try
     adjustment: PositiveFloat = 0.25  # how far a tuned signal is expected to move, against its size
@@ -97,7 +108,7 @@ class FastSettings(Settings):
     sampled_weight: PositiveFloat = 0.25  # Samples hold noise as well, so they count for less.
     warp_inputs: PositiveInt = 20
     warp_knots: PositiveInt = 120
-    warp_sizes: Sizes = [0.005, 0.06, 0.12, 0.25, 0.5]  # relative to the size of the whole embedding
+    warp_sizes: Sizes = [0.005, 0.06, 0.12, 0.25, 0.5, 0.8]  # relative to the size of the whole embedding
     warp_steps: PositiveInt = 30
     exactness_cost: Share = 0.015  # the variance that may be lost to keep found dimensions exact
 

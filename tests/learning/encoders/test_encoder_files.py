@@ -70,6 +70,20 @@ def test_a_surface_of_format_2(tmp_path):
     assert encoder.describe() == ["+2 × distance between a and b; a learned correction that depends on a, b"]
 
 
+def test_a_threshold_of_format_4(tmp_path):
+    step = {"source": 0, "level": 3, "width": 2}
+    layout = {"terms": [LEAST_GAP, step], "established": [[[1, [2], 1.5]]], "timed": False}
+    arrays = TERMS | {"weights": [[0, 2]], "means": [0, 0]}
+    encoder = load_encoder(write(tmp_path / "e", "terms", layout, arrays, version=4))
+    assert encoder.embed([[[5, 1]]])[0, 0] == pytest.approx(2 * np.tanh((4 - 3) / 2))
+    assert encoder.describe() == ["+1.5 × whether least distance between a and b is above 3"]
+    for damaged in (step | {"width": 0}, step | {"source": 1}):
+        with pytest.raises(SirlError, match="damaged"):
+            load_encoder(
+                write(tmp_path / "e", "terms", layout | {"terms": [LEAST_GAP, damaged]}, arrays, version=4)
+            )
+
+
 def test_variants_of_one_term_are_named_once(tmp_path):
     twice = {"weights": [[2, -1]], "means": [1, 1], "spreads": [1, 1], "matrix.1": [[1, -1]], "offset.1": [1]}
     layout = terms_layout(LEAST_GAP) | {"terms": [LEAST_GAP] * 2}
@@ -78,8 +92,8 @@ def test_variants_of_one_term_are_named_once(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_update(tmp_path):
-    with pytest.raises(SirlError, match=r"format 4.*Update"):
-        load_encoder(write(tmp_path / "e", "network", {}, NETWORK, version=4))
+    with pytest.raises(SirlError, match=r"format 5.*Update"):
+        load_encoder(write(tmp_path / "e", "network", {}, NETWORK, version=5))
 
 
 def test_damaged_and_foreign_files_are_refused_on_loading(tmp_path):

@@ -103,7 +103,7 @@ SMALLEST_BODY = 4  # So many moving points are seen as one body, and no longer a
 
 def descriptors(landmarks: Landmarks, channels: Channels, steps: int) -> Iterator[tuple[Descriptor, float]]:
     """Each with its prior probability. There are none unless a point moves."""
-    moving = _moving_points(landmarks, channels)
+    moving = moving_points(landmarks, channels)
     if not moving:
         return
     traced, others = moving[0], moving[1:]
@@ -145,7 +145,7 @@ def descriptors(landmarks: Landmarks, channels: Channels, steps: int) -> Iterato
 
 def first_impression(landmarks: Landmarks, channels: Channels, steps: int) -> list[tuple[Descriptor, float]]:
     """The descriptors that people are likeliest to go by, with weights that add up to 1, if a point moves."""
-    moving = _moving_points(landmarks, channels)
+    moving = moving_points(landmarks, channels)
     if len(moving) >= SMALLEST_BODY:
         subject, weights = Subject(moving, moving, steps), BODY_AT_FIRST
     else:
@@ -153,6 +153,6 @@ def first_impression(landmarks: Landmarks, channels: Channels, steps: int) -> li
     return [(Descriptor(subject, *names), weight) for names, weight in weights.items() if moving]
 
 
-def _moving_points(landmarks: Landmarks, channels: Channels) -> Points:
+def moving_points(landmarks: Landmarks, channels: Channels) -> Points:
     points = dict.fromkeys(landmarks.points.values())
     return tuple(point for point in points if channels.moving[list(point)].any())

@@ -1,14 +1,17 @@
-"""Working out terms, descriptors and surfaces on some trajectories, and linear mixes of their outputs."""
+"""Working out sources, such as terms and descriptors, on some trajectories, and mixes of their outputs."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from copy import copy
+from functools import cache, lru_cache
 
 import numpy as np
 
 from learning.arrays import Floats
+from learning.encoders.fast.features.coincidences import Coincidence, Cue
 from learning.encoders.fast.features.descriptors import SUMMARIES, Descriptor, Series
 from learning.encoders.fast.features.motion import Motion
 from learning.encoders.fast.features.surface import Source, Surface
+from learning.encoders.fast.features.threshold import Threshold
 from learning.encoders.fast.features.tracks import Path, Subject
 
 Mix = dict[Source, Floats]  # k numbers for each trajectory, as each source's (k, outputs) share in them
@@ -30,7 +33,21 @@ class Outputs:
         def series(subject: Subject, track: str) -> Series:
             return Series(path(subject), track)
 
-        self._series = series
+        @cache
+        def levels(cue: Cue) -> Floats:
+            return cue.levels(series(cue.subject, cue.track).values[0])
+
+        self._series, self._levels = series, levels
+
+    def fork(self) -> "Outputs":
+        """One that starts with what this one knows, and keeps to itself what it works out."""
+        other = copy(self)
+        other._known = dict(self._known)
+        return other
+
+    def track(self, subject: Subject, track: str) -> Floats:
+        """(rows, steps, n)."""
+        return self._series(subject, track).values
 
     def of(self, sources: Iterable[Source]) -> Floats:
         """(outputs of all, n)."""
@@ -49,6 +66,11 @@ class Outputs:
     def _evaluated(self, source: Source) -> Floats:
         if isinstance(source, Surface):
             return source.at(source.matrix @ self.of(source.sources))
+        if isinstance(source, Threshold):
+            return source.at(self.one(source.source))
+        if isinstance(source, Coincidence):
+            first, second = self._levels(source.first), self._levels(source.second)
+            return np.asarray(np.einsum("tn,tn->n", first, second)[None] / len(first))
         if isinstance(source, Descriptor):
             return SUMMARIES[source.summary].formula(self._series(source.subject, source.track))
         return source.evaluate(self.motion)

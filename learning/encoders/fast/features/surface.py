@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learning.arrays import Floats
-from learning.encoders.fast.features.descriptors import Descriptor
-from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.features.threshold import Measure, Threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +26,7 @@ class Surface:
         return np.vstack([closeness(self.knots, places), places])
 
 
-Source = Term | Descriptor | Surface
+Source = Measure | Threshold | Surface
 
 
 def closeness(knots: Floats, places: Floats) -> Floats:
@@ -43,4 +42,6 @@ def with_their_sources(sources: Iterable[Source]) -> Iterator[Source]:
     for source in sources:
         if isinstance(source, Surface):
             yield from with_their_sources(source.sources)
+        elif isinstance(source, Threshold):
+            yield source.source
         yield source

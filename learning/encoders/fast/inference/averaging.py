@@ -11,6 +11,7 @@ from math import lgamma
 import numpy as np
 
 from learning.arrays import Floats, Ints
+from learning.encoders.fast.inference.gaps import Gaps
 from learning.encoders.fast.inference.likelihood import SharedChoices
 
 GUESS = np.array([0])  # The first guess is view 0.
@@ -33,18 +34,17 @@ class Options:
 
 
 class Sampler:
-    """`squares` (views, 3, m) holds each view's squared distances within each query."""
-
-    def __init__(self, squares: Floats, log_priors: Floats, choices: SharedChoices) -> None:
-        self._squares, self._log_priors, self._choices = squares, log_priors, choices
+    def __init__(self, gaps: Gaps, log_priors: Floats, choices: SharedChoices) -> None:
+        self._gaps, self._log_priors, self._choices = gaps, log_priors, choices
         self._settings = settings = choices.settings
         self._weights = np.array(settings.view_sizes, np.float32) ** 2
-        self._answers = squares.shape[2]
+        [self._guess] = gaps.of(GUESS)
+        self._answers = self._guess.shape[1]
 
     def guess_alone(self) -> Average:
         """The model in which people go by the first guess and nothing else. Only its size is unknown."""
-        options = self._options(np.zeros_like(self._squares[0]), GUESS, np.zeros(1))
-        weights = np.zeros(len(self._squares))
+        options = self._options(np.zeros_like(self._guess), GUESS, np.zeros(1))
+        weights = np.zeros(len(self._log_priors))
         weights[GUESS] = self._weights @ options.chances
         return Average(weights, options.evidence)
 
@@ -60,10 +60,10 @@ class Sampler:
 
     def _sweep(self, held: Ints, held_weights: Floats, rng: np.random.Generator) -> Average:
         """Draw anew what each slot holds, in place."""
-        weights, price, needed = np.zeros(len(self._squares)), 0.0, 0
+        weights, price, needed = np.zeros(len(self._log_priors)), 0.0, 0
         for slot in range(len(held)):
             held_weights[slot] = 0
-            others = np.tensordot(held_weights, self._squares[held], axes=1)
+            others = np.tensordot(held_weights, self._gaps.of(held), axes=1)
             views = self._promising(others, held[slot]) if slot else GUESS
             options = self._options(others, views, self._log_priors[views] if slot else np.zeros(1))
             # Adding up the chances, and not the draws, takes most of the noise out of the mean.
@@ -75,7 +75,7 @@ class Sampler:
                 gain = options.gains[size, column]
             price += gain - options.evidence
             needed += slot > 0 and options.evidence > self._settings.established
-        fit = self._choices.log_likelihoods(np.tensordot(held_weights, self._squares[held], axes=1))
+        fit = self._choices.log_likelihoods(np.tensordot(held_weights, self._gaps.of(held), axes=1))
         # The views that the answers insist on could lie in any of the slots.
         arrangements = lgamma(len(held)) - lgamma(len(held) - needed)
         return Average(weights, float(fit + self._answers * np.log(3) - price + arrangements))
@@ -83,15 +83,15 @@ class Sampler:
     def _promising(self, others: Floats, held: int) -> Ints:
         """The views that the likelihood's gradient favours, and the one that the slot has `held`."""
         # The gradient is taken a little way out, since at zero distance it is too steep to be a guide.
-        gradient = self._choices.gradient(others + self._squares[0])
-        slopes = self._squares.reshape(len(self._squares), -1) @ gradient.ravel()
+        gradient = self._choices.gradient(others + self._guess)
+        slopes = self._gaps.slopes(gradient)
         promise = np.median(self._weights) * slopes + self._log_priors
         count = max(self._settings.shortlist, self._settings.view_trials // self._answers)
         return np.union1d(np.argsort(-promise)[:count], [held])
 
     def _options(self, others: Floats, views: Ints, log_priors: Floats) -> Options:
         """For a slot that may hold one of these views, beside the squared distances `others` (3, m)."""
-        empty, squares = self._settings.empty_chance, self._squares[views]
+        empty, squares = self._settings.empty_chance, self._gaps.of(views)
         fits = [self._choices.log_likelihoods(others + weight * squares) for weight in self._weights]
         gains = np.array(fits) - self._choices.log_likelihoods(others)
         scores = gains + log_priors + np.log((1 - empty) / len(fits))

@@ -7,6 +7,7 @@ routine, under one Gaussian prior, serve them all.
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -36,6 +37,11 @@ class Linear:
     def term(self) -> Term:
         """The term of a block that the catalogue made from one."""
         return cast(Term, next(iter(self.mix)))
+
+    @cached_property
+    def variances(self) -> Floats:
+        """(weights,) of the columns."""
+        return np.asarray(self.columns.var(axis=1))
 
     def at(self, weights: Floats) -> "Linear":
         return self

@@ -13,6 +13,8 @@ from learning.arrays import Floats, Ints
 from learning.encoders.fast.settings import FastSettings
 from learning.triplets import opposite_differences
 
+VALUES_IN_CACHE = 60_000  # Arithmetic is several times faster on pieces that fit the processor's cache.
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -24,6 +26,18 @@ class Answers:
     def starts(self) -> Ints:
         """(people,) where each person's answers begin."""
         return np.flatnonzero(np.diff(self.people, prepend=-1))
+
+    @cached_property
+    def stride(self) -> int:
+        """Every so-manyth answer is in `sample`."""
+        return -(-len(self.people) // self.settings.sampled_answers)
+
+    @cached_property
+    def sample(self) -> "Answers":
+        """Enough of the answers for a rough figure. A person may be left out of it."""
+        return replace(
+            self, triplets=self.triplets[:, :: self.stride].copy(), people=self.people[:: self.stride]
+        )
 
     def differences(self, values: Floats) -> Floats:
         """(..., n) to (3, ..., m): the differences within each query's pairs. The last was chosen."""
@@ -139,13 +153,24 @@ class Choices:
         """(2, 3, dimensions, m) whitened derivative by each pair's difference along each dimension."""
         return 2 * self.by_square[:, :, None] * (self.weights * self.differences)
 
-    def design(self, dimension: int, columns: Floats) -> Floats:
+    def design(self, dimension: int, columns: Floats, precision: type = np.float64) -> Floats:
         """(p, 2 m) whitened derivative by the weights of `columns` (p, n), added to a dimension."""
         by_pair = self.by_difference[:, :, dimension]
-        first, second, odd = (columns.take(row, axis=1) for row in self.answers.triplets)
-        design = (first - odd)[:, None] * (by_pair[:, 2] - by_pair[:, 1])
-        design += (second - odd)[:, None] * (by_pair[:, 0] - by_pair[:, 2])
-        return np.asarray(design.reshape(len(columns), by_pair[:, 0].size))
+        by_first, by_second = (by_pair[:, 2] - by_pair[:, 1]), (by_pair[:, 0] - by_pair[:, 2])
+        by_first, by_second = by_first.astype(precision, copy=False), by_second.astype(precision, copy=False)
+        design: Floats = np.empty((len(columns), *by_first.shape), precision)
+        rows = max(1, VALUES_IN_CACHE // by_first.size)
+        for start in range(0, len(columns), rows):
+            piece: Floats = columns[start : start + rows].astype(precision, copy=False)
+            out = design[start : start + rows]
+            first, second, odd = (piece.take(row, axis=1) for row in self.answers.triplets)
+            np.multiply((first - odd)[:, None], by_first, out=out)
+            out += (second - odd)[:, None] * by_second
+        return design.reshape(len(columns), by_first.size)
+
+    def usual_information(self, dimension: int) -> float:
+        """About the information on the weight of a column of variance 1 that is unlike the dimension."""
+        return float(2 * (self.by_difference[:, :, dimension] ** 2).sum() + 1e-9)
 
     def gradient(self, design: Floats) -> Floats:
         return design[:, : len(self.residuals)] @ self.residuals

@@ -16,10 +16,16 @@ def warp_weights(embedding: Floats, columns: Floats, crowd: Crowd, answers: Answ
     """(dimensions, p) most probable weights of `columns` (p, n), which are added to `embedding`."""
     settings, choices = answers.settings, Choices(embedding, crowd, answers)
     dimensions = range(len(embedding))
-    designs = [choices.design(k, columns).astype(np.float32) for k in dimensions]
+    sample = Choices(embedding, crowd, answers.sample)
+    designs = (sample.design(k, columns, np.float32) for k in dimensions)
     informations, axes = np.linalg.eigh(np.array([design @ design.T for design in designs], np.float64))
-    informations = informations.clip(min=0)
-    gradients = np.einsum("kp,kpq->kq", np.array([choices.gradient(design) for design in designs]), axes)
+    informations = answers.stride * informations.clip(min=0)
+    single = columns.astype(np.float32)
+
+    def gradient(at: Choices) -> Floats:
+        return np.array([at.pull(k, embedding.shape[1]) for k in dimensions], np.float32) @ single.T
+
+    gradients = np.einsum("kp,kpq->kq", gradient(choices), axes)
 
     # Each size of the warp has its evidence in the linear-Gaussian picture, and the sizes are averaged.
     variances = np.array(settings.warp_sizes)[:, None, None] ** 2 * embedding.var(axis=1).sum()
@@ -32,14 +38,15 @@ def warp_weights(embedding: Floats, columns: Floats, crowd: Crowd, answers: Answ
     weights, velocity = np.zeros((2, len(embedding), len(columns)))
     best, stride = choices.log_likelihood, 1 - MOMENTUM
     for _ in range(settings.warp_steps):
-        pulls = np.array([choices.pull(k, embedding.shape[1]) for k in dimensions])
-        step = np.einsum("kpq,kq->kp", steps, pulls @ columns.T - weights / variance)
+        step = np.einsum("kpq,kq->kp", steps, gradient(choices) - weights / variance)
         velocity = MOMENTUM * velocity + stride * step
         moved = weights + velocity
-        trial = Choices(embedding + moved @ columns, crowd, answers)
+        trial = Choices(embedding + moved.astype(np.float32) @ single, crowd, answers)
         objective = trial.log_likelihood - (moved**2).sum() / (2 * variance)
         if objective > best:
-            weights, choices, best = moved, trial, objective
+            weights, choices, best, gain = moved, trial, objective, objective - best
+            if gain < settings.converged:
+                break
         else:  # Where the dimensions interact strongly, as among a few items, full steps overshoot.
             velocity, stride = np.zeros_like(velocity), stride / 2
     return np.asarray(weights)

@@ -11,7 +11,7 @@ from learning.encoders.fast.candidates.views import View, main_directions, side_
 from learning.encoders.fast.features.gaussian_process import gaussian_process
 from learning.encoders.fast.features.outputs import scaled
 from learning.encoders.fast.inference.averaging import Sampler
-from learning.encoders.fast.inference.likelihood import Crowd, SharedChoices
+from learning.encoders.fast.inference.likelihood import Answers, Crowd, SharedChoices
 from learning.encoders.fast.inference.posterior import Posterior
 from learning.encoders.fast.inference.sampling import sampled_directions
 from learning.encoders.fast.inference.warp import warp_weights
@@ -40,7 +40,10 @@ class Blend:
 def blend_models(library: Library, posterior: Posterior) -> Blend:
     settings, answers = library.settings, library.answers
     choices = SharedChoices(answers, posterior.crowd.lapse_rates)
-    sampler, guessing = Sampler(*library.view_squares(), choices), -len(answers.people) * np.log(3)
+    sampler, guessing = (
+        Sampler(library.gaps, library.view_log_priors, choices),
+        -len(answers.people) * np.log(3),
+    )
     guess = sampler.guess_alone()
     average = guess if "average" in settings.without else sampler.average(library.rng)
     # The average gives everyone the same weights, so the terms are judged likewise. People who differ
@@ -48,9 +51,7 @@ def blend_models(library: Library, posterior: Posterior) -> Blend:
     squares = (answers.differences(posterior.crowd.scales[:, None] * posterior.embedding) ** 2).sum(axis=1)
     fit = max(choices.log_likelihoods(squares / 2**halvings) for halvings in range(12))
     terms = float(fit) - posterior.complexity - guessing
-    # Both models are imperfect and they err in different ways, so their odds are tempered.
-    temperature = settings.blend_temperature * np.sqrt(len(answers.people))
-    term_share = _chance((terms - average.evidence) / temperature) if posterior.parts else 0.0
+    term_share = _chance((terms - average.evidence) / _temperature(answers)) if posterior.parts else 0.0
     moved = _chance(
         (max(terms, average.evidence) - guess.evidence - settings.guess_lead) / settings.guess_temperature
     )
@@ -61,25 +62,39 @@ def blend_models(library: Library, posterior: Posterior) -> Blend:
     )
 
 
+def _temperature(answers: Answers) -> float:
+    """All models are imperfect and they err in different ways, so their odds are tempered."""
+    return float(answers.settings.blend_temperature * np.sqrt(len(answers.people)))
+
+
 def _chance(log_odds: float) -> float:
     return float(logistic(np.array(log_odds)))
 
 
-def weighted_views(blend: Blend, found: list[View], library: Library) -> list[tuple[View, float]]:
-    """The weightiest views and the found dimensions, each with its weight in the squared distance."""
+def weighted_views(blend: Blend, library: Library) -> list[tuple[View, float]]:
+    """The weightiest views, each with its weight in the squared distance."""
     weights = blend.view_weights.copy()
     # A trace of the first guess always stays, so that every dimension holds something sensible.
     weights[0] += library.settings.least_guess
     rows = best_rows(np.where(weights > 0, weights, -np.inf), library.settings.most_views)
-    return [(library.view(row), weights[row]) for row in rows] + [(view, blend.term_share) for view in found]
+    return [(library.view(row), weights[row]) for row in rows]
+
+
+def weighted_terms(blend: Blend, first: Posterior, second: Posterior | None) -> list[tuple[View, float]]:
+    """The dimensions of one search or of two, which divide the terms' share by their tempered odds."""
+    shares = {first: 1.0}
+    if second:
+        chance = _chance((first.evidence - second.evidence) / _temperature(first.answers))
+        shares = {first: chance, second: 1 - chance}
+    return [(view, blend.term_share * shares[each]) for each in shares for view in found_dimensions(each)]
 
 
 def missed_dimensions(posterior: Posterior, library: Library) -> list[tuple[View, float]]:
     """Where the found dimensions are mixes of channels or items, further ones are likely to be too."""
     mixed = {part.dimension for part in posterior.parts if part.is_broad and part.terms}
-    if not mixed or not library.guesses_points or not library.broad:
+    if not mixed or not library.stock.guesses_points or not library.stock.broad:
         return []
-    block, chance = library.broad[0], len(mixed) / len(posterior.embedding)
+    block, chance = library.stock.broad[0], len(mixed) / len(posterior.embedding)
     directions = sampled_directions(posterior, block.columns, library.rng)
     return [(View(block.mix, block.columns).through(directions), chance * library.settings.sampled_weight)]
 

@@ -7,11 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from learning.arrays import Floats
+from learning.encoders.fast.features.coincidences import Coincidence
 from learning.encoders.fast.features.descriptors import SUMMARIES, Descriptor
 from learning.encoders.fast.features.signal import Signal
 from learning.encoders.fast.features.surface import Source, Surface, with_their_sources
 from learning.encoders.fast.features.terms import Term
-from learning.encoders.fast.features.tracks import TRACKS
+from learning.encoders.fast.features.threshold import Threshold
+from learning.encoders.fast.features.tracks import TRACKS, Subject
 
 SUMMARY_WORDS = {
     "mean": "mean",
@@ -76,7 +78,10 @@ class _Writer:
         size = f"{np.copysign(ingredient.strength, ingredient.weights[0]):+.2g} × "
         if isinstance(term, Surface):
             return "", f"a learned correction that depends on {self._inputs(term)}"
-        if isinstance(term, Descriptor):
+        if isinstance(term, Threshold):
+            measured = Ingredient(term.source, np.eye(term.source.outputs)[0], ingredient.strength)
+            return size, f"whether {self._phrase(measured)[1]} is above {term.level:.2g}"
+        if isinstance(term, Descriptor | Coincidence):
             return size if term.outputs == 1 else "", self._descriptor(term)
         summary = "" if self.single_states else f"{SUMMARY_WORDS[term.summary]} "
         if not term.signal.matrix.any():
@@ -95,17 +100,23 @@ class _Writer:
 
     def _inputs(self, surface: Surface) -> str:
         sources = list(with_their_sources([surface]))
-        words = [self._descriptor(each) for each in sources if isinstance(each, Descriptor)]
+        words = [self._descriptor(each) for each in sources if isinstance(each, Descriptor | Coincidence)]
         if signals := [each.signal for each in sources if isinstance(each, Term)]:
             words.append(self._chief(*signals))
         return ", ".join(list(dict.fromkeys(words))[:MOST_NAMED])
 
-    def _descriptor(self, descriptor: Descriptor) -> str:
-        points, reference = descriptor.subject.points, descriptor.subject.reference
-        subject = self._place(points[0]) if len(points) == 1 else "all moving points"
+    def _descriptor(self, measure: Descriptor | Coincidence) -> str:
+        if isinstance(measure, Descriptor):
+            return SUMMARIES[measure.summary].words.format(self._track(measure.subject, measure.track))
+        first, second = (self._track(cue.subject, cue.track) for cue in (measure.first, measure.second))
+        return f"coincidence of high {first} with high {second}"
+
+    def _track(self, subject: Subject, track: str) -> str:
+        points, reference = subject.points, subject.reference
+        watched = self._place(points[0]) if len(points) == 1 else "all moving points"
         if reference:
-            subject += f" from {self._place(reference[0]) if len(reference) == 1 else 'the body’s centre'}"
-        return SUMMARIES[descriptor.summary].words.format(TRACKS[descriptor.track].words.format(subject))
+            watched += f" from {self._place(reference[0]) if len(reference) == 1 else 'the body’s centre'}"
+        return TRACKS[track].words.format(watched)
 
     def _place(self, channels: Sequence[int]) -> str:
         """The name of the point that these channels make up, or else their own names."""

@@ -7,6 +7,7 @@ established only if the answers prefer it clearly both to nothing and to each of
 import numpy as np
 
 from learning.encoders.fast.candidates.catalogue import Catalogue
+from learning.encoders.fast.features.descriptors import Descriptor
 from learning.encoders.fast.features.outputs import Mix, scaled, summed
 from learning.encoders.fast.inference.likelihood import Choices
 from learning.encoders.fast.inference.parts import Part
@@ -36,8 +37,10 @@ def _is_needed(part: Part, posterior: Posterior) -> bool:
 
 def _beats_rivals(part: Part, posterior: Posterior, catalogue: Catalogue) -> bool:
     """Whether the answers prefer the part to each of the candidates that resemble it but are not the same."""
-    if part.is_broad:  # It claims only a dependence on its channels, which no single term contradicts.
-        return True
+    if part.is_broad:
+        # A mix of channels claims only a dependence on them, which no single term contradicts. A mix of a
+        # view's numbers can imitate almost anything, and its name would claim far more.
+        return not any(isinstance(source, Descriptor) for source in part.mix)
     settings, centred = posterior.answers.settings, part.output - part.output.mean()
     slopes = catalogue.values @ centred.astype(np.float32) / len(centred)
     correlations = np.abs(slopes) / (centred.std() + 1e-12)

@@ -1,4 +1,4 @@
-"""Terms, descriptors and surfaces as an encoder file holds them: JSON entries and arrays."""
+"""The sources of an embedding as an encoder file holds them: JSON entries and arrays."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from learning.arrays import Floats
+from learning.encoders.fast.features.coincidences import Coincidence, Cue
 from learning.encoders.fast.features.descriptors import Descriptor
 from learning.encoders.fast.features.signal import Signal
 from learning.encoders.fast.features.surface import Source, Surface
 from learning.encoders.fast.features.terms import Term
+from learning.encoders.fast.features.threshold import Measure, Threshold
 from learning.encoders.fast.features.tracks import Points, Subject
 from learning.encoders.shapes import require_shape
 
@@ -24,8 +26,12 @@ def stored_sources(sources: Sequence[Source]) -> tuple[list[dict[str, Any]], dic
     entries: list[dict[str, Any]] = []
     arrays: dict[str, Floats] = {}
     for index, source in enumerate(sources):
-        if isinstance(source, Descriptor):
+        if isinstance(source, Descriptor | Coincidence):
             entries.append(asdict(source))
+        elif isinstance(source, Threshold):
+            entries.append(
+                {"source": sources.index(source.source), "level": source.level, "width": source.width}
+            )
         elif isinstance(source, Surface):
             arrays |= {f"matrix.{index}": source.matrix, f"knots.{index}": source.knots}
             entries.append({"sources": [sources.index(each) for each in source.sources]})
@@ -43,7 +49,11 @@ def restored_sources(entries: Sequence[Mapping[str, Any]], arrays: Mapping[str, 
     nested: dict[Source, int] = {}
     for index, entry in enumerate(entries):
         if "track" in entry:
-            sources.append(_descriptor(entry))
+            sources.append(Descriptor(_subject(entry["subject"]), entry["track"], entry["summary"]))
+        elif "first" in entry:
+            sources.append(Coincidence(_cue(entry["first"]), _cue(entry["second"])))
+        elif "level" in entry:
+            sources.append(_threshold(sources[entry["source"]], float(entry["level"]), float(entry["width"])))
         elif "sources" in entry:
             inputs = tuple(sources[earlier] for earlier in entry["sources"])
             sources.append(_surface(inputs, arrays[f"matrix.{index}"], arrays[f"knots.{index}"]))
@@ -55,14 +65,27 @@ def restored_sources(entries: Sequence[Mapping[str, Any]], arrays: Mapping[str, 
     return sources
 
 
-def _descriptor(entry: Mapping[str, Any]) -> Descriptor:
+def _subject(entry: Mapping[str, Any]) -> Subject:
     def points(name: str) -> Points:
-        return tuple((int(x), int(y), int(z)) for x, y, z in entry["subject"][name])
+        return tuple((int(x), int(y), int(z)) for x, y, z in entry[name])
 
-    subject = Subject(points("points"), points("reference"), entry["subject"]["steps"])
+    subject = Subject(points("points"), points("reference"), entry["steps"])
     if not 2 <= subject.steps <= MOST_TRACK_STEPS:
         raise ValueError(f"a track has 2 to {MOST_TRACK_STEPS} steps")
-    return Descriptor(subject, entry["track"], entry["summary"])
+    return subject
+
+
+def _cue(entry: Mapping[str, Any]) -> Cue:
+    cue = Cue(_subject(entry["subject"]), entry["track"], float(entry["centre"]), float(entry["spread"]))
+    if not cue.spread > 0:
+        raise ValueError("a cue's spread is positive")
+    return cue
+
+
+def _threshold(source: Source, level: float, width: float) -> Threshold:
+    if not (isinstance(source, Measure) and width > 0):
+        raise ValueError("a threshold lies on a measure, and its width is positive")
+    return Threshold(source, level, width)
 
 
 def _surface(inputs: tuple[Source, ...], matrix: Floats, knots: Floats) -> Surface:

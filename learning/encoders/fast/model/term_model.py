@@ -1,4 +1,4 @@
-"""What `sirl-fast` has learned: each dimension is a weighted sum of terms, descriptors and surfaces."""
+"""What `sirl-fast` has learned: each dimension is a weighted sum of the outputs of sources, such as terms."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ STATES_AT_ONCE = 50_000  # Tracks of so many states fit the processor's cache.
 
 @dataclass(frozen=True)
 class TermModel:
-    sources: Sequence[Source]  # A surface comes after those that it is made of.
+    sources: Sequence[Source]  # Each comes after those that it is made of.
     weights: Floats  # (dimensions, outputs of all sources)
     means: Floats  # (outputs,) over the training trajectories
     origin: Floats  # (channels,) see `Motion`
@@ -81,29 +81,31 @@ def term_model(
 ) -> TermModel:
     """The model that embeds by a mix, and whose description has a line for each `established` mix."""
     needed = dict.fromkeys(with_their_sources(source for mix in (embedding, *established) for source in mix))
-    sources = sorted(needed, key=_order_of_work)
-    rows = size_of(embedding)
-    weights = np.hstack([embedding.get(source, np.zeros((rows, source.outputs))) for source in sources])
-    lines = [
+    sources = sorted(needed, key=_evaluation_order)
+    learned_dimensions = size_of(embedding)
+    weights = np.hstack(
+        [embedding.get(source, np.zeros((learned_dimensions, source.outputs))) for source in sources]
+    )
+    ingredients = [
         [
-            Ingredient(source, share[0], float(np.sqrt(outputs.mixed({source: share}).var(axis=1).sum())))
-            for source, share in mix.items()
+            Ingredient(source, source_weights[0], float(outputs.mixed({source: source_weights}).std()))
+            for source, source_weights in mix.items()
         ]
         for mix in established
     ]
     return TermModel(
         sources,
-        weights=np.pad(weights, ((0, settings.dimensions - rows), (0, 0))),
+        weights=np.pad(weights, ((0, settings.dimensions - learned_dimensions), (0, 0))),
         means=outputs.of(sources).mean(axis=1),
         origin=outputs.motion.origin,
         timed=data.pool.timed,
         most_steps=settings.most_steps,
         wording=Wording(channels.spread, outputs.motion.steps == 1, data.landmarks.named()),
-        established=lines,
+        established=ingredients,
     )
 
 
-def _order_of_work(source: Source) -> tuple[Any, ...]:
+def _evaluation_order(source: Source) -> tuple[Any, ...]:
     """Descriptors come first, grouped so that each track is worked out once. The rest keep their order."""
     if isinstance(source, Descriptor):
         return 0, source.subject.points, source.subject.reference, source.track
@@ -118,7 +120,10 @@ def restore(layout: Mapping[str, Any], arrays: Mapping[str, Floats]) -> TermMode
     require_shape(arrays["origin"], arrays["channel_spreads"].size)
     if "established" in layout:
         established = [
-            [Ingredient(sources[index], np.array(share), float(strength)) for index, share, strength in line]
+            [
+                Ingredient(sources[index], np.array(source_weights), float(strength))
+                for index, source_weights, strength in line
+            ]
             for line in layout["established"]
         ]
     else:
@@ -138,23 +143,23 @@ def restore(layout: Mapping[str, Any], arrays: Mapping[str, Floats]) -> TermMode
 
 
 def _established_before_format_3(
-    sources: Sequence[Source], count: int, arrays: Mapping[str, Floats]
+    sources: Sequence[Source], established_count: int, arrays: Mapping[str, Floats]
 ) -> list[list[Ingredient]]:
     """Those files say how many dimensions, from the first, were established."""
-    edges = np.cumsum([source.outputs for source in sources])[:-1]
+    source_starts = np.cumsum([source.outputs for source in sources])[:-1]
     if "strengths" in arrays:
         strengths = arrays["strengths"]
     else:  # Format 1 has the spread of each output instead.
         require_shape(arrays["spreads"], arrays["means"].size)
-        sizes = np.split(arrays["weights"] * arrays["spreads"], edges, axis=1)
-        strengths = np.array([np.linalg.norm(each, axis=1) for each in sizes]).T
+        contributions = np.split(arrays["weights"] * arrays["spreads"], source_starts, axis=1)
+        strengths = np.array([np.linalg.norm(each, axis=1) for each in contributions]).T
     require_shape(strengths, len(arrays["weights"]), len(sources))
     return [
         [
             Ingredient(*each)
             for each in zip(
-                sources, np.split(arrays["weights"][k], edges), strengths[k].tolist(), strict=True
+                sources, np.split(arrays["weights"][k], source_starts), strengths[k].tolist(), strict=True
             )
         ]
-        for k in range(count)
+        for k in range(established_count)
     ]

@@ -10,7 +10,7 @@ from learning.encoders.fast.inference.posterior import Posterior
 from learning.encoders.fast.search.edits import Edit, ranked
 from learning.encoders.fast.search.moves import MOVES, Stage
 from learning.encoders.fast.search.site import Site
-from learning.progress import Progress
+from learning.progress import Progress, unreported
 
 
 def search(library: Library, progress: Progress) -> Posterior:
@@ -18,9 +18,26 @@ def search(library: Library, progress: Progress) -> Posterior:
     answers, settings = library.answers, library.settings
     people = len(answers.starts)
     crowd = Crowd(np.zeros((0, people)), np.full(people, settings.usual_lapse_rate), settings.usual_variety)
-    best, climb = Posterior([], crowd, answers, len(library.motion)), Climb(library)
-    if "terms" in settings.without:
-        return best
+    empty = Posterior([], crowd, answers, len(library.motion))
+    return empty if "terms" in settings.without else _search_from(empty, library, progress)
+
+
+def search_again(library: Library, first: Posterior) -> Posterior | None:
+    """Another structure, with none of the measures that the first adds up within a dimension.
+
+    Such a sum stands in for something that no candidate describes. Two stand-ins err in different ways,
+    so their mean is nearer the truth than either. The measures are withdrawn from the library for good.
+    """
+    composite = first.composite_dimensions()
+    if not composite or library.stock.guesses_points or "second search" in library.settings.without:
+        return None
+    library.catalogue.withdraw(source for k in composite for source in first.mix(k))
+    simple = first.rebuilt([part for part in first.parts if part.dimension not in composite])
+    return _search_from(simple.refined(library.settings.fitting_steps), library, unreported)
+
+
+def _search_from(best: Posterior, library: Library, progress: Progress) -> Posterior:
+    settings, climb = library.settings, Climb(library)
     for done in range(settings.most_rounds):
         start, best = best, climb.round(best)
         if best is start:

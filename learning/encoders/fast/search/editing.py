@@ -8,7 +8,7 @@ import numpy as np
 from learning.encoders.fast.candidates.learned_signals import strongest_rows
 from learning.encoders.fast.inference.blocks import MOST_ROWS, Learned, tuned
 from learning.encoders.fast.inference.parts import Part
-from learning.encoders.fast.search.edits import Edit, block_edit, shortlist, term_edits
+from learning.encoders.fast.search.edits import Edit, block_edit, promising_blocks, shortlist, term_edits
 from learning.encoders.fast.search.site import Site
 
 
@@ -34,9 +34,16 @@ def tune(site: Site) -> Iterator[Edit]:
 
 def add_block(site: Site) -> list[Edit]:
     """Bring in a broad block, beside the present parts or in place of them all."""
-    new = [block for block in site.library.broad if all(part.block is not block for part in site.parts)]
+    new = [block for block in site.library.stock.broad if all(part.block is not block for part in site.parts)]
     removals = [site.removals[0], site.removals[-1]]
     return [block_edit(site.posterior, site.dimension, block, removals) for block in new]
+
+
+def add_view(site: Site) -> list[Edit]:
+    """Bring in a weighted sum of a wide view's numbers, beside the present parts or in place of some."""
+    new = [block for block in site.library.stock.wide_blocks if all(p.block is not block for p in site.parts)]
+    blocks = promising_blocks(site.posterior, site.dimension, new)
+    return [block_edit(site.posterior, site.dimension, block, site.removals) for block in blocks]
 
 
 def learn_signal(site: Site) -> Iterator[Edit]:
@@ -45,7 +52,7 @@ def learn_signal(site: Site) -> Iterator[Edit]:
     if len(site.parts) == 1 and all(len(term.signal.offset) <= MOST_ROWS for term in first):
         return
     target, emptied = site.posterior.embedding[site.dimension], site.removals[-1]
-    starts = [start for mixture in site.library.mixtures for start in mixture.resembling(target)]
+    starts = [start for mixture in site.library.stock.mixtures for start in mixture.resembling(target)]
     likeness = [weights @ block.columns @ (target - target.mean()) for block, weights in starts]
     for index in np.argsort(likeness)[::-1][:2]:
         block, weights = starts[index]

@@ -11,7 +11,7 @@ import numpy as np
 
 from learning.arrays import Floats, Ints
 from learning.encoders.fast.candidates.catalogue import Catalogue
-from learning.encoders.fast.inference.blocks import Block
+from learning.encoders.fast.inference.blocks import Block, Linear
 from learning.encoders.fast.inference.parts import Part
 from learning.encoders.fast.inference.posterior import Posterior
 
@@ -109,9 +109,23 @@ def shortlist(posterior: Posterior, dimension: int, catalogue: Catalogue) -> Int
     pulls, *overlaps = (catalogue.values @ direction for direction in directions)
     # A term that the dimension nearly holds already is judged by the little that is new in it.
     new = (1 - np.square(overlaps).sum(axis=0) / size).clip(min=0) + 0.003
-    information = 2 * (posterior.choices.by_difference[:, :, dimension] ** 2).sum() + 1e-9
+    information = posterior.choices.usual_information(dimension)
     promise = pulls**2 / (2 * information * new) - np.log(new) / 2 + catalogue.log_priors
     return best_rows(promise, posterior.answers.settings.shortlist)
+
+
+def promising_blocks(posterior: Posterior, dimension: int, blocks: Sequence[Linear]) -> list[Linear]:
+    """The few most likely to improve a dimension, of blocks whose columns are centred and uncorrelated."""
+    if not blocks:
+        return []
+    choices, settings = posterior.choices, posterior.answers.settings
+    pull = choices.pull(dimension, posterior.embedding.shape[1]).astype(np.float32)
+    gradient = np.concatenate([block.columns @ pull for block in blocks])
+    information = choices.usual_information(dimension) * np.concatenate([b.variances for b in blocks])
+    starts = np.cumsum([0, *(len(block.columns) for block in blocks[:-1])])
+    each = gains(information, gradient, np.array(settings.weight_variances))
+    promise = np.add.reduceat(each, starts, axis=1).max(axis=0) + [block.log_prior for block in blocks]
+    return [blocks[index] for index in best_rows(promise, settings.views_tried)]
 
 
 def ranked(edits: Iterable[Edit]) -> list[Edit]:

@@ -3,24 +3,33 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from learning.encoders.fast.search.edits import Edit, ranked
+from learning.encoders.fast.search.edits import Edit, best_rows, ranked
 from learning.encoders.fast.search.site import Site
 
 
 def open_term(site: Site) -> list[Edit]:
     """Open it with the best single term or descriptor."""
-    return site.slot.term_edits(site.library.catalogue) if site.has_room else []
+    return site.slot.term_edits(site.library) if site.has_room else []
 
 
 def open_block(site: Site) -> list[Edit]:
     """Open it with one of the two most promising broad blocks."""
-    return ranked(map(site.slot.block_edit, site.library.broad))[:2] if site.has_room else []
+    return ranked(map(site.slot.block_edit, site.library.stock.broad))[:2] if site.has_room else []
+
+
+def open_view(site: Site) -> list[Edit]:
+    """Open it with one direction of the most promising wide view."""
+    blocks = site.library.stock.wide_blocks
+    if not (site.has_room and blocks):
+        return []
+    [best] = best_rows(site.slot.promise(site.library)[: len(blocks)], 1)
+    return [site.slot.block_edit(blocks[best])]
 
 
 def open_learned_length(site: Site) -> Iterator[Edit]:
     """Open it with the length of a learned mix of channels."""
     if site.has_room:
-        for mixture in site.library.mixtures:
+        for mixture in site.library.stock.mixtures:
             yield from ranked(site.slot.started(*start) for start in mixture.stretching(site.slot.pull))[:2]
 
 

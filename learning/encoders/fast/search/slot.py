@@ -3,9 +3,9 @@
 import numpy as np
 
 from learning.arrays import Floats, Ints
-from learning.encoders.fast.candidates.catalogue import Catalogue
+from learning.encoders.fast.candidates.library import Library
 from learning.encoders.fast.inference.blocks import Block, Linear
-from learning.encoders.fast.inference.likelihood import SharedChoices
+from learning.encoders.fast.inference.likelihood import VALUES_IN_CACHE, SharedChoices
 from learning.encoders.fast.inference.parts import Part
 from learning.encoders.fast.inference.posterior import Posterior
 from learning.encoders.fast.search.edits import Edit, best_rows
@@ -24,22 +24,16 @@ class Slot:
 
     def log_likelihoods(self, squares: Floats, size: float) -> Floats:
         """(candidates,) against the present fit, with `squares` (candidates, 3, m) in the slot."""
-        pieces = np.array_split(squares, 1 + squares.size // 60_000)  # Each fits the processor's cache.
+        pieces = np.array_split(squares, 1 + squares.size // VALUES_IN_CACHE)
         totals = [self._shared.log_likelihoods(self._others + size**2 * piece) for piece in pieces]
         return np.concatenate(totals) - self.posterior.choices.log_likelihood
 
-    def scores(self, catalogue: Catalogue, rows: Ints) -> Floats:
-        """(sizes, rows) log of prior times likelihood."""
-        squares = catalogue.squares[rows]
-        trials = np.array([self.log_likelihoods(squares, size) for size in self.sizes])
-        return np.asarray(trials + catalogue.log_priors[rows] - np.log(len(self.sizes)))
-
-    def term_edits(self, catalogue: Catalogue) -> list[Edit]:
-        """The best row of the catalogue, after the signals of the most promising have been explored."""
-        rows = self._promising(catalogue)
-        scores = self.scores(catalogue, rows)
+    def term_edits(self, library: Library) -> list[Edit]:
+        """The best row of the catalogue, after the most promising have been explored."""
+        catalogue, rows = library.catalogue, self._promising(library)
+        scores = self._scores(library, rows)
         added = catalogue.explore(rows[best_rows(scores.max(axis=0), self._settings.explored_at_once)])
-        rows, scores = np.concatenate([rows, added]), np.hstack([scores, self.scores(catalogue, added)])
+        rows, scores = np.concatenate([rows, added]), np.hstack([scores, self._scores(library, added)])
         scores[:, ~np.isfinite(catalogue.log_priors[rows])] = -np.inf
         if not np.isfinite(scores).any():
             return []
@@ -47,15 +41,23 @@ class Slot:
         weight = np.array([self.sizes[size]], np.float64)
         return [Edit(scores.max(), (Part.starting(catalogue.block(rows[best]), self.dimension, weight),))]
 
-    def _promising(self, catalogue: Catalogue) -> Ints:
-        """The catalogue is sifted by the gradient, which is far quicker, and then tried at one size."""
-        count = max(self._settings.shortlist, self._settings.opening_trials // self._others.shape[1])
+    def promise(self, library: Library) -> Floats:
+        """(views,) a quick guess, from the gradient, of each view's log of prior times likelihood."""
         # The gradient is taken a little way out, since at zero distance it is too steep to be a guide.
-        gradient = self._shared.gradient(self._others + self.sizes[0] ** 2).ravel()
-        slopes = catalogue.squares.reshape(-1, len(gradient)) @ gradient
-        rows = best_rows(self.sizes[0] ** 2 * slopes + catalogue.log_priors, 8 * count)
-        tried = self.log_likelihoods(catalogue.squares[rows], self.sizes[1]) + catalogue.log_priors[rows]
-        return rows[best_rows(tried, count)]
+        gradient = self._shared.gradient(self._others + self.sizes[0] ** 2)
+        return np.asarray(self.sizes[0] ** 2 * library.gaps.slopes(gradient) + library.view_log_priors)
+
+    def _promising(self, library: Library) -> Ints:
+        """The catalogue is sifted by the gradient, and what is left is tried at one size."""
+        count = max(self._settings.fewest_tried, self._settings.opening_trials // self._others.shape[1])
+        rows = best_rows(self.promise(library)[len(library.stock.wide) :], 8 * count)
+        return rows[best_rows(self._scores(library, rows, slice(1, 2))[0], count)]
+
+    def _scores(self, library: Library, rows: Ints, sizes: slice = slice(None)) -> Floats:
+        """(sizes, rows) log of prior times likelihood."""
+        squares = library.gaps.of(rows + len(library.stock.wide))
+        trials = np.array([self.log_likelihoods(squares, size) for size in self.sizes[sizes]])
+        return np.asarray(trials + library.catalogue.log_priors[rows] - np.log(len(self.sizes)))
 
     def pull(self, values: Floats) -> Floats:
         """(n,) gradient of the log likelihood by `values` (n,) of spread 1, were they in the slot."""
@@ -66,8 +68,9 @@ class Slot:
 
     def stretches(self, block: Linear) -> tuple[Floats, Floats]:
         """Curvatures (p,) of the log likelihood at zero weights, descending, and their directions (p, p)."""
-        differences = self.posterior.answers.differences(block.columns.astype(np.float32))
+        answers, columns = self.posterior.answers, block.columns.astype(np.float32)
         stretch = self.posterior.choices.stretch.astype(np.float32)
+        differences = answers.differences(columns)
         form = ((differences * stretch[:, None]) @ differences.swapaxes(1, 2)).sum(axis=0)
         curvatures, directions = np.linalg.eigh(form.astype(np.float64))
         return curvatures[::-1], directions.T[::-1]

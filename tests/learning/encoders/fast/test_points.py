@@ -6,8 +6,10 @@ from numpy.linalg import norm
 
 import learning
 from learning.encoders.fast.inference.averaging import Sampler
+from learning.encoders.fast.inference.gaps import Gaps
 from learning.encoders.fast.inference.likelihood import Answers, SharedChoices
 from learning.encoders.fast.settings import FastSettings
+from learning.encoders.memo import Memo
 from learning.evaluation import triplet_accuracy
 from learning.worlds.jaco import load_pool
 from learning.worlds.points import seen_channels
@@ -69,6 +71,49 @@ def test_the_warp_pulls_categories_together(pool, share_of_ceiling):
     assert warped > unwarped + 0.05
 
 
+def test_a_category_is_found_as_a_threshold_and_named(pool, share_of_ceiling):
+    top = pool[..., 3].max(axis=1, keepdims=True)
+    encoder, share = share_of_ceiling((top > np.median(top)) + 0.01 * top, each=30)
+    assert share > 0.9
+    assert "whether greatest" in encoder.describe()[0]
+
+
+def test_two_tracks_that_matter_only_together_are_found_and_saved(pool, share_of_ceiling, tmp_path):
+    x, height = (pool[..., channel] - pool[..., channel].mean() for channel in (1, 3))
+    features = np.tanh(3 * (x * height).mean(axis=1, keepdims=True) / (x.std() * height.std()))
+    encoder, share = share_of_ceiling(features, each=30)
+    assert share > 0.9
+    assert "coincidence of high x of hand with high height of hand" in encoder.describe()[0]
+    encoder.save(tmp_path / "e")
+    np.testing.assert_array_equal(learning.load_encoder(tmp_path / "e").embed(pool), encoder.embed(pool))
+
+
+def test_a_fit_is_the_same_after_others_have_shared_its_memo(pool, ask):
+    triplets, people = ask(pool[..., 1:3].max(axis=1), each=15)
+    memo = Memo()
+    for answers, settings in ((triplets[:50], {}), (triplets, {"view_columns": 3}), (triplets[:, ::-1], {})):
+        learning.fit_encoder(pool, answers, points=POINTS, settings=settings, memo=memo)
+    shared, alone = (
+        learning.fit_encoder(pool, triplets, people, points=POINTS, memo=each) for each in (memo, None)
+    )
+    np.testing.assert_array_equal(shared.embed(pool), alone.embed(pool))
+
+
+def test_a_sample_of_the_answers_sifts_the_views_and_all_of_them_try_one():
+    rng = np.random.default_rng(0)
+    answers = Answers(
+        rng.integers(50, size=(3, 4000)), np.zeros(4000, int), FastSettings(sampled_answers=1000)
+    )
+    values = rng.normal(size=(5, 50)).astype(np.float32)
+    squares = answers.differences(values).swapaxes(0, 1) ** 2
+    gaps, expected = (
+        Gaps(answers, [values[:2]], lambda: values[2:], room=3),
+        [squares[:2].sum(axis=0), *squares[2:]],
+    )
+    np.testing.assert_allclose(gaps.of(np.arange(4)), expected, rtol=1e-5)
+    np.testing.assert_allclose(gaps.slopes(np.ones((3, 4000))), np.sum(expected, axis=(1, 2)), rtol=0.1)
+
+
 def test_answers_without_a_pattern_give_the_paths_whatever_the_queries_and_the_seed(pool):
     rng = np.random.default_rng(0)
     first, second = (
@@ -86,13 +131,15 @@ def test_the_sampler_agrees_with_the_exact_posterior_of_one_slot():
     rng, settings = np.random.default_rng(0), FastSettings(slots=1, view_sizes=[1, 2], sweeps=400)
     answers = Answers(np.arange(30).reshape(3, 10), np.zeros(10, int), settings)
     choices, priors = SharedChoices(answers, np.array([0.03])), np.array([0.2, 0.5, 0.3])
-    squares = rng.exponential([[1], [1], [0.5]], (3, 3, 10)).astype(np.float32)
+    values = rng.normal(0, 0.7, (3, 30)).astype(np.float32)
+    gaps = Gaps(answers, [values[:1]], lambda: values[1:], room=2)
+    squares = answers.differences(values).swapaxes(0, 1) ** 2
     guesses = [(np.zeros(3), 0.4), *((weight * np.eye(3)[0], 0.3) for weight in (1, 4))]
     slots = [(np.zeros(3), 0.4), *((w * np.eye(3)[k], 0.3 * priors[k]) for w in (1, 4) for k in range(3))]
     weights = np.array([one + other for one, _ in guesses for other, _ in slots])
     chances = np.outer([p for _, p in guesses], [p for _, p in slots]).ravel()
     chances *= np.exp(choices.log_likelihoods(np.tensordot(weights, squares, axes=1)))
-    average = Sampler(squares, np.log(priors), choices).average(rng)
+    average = Sampler(gaps, np.log(priors), choices).average(rng)
     np.testing.assert_allclose(average.weights, chances @ weights / chances.sum(), atol=0.1)
     assert average.evidence == pytest.approx(np.log(chances.sum() * 3**10), abs=0.5)
 
