@@ -26,7 +26,7 @@ from sirl_desktop.results.statistics import FEWEST_FOR_TESTS, Estimate, share_es
 from sirl_desktop.study.folder import Study
 
 # Once so many answers and people are tested, accuracy is known to a few points, and no more folds are run.
-ENOUGH_TESTED, ENOUGH_PEOPLE = 2000, 20
+ENOUGH_TESTED, ENOUGH_PEOPLE = 1500, 20
 
 
 @dataclass

@@ -2,25 +2,28 @@
 
 import json
 import os
+import pickle
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import learning
-from learning.arrays import Ints
+from learning.arrays import Floats, Ints
 from learning.checks import as_matrix, seeded
 from learning.encoders import ENCODERS, Encoder
 from learning.encoders.encoder import MODEL_KINDS
+from learning.encoders.memo import Memo
 from learning.errors import SirlError
 from learning.evaluation import feature_prediction_error
 from learning.plugins import naming_plugin
 from learning.progress import Progress, part_of
+from learning.trajectories import as_trajectories
 from learning.worlds.points import seen_channels
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Report, in_job
@@ -65,17 +68,28 @@ class Scores(NamedTuple):
     simulated_tpa: list[float]
 
 
-def carry_out(pool: Pool, run: Run, progress: Progress) -> Scores:
-    scorer, scoring = run.scorer, part_of(progress, 1, 2)
-    encoder, fit = (None, run.known) if run.known and not run.trains else _train(pool, run, progress)
+def carry_out(pool: Pool, run: Run, progress: Progress, memo: Memo | None = None) -> Scores:
+    """Runs on one pool may share a `memo`. It changes no result."""
+    scorer, scoring, memo = run.scorer, part_of(progress, 1, 2), memo or Memo()
+    encoder, fit = (None, run.known) if run.known and not run.trains else _train(pool, run, progress, memo)
     embeddings, fit_rewards = fit.embeddings, None
     if encoder and run.unfrozen:
         embeddings, fit_rewards = unfrozen_fit(pool, encoder, scorer.request, lambda _: scoring(0))
     steps = len(run.people) + run.simulated_rewards
-    tpa = {
-        person: scorer.tpa(person, embeddings, fit_rewards, part_of(scoring, number, steps))
-        for number, person in enumerate(run.people)
-    }
+
+    def accuracies() -> dict[int, float]:
+        return {
+            person: scorer.tpa(person, embeddings, fit_rewards, part_of(scoring, number, steps))
+            for number, person in enumerate(run.people)
+        }
+
+    # Shuffled answers mostly give the first guess, which needs scoring only once.
+    shuffled = run.shuffle is not None and not fit_rewards
+    tpa = (
+        memo.recall("TPA", pickle.dumps((scorer, run.people, embeddings)), accuracies)
+        if shuffled
+        else accuracies()
+    )
     fpe, simulated = None, []
     if pool.features is not None:
         fpe = feature_prediction_error(fit.embeddings, pool.features, scorer.request.seed)
@@ -86,27 +100,40 @@ def carry_out(pool: Pool, run: Run, progress: Progress) -> Scores:
     return Scores(fit, encoder if run.wants_encoder and saveable else None, fpe, tpa, simulated)
 
 
-def _train(pool: Pool, run: Run, progress: Progress) -> tuple[Encoder, Fit]:
+def _carry_out_in_worker(shared: tuple[Pool, Memo], run: Run, progress: Progress) -> Scores:
+    return carry_out(shared[0], run, progress, shared[1])
+
+
+def _train(pool: Pool, run: Run, progress: Progress, memo: Memo) -> tuple[Encoder, Fit]:
     """The learner is given the trajectories and the answers, and never the pool's true features."""
     scorer, request, row = run.scorer, run.scorer.request, ENCODERS[run.method]
     rows = slice(None) if run.rows is None else run.rows
     triplets = scorer.triplets[rows]
     if run.shuffle is not None:
         triplets = seeded(run.shuffle).permuted(triplets, axis=1)
+    trajectories = memo.recall("trajectories", None, lambda: as_trajectories(pool.trajectories, pool.times))
     encoder = learning.fit_encoder(
-        pool.trajectories,
+        trajectories,
         triplets,
         scorer.triplet_people[rows],
-        pool.times,
+        None,
         pool.channel_names,
         run.method,
         request.seed if run.seed is None else run.seed,
         **seen_channels(pool),
         settings=request.settings.get(run.method),
         progress=part_of(progress, 0, 2),
+        memo=memo,
     )
+
+    def embedded() -> tuple[Floats, Encoder]:
+        """Keeping the encoder keeps its model's identity from passing to another."""
+        return as_matrix(encoder.embed(trajectories), "The embedding"), encoder
+
     with naming_plugin(run.method, row.fit, row.is_plugin):
-        embeddings = as_matrix(encoder.embed(pool.trajectories, pool.times), "The embedding")
+        embeddings, _ = (
+            memo.recall("embeddings", id(encoder.model), embedded) if run.shuffle is not None else embedded()
+        )
         if len(embeddings) != len(pool):
             raise SirlError(f"The embedding has {len(embeddings)} rows for {len(pool)} trajectories.")
         # A plug-in's settings may hold arrays or other objects, and are stored as JSON.
@@ -127,6 +154,7 @@ class Executor:
 
     def __init__(self, pool: Pool, report: Report) -> None:
         self._pool, self.report = pool, report
+        self._memo = Memo()
         self._threads = ThreadPoolExecutor(_CORES)
         self._workers: Workers | None = None
         self._total = ProgressTotal(1, report)
@@ -145,7 +173,8 @@ class Executor:
     def as_finished(self, runs: Sequence[Run], span: tuple[float, float]) -> Iterator[tuple[Run, Scores]]:
         """Yields each run as soon as it is done. Together they fill `span` of the progress bar."""
         self._total, pending = ProgressTotal(len(runs), self.report, span), {}
-        self._pool.trajectories  # noqa: B018 (worked out once, not in each thread and process)
+        if any(run.trains and not self._needs_process(run) for run in runs):
+            self._pool.trajectories  # noqa: B018 (worked out once, not in each thread)
         for run in sorted(runs, key=self._needs_process):  # quick ones first, while the workers start
             progress = self._total.part(run.doing)
             pending[self._submit(run, progress)] = run, progress
@@ -180,6 +209,7 @@ class Executor:
 
     def _submit(self, run: Run, progress: Progress) -> Future[Scores]:
         if not self._needs_process(run):
-            return self._threads.submit(carry_out, self._pool, run, progress)
-        self._workers = self._workers or Workers(_CORES, self._pool)
-        return self._workers.submit(carry_out, run, progress)
+            return self._threads.submit(carry_out, self._pool, run, progress, self._memo)
+        # A copy leaves the pool's `trajectories` behind, which are quicker to work out again than to send.
+        self._workers = self._workers or Workers(_CORES, (replace(self._pool), Memo()))
+        return self._workers.submit(_carry_out_in_worker, run, progress)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from html import unescape
 
 import numpy as np
 import pytest
@@ -73,7 +74,7 @@ def test_each_persons_weights_lapses_and_preferences_are_recovered(analysed, lab
 def test_the_report_opens_with_the_findings_in_plain_words(analysed, tmp_path):
     figures = write_report(analysed[0], tmp_path / "report.html", "simulated")
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
-    text = re.sub(r"<style>.*</style>|<[^>]*>", " ", html, flags=re.DOTALL)
+    text = unescape(re.sub(r"<style>.*</style>|<[^>]*>", " ", html, flags=re.DOTALL))
     sections = findings_sections(analysed[1].findings)
     assert [text.index(each.answer) for each in sections] == sorted(
         text.index(each.answer) for each in sections
