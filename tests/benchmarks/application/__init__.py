@@ -9,8 +9,13 @@ from PySide6.QtCore import QEventLoop, QTimer
 now = time.perf_counter
 
 
-def show(what, value, unit):
-    print(f"{what:<68}{value:>9{'.3g' if value < 999 else '.0f'}} {unit}", flush=True)
+def show(what, value, unit, cpu=None):
+    """`cpu` is the processor's time in the same unit, which says more on a computer that is shared."""
+
+    def figure(number):
+        return f"{number:>9{'.3g' if number < 999 else '.0f'}} {unit}"
+
+    print(f"{what:<68}{figure(value)}", *([] if cpu is None else [figure(cpu), "of CPU"]), flush=True)
 
 
 def wait_for(signal):

@@ -22,7 +22,7 @@ PLAIN = {
 SIZED = {"commands": "commands:commands", "workbench": "workbench:workbench", "calls": "calls:calls"}
 PARTS = PLAIN | SIZED | {"slow": "commands:slow"}
 PROGRAMS = ("kills", "soak")  # beside this package
-USUAL_SIZES = ("demo", "usual", "large", "states")
+USUAL_SIZES = ("usual", "generated", "large", "states")
 
 
 def run_here(part, *size):

@@ -1,6 +1,7 @@
 """Every command on one study, in an order in which each finds what it needs."""
 
 import json
+import os
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -45,7 +46,12 @@ def instant_model():
 def command(name, *words, runs=1, code=None):
     """The command is the second word of `name`."""
     verb = name.split()[1].rstrip(",")
-    show(name, np.median([timed(verb, *words, code=code) for _ in range(runs)]), "s")
+    before = os.times()
+    seconds = np.median([timed(verb, *words, code=code) for _ in range(runs)])
+    cpu = (
+        os.times().children_user + os.times().children_system - before.children_user - before.children_system
+    )
+    show(name, seconds, "s", cpu / runs)
 
 
 def commands(scratch, size):
@@ -53,7 +59,11 @@ def commands(scratch, size):
     empty = copy_of(folder, scratch)
     with Study(folder) as study:
         has_task, has_scenarios = study.pool.task, study.read_script().scenario
+        count, is_generated = len(study.pool), study.read_script().generate
     command("sirl new", scratch / "new", "--template", SIZES[size].template)
+    if is_generated:
+        command("sirl generate", scratch / "new")
+    command("sirl stimuli", folder)
     own = ("--trajectories", own_trajectories(folder, scratch), "--hand", "0:3")
     command("sirl new --trajectories", scratch / "own", *own)
     command("sirl simulate", folder, "--participants", SIZES[size].participants)
@@ -67,6 +77,10 @@ def commands(scratch, size):
     command("sirl inspect", folder, "--dimension", 1, "--disagreements", *who * bool(has_scenarios))
     if has_task:
         command("sirl clone, 10 rollouts", folder, "--rollouts", 10)
+    else:
+        plan = scratch / "plan.csv"
+        command("sirl plan", folder, *who, "--like", 0, "--out", plan)
+        command("sirl rank", folder, *who, "--trajectories", plan)
     if size != "large":
         analysis(scratch, folder)
     command("sirl export", folder, scratch / "export")
@@ -76,6 +90,8 @@ def commands(scratch, size):
     if has_scenarios:
         with instant_model() as url:
             command("sirl ask-model", folder, "--endpoint", url, "--model", "instant")
+    np.save(embedding := scratch / "embedding.npy", np.random.default_rng(0).normal(size=(count, 6)))
+    command("sirl import-embedding", folder, embedding, "--name", "mine")
     command("sirl mark", folder, *who, "--notes", "Left-handed")
     command("sirl withdraw", folder, *who)
     (folder / STORE_NAME).unlink()

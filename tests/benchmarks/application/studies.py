@@ -9,7 +9,7 @@ import numpy as np
 
 from sirl_desktop.study.folder import Study, create_study
 from sirl_desktop.study.simulation import simulate
-from sirl_desktop.study.templates import TEMPLATES, template_script
+from sirl_desktop.study.templates import TEMPLATES, new_study, template_script
 
 
 def tenfold(pool):
@@ -47,6 +47,7 @@ SIZES = {
     "demo": Size("demo", 3),
     "usual": Size("jaco-study", 10),
     "large": Size("jaco-study", 100, tenfold),
+    "generated": Size("handover", 10),
     "states": Size("robosuite", 10),
     "uneven": Size("jaco-full", 30, uneven),
 }
@@ -54,6 +55,8 @@ SIZES = {
 
 def unanswered(scratch, size):
     template, _, change = SIZES[size]
+    if TEMPLATES[template].is_generated:
+        return new_study(scratch / size, template)
     pool = pkgutil.resolve_name(TEMPLATES[template].loader)(TEMPLATES[template].pool)
     return create_study(scratch / size, template_script(template), change(pool) if change else pool)
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
+from sirl_desktop.workbench.manual.pages import CONTENTS
 from sirl_desktop.workbench.navigation import PAGES
 from sirl_desktop.workbench.start import open_window
 from tests.benchmarks.application import wait_until
@@ -70,6 +71,7 @@ def tour(scratch, folder, runs):
     time = Heartbeat(window).time
     time("Open the study", partial(window.open_study, folder), until=lambda: window.view)
     view = window.view
+    stimuli(time, view)
     sessions(time, view)
     script(time, view)
     results(time, view)
@@ -78,6 +80,7 @@ def tour(scratch, folder, runs):
     view.page("Trainer")
     time("Theme", *(partial(window.set_theme, theme) for theme in ("dark", "light")))
     view.page("Sessions")
+    manual(time, window)
     files(time, window, scratch, runs)
     session(time, view)
     withdraw = answering(view.page("Sessions").withdraw_button.click, clicking("Erase"))
@@ -86,11 +89,42 @@ def tour(scratch, folder, runs):
     window.close()
 
 
+def stimuli(time, view):
+    time(
+        "Stimuli page, the first 3D view",
+        partial(view.page, "Stimuli"),
+        until=lambda: view.pages["Stimuli"].review,
+    )
+    page = view.pages["Stimuli"]
+    time("Watch another trajectory", *(partial(page.browser.table.selectRow, row) for row in (20, 21)))
+    time("Sort the pool", partial(page.browser.sort.setCurrentIndex, page.browser.sort.count() - 1))
+    tabs = [tab for tab in reversed(range(page.tabs.count())) if page.tabs.isTabVisible(tab)]
+    time("The Stimuli page's tabs", *(partial(page.tabs.setCurrentIndex, tab) for tab in tabs))
+
+    def edit(name, action):
+        earlier = page.review
+        time(name, action, until=lambda: page.review is not earlier)
+
+    edit("Leave one out", page.browser.leave_button.click)
+    edit("Use this view", page.view_button.click)
+    edit(
+        "Add an object",
+        next(each for each in page.objects.add_menu.actions() if each.text() == "Box").trigger,
+    )
+    edit("Revert", page.revert_button.click)
+
+
+def manual(time, window):
+    time("Open the manual", window.show_manual)
+    pages = [page for group in CONTENTS.values() for page in group]
+    time("Each page of it", *(partial(window.manual.open_at, page) for page in pages), window.manual.close)
+
+
 def sessions(time, view):
-    page = view.pages["Sessions"]
+    page = view.page("Sessions")
     time("Switch kind", *(partial(view.kinds.setCurrentIndex, index) for index in (1, 0)))
     time("Select a session", partial(page.table.selectRow, 0))
-    time("View answers, the first 3D view", page.view_button.click)
+    time("View answers", page.view_button.click)
     viewer = QApplication.activeModalWidget()
     time("The next answer", button_named(viewer, "Next").click, viewer.close)
     time("Notes", answering(page.notes_button.click, typing("Left-handed")))
@@ -117,6 +151,9 @@ def results(time, view):
     time("Findings page", partial(view.page, "Findings"))
     page = view.pages["Findings"]
     time("Analyse, until drawn", page.run_button.click, until=idle(page.job))
+    time("Methods compared", page.details_button.click)
+    if page.analysis.findings.attended:
+        time("Watch examples", page.watch_examples, lambda: QApplication.activeModalWidget().close())
     time("Dry run page", partial(view.page, "Dry run"))
     page = view.pages["Dry run"]
     page.participants.setText("1")
@@ -138,6 +175,8 @@ def inspector(time, view, scratch):
         time(f"Tab: {page.tabs.tabText(tab)}", partial(page.tabs.setCurrentIndex, tab))
     if view.model.study.pool.task:
         time("Clone, until drawn", page.cloning.clone_button.click, until=idle(page.cloning.job))
+    else:
+        time("Plan, until drawn", page.planning.plan_button.click, until=idle(page.planning.job))
 
 
 def files(time, window, scratch, runs):
