@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QDialog, QWidget
 from sirl_desktop.results.inspection import Exhibit
 from sirl_desktop.scene.keys import shortcut_key
 from sirl_desktop.scene.player import Player
-from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.workbench.inspector.gallery import show_rows, study_aids
 from sirl_desktop.workbench.inspector.plan_panel import planned_pool
@@ -30,7 +29,7 @@ class DemoDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._model, self.job = model, JobBar()
         self.headline, advice = label("Learning from your answers…", "title"), label(_NEXT)
-        self.player = Player(Stage(model.reading.pool))
+        self.player = Player(model.stage_of(model.reading.pool))
         self.player.start_afresh(["camera"])
         last = row(advice, button("Go to the workbench", self.accept, "primary"), grows=advice)
         self.setLayout(column(self.headline, self.job, self.player, last, grows=self.player, margin=12))

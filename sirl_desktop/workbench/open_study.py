@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -13,6 +14,7 @@ from sirl_desktop.results.cache import Cache
 from sirl_desktop.results.overview import Overview, read_overview
 from sirl_desktop.results.request import Selection
 from sirl_desktop.results.snapshot import Snapshot, take_snapshot
+from sirl_desktop.scene.stage import Stage
 from sirl_desktop.study.answers import AnswerSet
 from sirl_desktop.study.editing import ScriptDraft
 from sirl_desktop.study.folder import Study
@@ -20,6 +22,13 @@ from sirl_desktop.study.store.connection import StoreError
 from sirl_desktop.workbench.widgets.background import Reader
 
 _WATCH_MS = 2000
+_SLOW_TO_IMPORT = (
+    "scipy.special",
+    "sirl_desktop.results.dry_run",
+    "sirl_desktop.results.stimuli",
+    "sirl_desktop.results.views.comparisons",
+    "sirl_desktop.results.views.findings",
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,13 @@ def read(study: Study, selection: Selection) -> Reading:
     return Reading(selection, overview, snapshot)
 
 
+def prepare_pages(reading: Reading) -> Stage:
+    """Does, off the window's thread, the slow part of opening each page. It makes no Qt objects."""
+    for module in _SLOW_TO_IMPORT:
+        import_module(module)
+    return Stage(reading.pool)
+
+
 class OpenStudy(QObject):
     changed = Signal()  # there is a new reading
     results_changed = Signal()
@@ -60,8 +76,9 @@ class OpenStudy(QObject):
     pool_replaced = Signal()  # by another program or by a job, so the study must be opened again
     reopen_requested = Signal(Path, list)  # a study with a new pool, and what to say about that
 
-    def __init__(self, study: Study, reading: Reading, parent: QObject) -> None:
+    def __init__(self, study: Study, reading: Reading, parent: QObject, stage: Stage | None = None) -> None:
         super().__init__(parent)
+        self._stage = stage
         self.study, self.reading, self.reader = study, reading, Reader(self)
         self.selection = reading.selection  # what was last asked for; `reading` follows
         self._version: tuple[int, int] | None = (
@@ -84,6 +101,12 @@ class OpenStudy(QObject):
     def cache(self) -> Cache | None:
         """The selection's results; None while the script has a mistake."""
         return Cache(self.study, self.reading.snapshot) if self.reading.snapshot else None
+
+    def stage_of(self, pool: Pool) -> Stage:
+        """The pages share the latest one, because making it takes a good part of opening a 3D view."""
+        if self._stage is None or self._stage.pool is not pool:
+            self._stage = Stage(pool)
+        return self._stage
 
     def refresh(self, selection: Selection | None = None) -> None:
         self.selection = wanted = selection or self.selection

@@ -19,6 +19,7 @@ from learning.errors import SirlError
 from sirl_desktop.participant.launch import open_session
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.scene.application import require_opengl
+from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import label
 from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import KINDS, has_answers
@@ -44,9 +45,9 @@ from sirl_desktop.workbench.widgets.layouts import column, panel, row
 
 
 class StudyView(QWidget):
-    def __init__(self, study: Study, reading: Reading) -> None:
+    def __init__(self, study: Study, reading: Reading, stage: Stage) -> None:
         super().__init__()
-        self.model, self.pages = OpenStudy(study, reading, self), dict[str, Any]()
+        self.model, self.pages = OpenStudy(study, reading, self, stage), dict[str, Any]()
         self.running: RunningSession | None = None
         self._after_session: list[str] = []
         self.training, self.publishing, self.writing = JobBar(), JobBar(), Outputs(self.model)
@@ -90,7 +91,6 @@ class StudyView(QWidget):
         sessions.edited.connect(self.model.refresh)
         sessions.edited.connect(self._back_up)
         sessions.withdrawing.connect(self._cancel_jobs)
-        self.model.reader.load("scipy.special")  # for the charts' intervals
 
     def page(self, name: str) -> Any:
         """Turns to a page and returns it."""

@@ -14,6 +14,7 @@ from sirl_desktop.jobs.home import home
 from sirl_desktop.participant.launch import participant_screen
 from sirl_desktop.results.request import Selection
 from sirl_desktop.scene.application import require_opengl
+from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import literal
 from sirl_desktop.study.answers import KINDS
 from sirl_desktop.study.folder import Study
@@ -26,7 +27,7 @@ from sirl_desktop.workbench.manual.pages import FIRST_PAGE
 from sirl_desktop.workbench.manual.window import ManualWindow
 from sirl_desktop.workbench.navigation import PAGES
 from sirl_desktop.workbench.new_study import NewStudyDialog
-from sirl_desktop.workbench.open_study import Reading, read
+from sirl_desktop.workbench.open_study import Reading, prepare_pages, read
 from sirl_desktop.workbench.outputs import open_outside
 from sirl_desktop.workbench.start_dialog import next_id
 from sirl_desktop.workbench.study_view import StudyView
@@ -198,23 +199,24 @@ class Workbench(QMainWindow):
             self.open_study(Path(folder))
 
     def open_study(self, folder: Path, then: Callable[[StudyView], object] | None = None) -> None:
-        def load() -> tuple[Study, Reading] | DamagedStore:
+        def load() -> tuple[Study, Reading, Stage] | DamagedStore:
             try:
                 with Study(folder) as study:
                     kinds = {session.kind for session in study.store.sessions()}
-                    return study, read(
+                    reading = read(
                         study, Selection(kind=next((kind for kind in KINDS if kind in kinds), "real"))
                     )
+                    return study, reading, prepare_pages(reading)
             except DamagedStore as damage:
                 return damage
 
-        def loaded(found: tuple[Study, Reading] | DamagedStore) -> None:
+        def loaded(found: tuple[Study, Reading, Stage] | DamagedStore) -> None:
             if isinstance(found, DamagedStore):
                 self._offer_restoring(folder, found)
                 return
-            study, reading = found
+            study, reading, stage = found
             if self.close_study():
-                view = StudyView(Study(study.folder, reading.pool), reading)
+                view = StudyView(Study(study.folder, reading.pool), reading, stage)
                 view.model.reopen_requested.connect(self._show_stimuli)
                 view.model.reader.failed.connect(self._look_for_damage)
                 with explaining(self):

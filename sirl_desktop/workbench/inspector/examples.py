@@ -12,7 +12,6 @@ from sirl_desktop.results.views.findings import example_caption
 from sirl_desktop.results.views.wording import sentence_case
 from sirl_desktop.scene.keys import shortcut_key
 from sirl_desktop.scene.player import Player
-from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import label, literal
 from sirl_desktop.workbench.inspector.gallery import show_rows, study_aids
 from sirl_desktop.workbench.open_study import OpenStudy
@@ -28,7 +27,7 @@ class ExamplesDialog(QDialog):
         self.tabs, self.caption = QTabBar(drawBase=False, expanding=False), label()
         for each in descriptors:
             self.tabs.addTab(literal(sentence_case(each.name)))
-        self.player = Player(Stage(model.reading.pool))
+        self.player = Player(model.stage_of(model.reading.pool))
         self.player.start_afresh(("speed", "scrub", "camera"))
         self.setLayout(column(self.tabs, self.caption, self.player, grows=self.player, margin=12))
         size_window(self, QSize(1200, 600))

@@ -23,7 +23,6 @@ from sirl_desktop.results.views.wording import sentence_case
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.keys import shortcut_key
 from sirl_desktop.scene.player import Player
-from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.workbench.inspector.clone_panel import ClonePanel
 from sirl_desktop.workbench.inspector.gallery import (
@@ -78,7 +77,7 @@ class InspectorPage(Page):
         self.dimension, self.rank = QSpinBox(minimum=1), QSpinBox(minimum=1, maximum=_MOST_DISAGREEMENTS)
         self.map, self.player, self.tabs = (
             PoolMap(),
-            Player(Stage(pool)),
+            Player(model.stage_of(pool)),
             QTabBar(drawBase=False, expanding=False),
         )
         self.caption, self.differences, self.notice = label(), label(name="quiet"), label(name="notice")

@@ -11,6 +11,7 @@ from sirl_desktop.results.findings.questions import Findings
 from sirl_desktop.results.request import THESIS_COMPARISON
 from sirl_desktop.results.views.comparisons import comparison_charts, comparison_tables, conditions_table
 from sirl_desktop.results.views.findings import Section, analysis_remarks, findings_sections, formulas_table
+from sirl_desktop.results.views.tables import Chart
 from sirl_desktop.results.views.training import recruiting_advice, results_table
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.widgets import button, label
@@ -18,7 +19,7 @@ from sirl_desktop.workbench.open_study import OpenStudy
 from sirl_desktop.workbench.pages.page import STALE, Page, empty_state, no_answers, set_notice
 from sirl_desktop.workbench.pages.request_bar import RequestBar
 from sirl_desktop.workbench.widgets.background import JobBar
-from sirl_desktop.workbench.widgets.chart_view import chart_plot, chart_row
+from sirl_desktop.workbench.widgets.chart_view import ChartFrame, chart_row
 from sirl_desktop.workbench.widgets.dialogs import explaining
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, panel, row, scrolling
 from sirl_desktop.workbench.widgets.table_view import titled_table
@@ -124,17 +125,16 @@ class FindingsPage(Page):
             grid.addLayout(heading, 0, x)
             grid.addWidget(label(section.answer), 1, x, Qt.AlignmentFlag.AlignTop)
             if section.chart:
-                grid.addWidget(self._figure(section), 2, x)
+                grid.addWidget(self._figure(section.chart), 2, x)
             grid.setColumnStretch(x, 1)
         return grid
 
-    def _figure(self, section: Section) -> QWidget:
-        assert section.chart
-        plot = chart_plot(section.chart)
-        plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        plot.setFixedHeight(max(190, self.height() // 2 - 130))
-        plot.setToolTip(section.chart.note)
-        return plot
+    def _figure(self, chart: Chart) -> QWidget:
+        frame = ChartFrame(chart)
+        frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        frame.setFixedHeight(max(200, self.height() // 2 - 130))
+        frame.setToolTip(chart.note)
+        return frame
 
     def _details(self, analysis: Analysis) -> QLayout:
         """Each method's scores and the learner's formulas. They are built only once they are asked for."""

@@ -45,10 +45,10 @@ class LiveView(QObject):
     dropped = Signal()
 
     def __init__(
-        self, pool: Pool, script: Script, folder: Path, parent: QObject, with_clips: bool = False
+        self, stage: Stage, script: Script, folder: Path, parent: QObject, with_clips: bool = False
     ) -> None:
         super().__init__(parent)
-        self._script, self._folder, self.plain = script, folder, Stage(pool)
+        self._script, self._folder, self.plain = script, folder, stage
         self.player = Player(self.plain, with_clips=with_clips)
         self.view = self.player.view
         self.view.installEventFilter(self)

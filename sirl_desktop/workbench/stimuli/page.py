@@ -53,7 +53,9 @@ class StimuliPage(Page):
         self.draft, self._shown_text, self._into = draft, "", study.folder
         self.review: PoolReview | None = None
         self._clip_problems = _clip_problems(pool)
-        self.live = LiveView(pool, self._script, study.folder, self, with_clips=not self._clip_problems)
+        self.live = LiveView(
+            model.stage_of(pool), self._script, study.folder, self, with_clips=not self._clip_problems
+        )
         self.job = JobBar()
         self.browser, self.variety = Browser(draft), VarietyPanel()
         self.objects, self.design = ObjectsPanel(draft, study.folder), DesignPanel(draft)

@@ -1,15 +1,18 @@
 """Shows a `Chart`."""
 
 import textwrap
+from collections import deque
 from collections.abc import Sequence
 from html import escape
+from typing import ClassVar
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QWidget
+from shiboken6 import isValid
 
 from learning.arrays import Floats
 from sirl_desktop.results.views.tables import Chart
@@ -35,14 +38,39 @@ def _symbol(chart: Chart, number: int) -> str:
     return list(_SYMBOLS)[number % len(_SYMBOLS)] if chart.needs_legend else "o"
 
 
-def chart_plot(chart: Chart) -> QWidget:
-    """The plot alone, without its title, note or legend."""
+class ChartFrame(QWidget):
+    """The plot alone, without its title, note or legend.
+
+    Frames are filled one in each turn of the event loop, since a page of plots would hold the window.
+    """
+
+    _waiting: ClassVar[deque["ChartFrame"]] = deque()
+
+    def __init__(self, chart: Chart) -> None:
+        super().__init__()
+        self._chart, self._place = chart, column()
+        self.setLayout(self._place)
+        self.setMinimumSize(200, 200)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._waiting.append(self)
+        if len(self._waiting) == 1:
+            QTimer.singleShot(1, self._fill_next)
+
+    @classmethod
+    def _fill_next(cls) -> None:
+        frame = cls._waiting.popleft()
+        if cls._waiting:
+            QTimer.singleShot(1, cls._fill_next)
+        if isValid(frame):  # its page may have been drawn anew since
+            frame._place.addWidget(_plot(frame._chart))
+
+
+def _plot(chart: Chart) -> QWidget:
     plot = pg.PlotWidget(background=QApplication.palette().base().color(), enableMenu=False)
     plot.setMouseEnabled(False, False)
     plot.hideButtons()
     plot.setAntialiasing(True)
     plot.getPlotItem().layout.setContentsMargins(6, 8, 10, 4)
-    plot.setMinimumSize(200, 200)
     plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
     _set_axes(plot, chart)
     for number, series in enumerate(chart.series):
@@ -119,7 +147,7 @@ def chart_row(charts: Sequence[Chart]) -> QWidget:
         note = label(chart.note, "quiet")
         note.setAlignment(Qt.AlignmentFlag.AlignTop)
         grid.addWidget(label(chart.title, "heading"), 0, x)
-        grid.addWidget(chart_plot(chart) if chart.series else note, 1, x)
+        grid.addWidget(ChartFrame(chart) if chart.series else note, 1, x)
         if chart.series:
             grid.addWidget(note, 2, x)
         grid.setColumnStretch(x, max(3, len(chart.categories) + 1) if chart.series else 2)

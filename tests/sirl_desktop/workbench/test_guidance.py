@@ -1,5 +1,6 @@
 """What leads a newcomer on: the order of the pages, the templates' pictures, and Help."""
 
+import pyqtgraph as pg
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
@@ -58,6 +59,7 @@ def test_a_question_without_a_figure_has_no_neighbour_to_leave_a_gap_beside(make
     until(lambda: "There is only one participant" in words_on(page))
     headings = {each.text()[:2]: each for each in page.findChildren(QLabel, "heading")}
     until(lambda: headings["4."].y() > headings["3."].y() > headings["2."].y())
+    until(lambda: len(page.findChildren(pg.PlotWidget)) == 2)
     assert headings["4."].x() == headings["3."].x() == headings["1."].x()
 
 
