@@ -10,12 +10,15 @@ now = time.perf_counter
 
 
 def show(what, value, unit, cpu=None):
-    """`cpu` is the processor's time in the same unit, which says more on a computer that is shared."""
+    """`cpu` is the processor's time in the same unit, which says more on a computer that is shared.
+
+    It leaves out a job's workers, which nobody waits for.
+    """
 
     def figure(number):
         return f"{number:>9{'.3g' if number < 999 else '.0f'}} {unit}"
 
-    print(f"{what:<68}{figure(value)}", *([] if cpu is None else [figure(cpu), "of CPU"]), flush=True)
+    print(f"{what:<66}  {figure(value)}", *([] if cpu is None else [figure(cpu), "of CPU"]), flush=True)
 
 
 def wait_for(signal):

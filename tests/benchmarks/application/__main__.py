@@ -12,6 +12,7 @@ from pathlib import Path
 
 from sirl_desktop.scene.application import start_application
 from tests.benchmarks.application.studies import SIZES
+from tests.benchmarks.application.tables import table
 
 PLAIN = {
     "start": "starting:start",
@@ -32,6 +33,19 @@ def run_here(part, *size):
         pkgutil.resolve_name(f"{__package__}.{PARTS[part]}")(Path(temporary), *size)
 
 
+def run_and_echo(part, module, *size):
+    """Returns the lines that the part printed."""
+    print("\n#", part, *size, flush=True)
+    lines = []
+    with subprocess.Popen([sys.executable, "-m", *module, *size], stdout=subprocess.PIPE, text=True) as child:
+        for line in child.stdout:
+            print(line, end="", flush=True)
+            lines.append(line)
+    if child.returncode:
+        sys.exit(f"{part} ended with status {child.returncode}.")
+    return lines
+
+
 def run_each_afresh(words):
     known = [*PARTS, *PROGRAMS, *SIZES]
     if unknown := set(words) - set(known):
@@ -39,9 +53,11 @@ def run_each_afresh(words):
     sizes = [word for word in words if word in SIZES]
     for part in [word for word in words if word not in SIZES] or (SIZED if sizes else PLAIN | SIZED):
         module = [f"tests.benchmarks.{part}"] if part in PROGRAMS else [__package__, "--here", part]
-        for size in [[each] for each in sizes or USUAL_SIZES] if part in SIZED else [[]]:
-            print("\n#", part, *size, flush=True)
-            subprocess.run([sys.executable, "-m", *module, *size], check=True)
+        if part in SIZED:
+            printed = {size: run_and_echo(part, module, size) for size in sizes or USUAL_SIZES}
+            print(f"\n{table(part, printed)}", flush=True)
+        else:
+            run_and_echo(part, module)
 
 
 if __name__ == "__main__":
