@@ -147,7 +147,7 @@ def test_a_study_of_states_without_preferences_is_described_as_such(sirl, traine
     assert not {"TPA", "Splits"} & set(results_table(analysis.results).header)
 
 
-def test_an_accuracy_axis_stays_within_what_is_possible(until):
+def test_an_accuracy_axis_stays_within_what_is_possible(qtbot, until):
     series = Series("Wide", "#000000", {0: Estimate(value=0.5, low=0, high=1)})
     qtbot.addWidget(charts := chart_row([Chart("TPA", "", "", [series], ["Wide"], shares=True)]))
     until(lambda: charts.findChild(PlotWidget))
