@@ -1,11 +1,13 @@
 """Simulated people for one pool, whether or not it has true features."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from learning.arrays import Floats
 from learning.checks import look_up
+from learning.people.correcting import SimulatedCorrections
 from learning.people.impressions import Impressions
 from learning.people.simulated import PRESETS, SimulatedPerson
 from learning.worlds.pool import Pool
@@ -23,6 +25,10 @@ def preset_of(preset: str, number: int) -> str:
 class SimulatedCrowd:
     def __init__(self, pool: Pool) -> None:
         self._pool, self._impressions = pool, Impressions(pool)
+
+    @cached_property
+    def corrections(self) -> SimulatedCorrections:
+        return SimulatedCorrections(self._pool)
 
     def person(
         self,

@@ -56,6 +56,16 @@ class Impressions:
         return np.column_stack([spread, body[..., 2].mean(axis=(0, 2)), pace])
 
     @cached_property
+    def outline(self) -> Floats:
+        """The path's length and its mean place, in metres."""
+        return np.column_stack([self._strides.sum(axis=1), self._path.mean(axis=1)])
+
+    @cached_property
+    def places(self) -> Floats:
+        """Where the traced point and each link that learners see are at each glance."""
+        return np.asarray(self._parts.swapaxes(0, 1).reshape(len(self._pool), -1))
+
+    @cached_property
     def _rows(self) -> Ints:
         """(n, glances) rows of the pool's states, evenly spread over each trajectory."""
         first, last = self._pool.starts[:-1], self._pool.starts[1:] - 1
@@ -69,7 +79,13 @@ class Impressions:
 
     @cached_property
     def _body(self) -> Floats:
-        """(points, n, glances, 3) in metres: the traced point, then the links and bodies that move."""
+        """The traced point, then the parts that move."""
+        traced, *others = self._parts
+        return np.array([traced, *(each for each in others if np.ptp(each, axis=1).any())])
+
+    @cached_property
+    def _parts(self) -> Floats:
+        """(points, n, glances, 3) in metres: the traced point, the links, and bodies that have channels."""
         pool, scene = self._pool, self._pool.scene
         rows, places = np.unique(self._rows, return_inverse=True)
         channels = pool.named(pool.states[rows])
@@ -78,8 +94,7 @@ class Impressions:
         for body in scene.bodies:
             if body is not scene.actor and body.position_channels:
                 points.append(np.column_stack([channels[name] for name in body.position_channels]))
-        traced, *others = np.array(points, dtype=np.float64)[:, places.reshape(self._rows.shape)]
-        return np.array([traced, *(each for each in others if np.ptp(each, axis=1).any())])
+        return np.array(points, dtype=np.float64)[:, places.reshape(self._rows.shape)]
 
     @cached_property
     def _path(self) -> Floats:

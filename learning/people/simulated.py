@@ -93,6 +93,19 @@ class SimulatedPerson:
         """Which of two pool indices is the better: 0 or 1."""
         return int(self._preferred_positions(self._checked(np.atleast_2d(pair), 2))[0])
 
+    def rating(self, trajectory: int, points: int) -> int:
+        """A point from 0. The scale's points share the middle 95% of a normal reward evenly."""
+        sharpness = self.preset.preference_sharpness
+        if not sharpness:
+            return int(self._rng.integers(points))
+        # This noise is that of a preference: two ratings on a fine scale disagree with the reward as often.
+        felt = self.rewards[trajectory] + (self._rng.gumbel() - np.euler_gamma) / sharpness
+        return int(np.digitize(felt, np.linspace(-2, 2, points + 1)[1:-1]))
+
+    def favourite(self, rewards: Floats) -> int:
+        """Which of several movements they choose. Their (k,) `rewards` are on the scale of the pool's."""
+        return int(self._choose(rewards[None], self.preset.preference_sharpness)[0])
+
     def answer_similarity(self, queries: ArrayLike) -> Ints:
         """`queries` (m, 3) with each row reordered so that the odd one is last."""
         shown = self._checked(queries, 3)

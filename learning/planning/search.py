@@ -16,15 +16,21 @@ from learning.errors import SirlError
 from learning.planning.movements import Movements
 from learning.planning.workspace import Workspace
 from learning.progress import Progress, unreported
+from learning.rewards.linear import LinearReward
 from learning.rewards.personal import PersonalReward
 from learning.worlds.generating.contacts import ContactChecker
 from learning.worlds.robots import anatomy
 
 _SEEDS = 400  # movements of the pool that the search starts from
-_ROUNDS, _CHILDREN, _PARENTS = 3, 120, 4
+_ROUNDS, _CHILDREN, _PARENTS = 5, 120, 4
 _CHECKS_A_ROUND = 30  # for contact, once a clear movement is known
-_USUAL = 0.95  # the share of the pool's movements whose speed and acceleration count as usual
+_USUAL = 0.95  # the share of the pool's movements whose speed, acceleration and tilt count as usual
 _STRANGENESS = 2.0  # what a step beyond the judged movements costs, relative to the most that it could gain
+_TILT_ALLOWED = np.radians(3)  # beyond the usual, since levelling is not exact
+_NO_WAY = (
+    "No movement like the pool's gets from this start to this goal within the limits and clear of "
+    "the scene. Choose postures nearer to those of the pool."
+)
 
 
 class Plan(NamedTuple):
@@ -44,9 +50,10 @@ class _Bounds:
     highest: Floats
     peaks: Floats  # (2,) speed and acceleration
     seconds: tuple[float, float]
+    tilt: float  # rad
 
     @classmethod
-    def of(cls, workspace: Workspace, usual: Movements, bent: Movements) -> "_Bounds":
+    def of(cls, workspace: Workspace, usual: Movements, bent: Movements, tilt: float) -> "_Bounds":
         lowest = np.minimum(usual.angles.min(axis=(0, 1)), np.median(bent.angles.min(axis=1), axis=0))
         highest = np.maximum(usual.angles.max(axis=(0, 1)), np.median(bent.angles.max(axis=1), axis=0))
         return cls(
@@ -54,16 +61,17 @@ class _Bounds:
             np.minimum(highest + 1e-9, workspace.arm.limits[1]),
             np.maximum(np.quantile(usual.peaks(), _USUAL, axis=0), np.median(bent.peaks(), axis=0)),
             (usual.seconds.min(), usual.seconds.max()),
+            tilt,
         )
 
-    def kept_by(self, movements: Movements) -> Bools:
+    def kept_by(self, workspace: Workspace, movements: Movements) -> Bools:
         within = ((movements.angles >= self.lowest) & (movements.angles <= self.highest)).all(axis=(1, 2))
-        return np.asarray(within & (movements.peaks() <= self.peaks).all(axis=1))
+        level = workspace.tilts(movements.angles) <= self.tilt + _TILT_ALLOWED
+        return np.asarray(within & level & (movements.peaks() <= self.peaks).all(axis=1))
 
 
-def cautious_values(reward: PersonalReward, embeddings: Floats, judged: Floats) -> Floats:
+def cautious_values(linear: LinearReward, embeddings: Floats, judged: Floats) -> Floats:
     """(n,): the score, less its uncertainty and a cost for leaving the range of the `judged` embeddings."""
-    linear = reward.linear
     beyond = np.abs(embeddings - embeddings.clip(judged.min(axis=0), judged.max(axis=0)))
     most_gained = beyond @ (np.abs(linear.weights) + np.sqrt(np.diag(linear.covariance).clip(min=0)))
     return np.asarray(linear.score(embeddings) - linear.uncertainty(embeddings) - _STRANGENESS * most_gained)
@@ -79,27 +87,20 @@ def plan_movement(
     progress: Progress = unreported,
 ) -> Plan:
     """`judged` (k, dimensions) embeds what the person has seen. `start` and `goal` are (joints,) postures."""
-    random, size = seeded(seed), len(workspace.pool)
-    ends = workspace.checked_posture(start, "start"), workspace.checked_posture(goal, "goal")
-    contacts = workspace.contacts(*ends)
-    usual = workspace.movements(random.choice(size, min(size, _SEEDS), replace=False))
-    bent = usual.between(*ends)
-    bounds = _Bounds.of(workspace, usual, bent)
+    random = seeded(seed)
+    bent, bounds, contacts = _setting_out(workspace, start, goal, random)
     parents, candidates = bent.take(np.zeros(0, np.intp)), bent
     values: Floats = np.zeros(0)
     for number in range(_ROUNDS + 1):
         progress(number / (_ROUNDS + 1))
-        candidates = candidates.take(bounds.kept_by(candidates))
+        candidates = candidates.take(bounds.kept_by(workspace, candidates))
         if len(candidates.seconds):
-            own = cautious_values(reward, reward.embed(*workspace.as_recorded(candidates)), judged)
+            own = cautious_values(reward.linear, reward.embed(*workspace.as_recorded(candidates)), judged)
             parents, values = _best_clear(parents, values, candidates, own, contacts)
         if number < _ROUNDS:  # while nothing is clear, any of the pool's movements is a parent
             candidates = _children(workspace, parents if len(values) else bent, bent, bounds, random)
     if not len(values):
-        raise SirlError(
-            "No movement like the pool's gets from this start to this goal within the limits and clear of "
-            "the scene. Choose postures nearer to those of the pool."
-        )
+        raise SirlError(_NO_WAY)
     best = parents.take(np.arange(1))
     [score], [uncertainty] = reward.assess(*workspace.as_recorded(best))
     return Plan(
@@ -110,6 +111,32 @@ def plan_movement(
         float(uncertainty),
         contacts.clearance,
     )
+
+
+def usual_movement(workspace: Workspace, start: ArrayLike, goal: ArrayLike, seed: int = 0) -> Movements:
+    """One of the pool's movements, taken at random and bent to these ends, within the bounds of a plan."""
+    bent, bounds, contacts = _setting_out(workspace, start, goal, seeded(seed))
+    for index in np.flatnonzero(bounds.kept_by(workspace, bent)):
+        if not contacts.obstacle_on(bent.angles[index]):
+            return bent.take(np.array([index]))
+    raise SirlError(_NO_WAY)
+
+
+def _setting_out(
+    workspace: Workspace, start: ArrayLike, goal: ArrayLike, random: np.random.Generator
+) -> tuple[Movements, _Bounds, ContactChecker]:
+    """The pool's movements in random order, bent to the ends, and what a movement between those keeps."""
+    ends, size = (
+        (workspace.checked_posture(start, "start"), workspace.checked_posture(goal, "goal")),
+        len(workspace.pool),
+    )
+    contacts = workspace.contacts(*ends)
+    usual = workspace.movements(random.choice(size, min(size, _SEEDS), replace=False))
+    tilt = max(
+        float(np.quantile(workspace.tilts(usual.angles), _USUAL)), workspace.tilts(np.array([ends]))[0]
+    )
+    bent = workspace.levelled(usual.between(*ends), tilt)
+    return bent, _Bounds.of(workspace, usual, bent, tilt), contacts
 
 
 def _best_clear(
@@ -141,6 +168,5 @@ def _children(
     of_arm = anatomy.arm(workspace.arm.body.links)
     moved = np.array([link in of_arm for link in workspace.arm.joints])  # a gripper does as its parent did
     angles = parent.angles + parts[:, None, None] * moved * (first.at(shares) - second.at(shares))
-    return Movements(
-        angles, (parent.seconds * (first.seconds / second.seconds) ** parts).clip(*bounds.seconds)
-    )
+    seconds = (parent.seconds * (first.seconds / second.seconds) ** parts).clip(*bounds.seconds)
+    return workspace.levelled(Movements(angles, seconds), bounds.tilt)

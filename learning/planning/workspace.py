@@ -9,13 +9,15 @@ from learning.arrays import Floats, Ints
 from learning.attention.paths import UNTIMED_SECONDS
 from learning.checks import as_numbers
 from learning.errors import SirlError
+from learning.planning.levelling import levelled, peak_tilts
 from learning.planning.movements import Movements
 from learning.rewards.personal import Layout
+from learning.trajectories import as_trajectories
 from learning.worlds.generating.arm import FEWEST_JOINTS, Arm
 from learning.worlds.generating.contacts import CLEARANCE, ContactChecker
 from learning.worlds.generating.movements import STEPS
 from learning.worlds.kinematics import base_rotation
-from learning.worlds.pool import Pool
+from learning.worlds.pool import Pool, Trajectory
 from learning.worlds.scene import Body, pose_of
 
 _CLEARANCES = (CLEARANCE, CLEARANCE / 3, CLEARANCE / 9)  # a start or goal may itself be close to something
@@ -32,6 +34,10 @@ class Workspace:
         self._checker = cache(
             lambda share: ContactChecker(self.arm, list(map(self._placed, pool.scene.objects)), share)
         )
+
+    def warm_up(self) -> None:
+        """Builds the contact model now, which the first plan would otherwise wait for."""
+        self._checker(CLEARANCE)
 
     def _require_plannable(self) -> None:
         body = self.arm.body
@@ -63,10 +69,26 @@ class Workspace:
             return Movements(angles, np.full(len(indices), UNTIMED_SECONDS))
         return Movements(angles, np.maximum(pool.row_times[pool.starts[indices + 1] - 1], 1e-3))
 
+    def tilts(self, angles: Floats) -> Floats:
+        """(n,) rad: the greatest on each of (n, steps, joints) paths; 0 where nothing is held upright."""
+        axis = self.pool.scene.upright_axis
+        return peak_tilts(self.arm, axis, angles) if axis else np.zeros(len(angles))
+
+    def levelled(self, movements: Movements, most: float) -> Movements:
+        axis = self.pool.scene.upright_axis
+        return (
+            movements._replace(angles=levelled(self.arm, axis, movements.angles, most)) if axis else movements
+        )
+
     def as_recorded(self, movements: Movements) -> tuple[Floats, Floats | None]:
         """Their trajectories and times, as a reward takes them."""
         order = [self.joint_names.index(name) for name in self.layout.varying]
         return movements.angles[..., order], movements.times if self.layout.timed else None
+
+    def as_trajectories(self, movements: Movements) -> list[Trajectory]:
+        """With all the pool's channels, as they can be drawn."""
+        made = self.layout.pool_of(as_trajectories(*self.as_recorded(movements)))
+        return [made.trajectory(index) for index in range(len(made))]
 
     def checked_posture(self, values: ArrayLike, name: str) -> Floats:
         """(joints,) within the limits. `name` is "start" or "goal"."""

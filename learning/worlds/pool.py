@@ -1,10 +1,11 @@
 """The fixed set of trajectories that a study draws from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,13 @@ from learning.worlds.scene import Scene
 from learning.worlds.solids.meshes import Mesh
 
 _ROWS_AT_ONCE = 4096  # keeps the kinematics' intermediate arrays in the processor's cache
+
+
+class Trajectory(NamedTuple):
+    """One trajectory as it is recorded, in a pool or not."""
+
+    states: Floats  # (steps, recorded channels)
+    times: Floats | None  # (steps,), s since its start
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +53,24 @@ class Pool:
 
     def rows(self, index: int) -> slice:
         return slice(self.starts[index], self.starts[index + 1])
+
+    def trajectory(self, index: int) -> Trajectory:
+        rows = self.rows(index)
+        return Trajectory(self.states[rows], None if self.row_times is None else self.row_times[rows])
+
+    def holding(self, trajectories: Sequence[Trajectory]) -> "Pool":
+        """A pool of other trajectories, in the same scene and with the same channels."""
+        times = [each.times for each in trajectories if each.times is not None]
+        return Pool(
+            states=np.concatenate([each.states for each in trajectories], dtype=self.states.dtype),
+            starts=np.cumsum([0, *(len(each.states) for each in trajectories)]),
+            recorded_names=self.recorded_names,
+            recorded_units=self.recorded_units,
+            source_ids=("",) * len(trajectories),
+            scene=self.scene,
+            meshes=self.meshes,
+            row_times=np.concatenate(times) if times else None,
+        )
 
     def named(self, states: Floats) -> dict[str, Floats]:
         """The columns of (rows, recorded channels) states by name, as kinematics takes them."""

@@ -76,7 +76,7 @@ def check(study: StudyArgument) -> None:
 @commands.command()
 def status(study: StudyArgument, kind: Kind = "real", as_json: Json = False) -> None:
     """List the sessions, with their progress and quality."""
-    from sirl_desktop.results.overview import read_overview
+    from sirl_desktop.results.overview import in_words, read_overview
     from sirl_desktop.study.answers import elsewhere
     from sirl_desktop.study.folder import Study
 
@@ -90,8 +90,7 @@ def status(study: StudyArgument, kind: Kind = "real", as_json: Json = False) -> 
     typer.echo(
         "Sessions: " + ", ".join(f"{count} {each}" for each, count in overview.sessions_by_kind.items())
     )
-    counts = len(used.of("similarity")), len(used.of("preference"))
-    typer.echo(remark or f"Results use {counts[0]:,} similarity and {counts[1]:,} preference answers.")
+    typer.echo(remark or f"Results use {in_words(used)}.")
     if overview.people:
         print_table(overview.table())
 

@@ -1,4 +1,4 @@
-"""The export's NumPy files: answers, the pool and embeddings."""
+"""The export's NumPy files: answers, the pool, embeddings, and movements that are not the pool's."""
 
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ import numpy as np
 from sirl_desktop.exchange.sheets import participant_names
 from sirl_desktop.results.cache import Cache
 from sirl_desktop.study.answers import AnswerSet
+from sirl_desktop.study.movements import movement_name, read_movement
 
 
 def write_arrays(folder: Path, cache: Cache, share: bool) -> list[Path]:
@@ -15,6 +16,16 @@ def write_arrays(folder: Path, cache: Cache, share: bool) -> list[Path]:
     for path, arrays in files.items():
         np.savez(path, allow_pickle=False, **arrays)
     return list(files)
+
+
+def _movements(used: AnswerSet, channels: tuple[str, ...]) -> dict[str, Any]:
+    """Each corrected or planned movement as (steps, channels) under its name, and its times."""
+    texts = [each.movement for entry in used.entries for each in (entry.correction, *entry.proposals) if each]
+    arrays: dict[str, Any] = {}
+    for text in sorted(filter(None, texts), key=movement_name):
+        name, (states, times) = movement_name(text), read_movement(text)
+        arrays |= {name: states} | ({} if times is None else {f"{name}_times": times})
+    return arrays and arrays | {"channel_names": channels}
 
 
 def _arrays(cache: Cache, share: bool) -> dict[str, dict[str, Any]]:
@@ -35,7 +46,8 @@ def _arrays(cache: Cache, share: bool) -> dict[str, dict[str, Any]]:
     if pool.features is not None:
         stimuli |= {"features": pool.features, "feature_names": pool.feature_names}
     stored = {method: cache.latest_fit(method) for method in cache.trained_methods()}
-    return {
+    movements = _movements(used, pool.recorded_names)
+    return ({"movements": movements} if movements else {}) | {
         "answers": {
             "triplets": used.triplets,
             "triplet_participants": who[used.people("similarity")],

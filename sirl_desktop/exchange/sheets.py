@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from sirl_desktop.exchange.questionnaires import rating, scored, subscale_scores, summaries
 from sirl_desktop.results.overview import Overview, status_of
+from sirl_desktop.study.movements import movement_name
 from sirl_desktop.study.script.questionnaire import Question, QuestionnairePhase
 from sirl_desktop.study.session.speeds import AnswerSpeeds
-from sirl_desktop.study.store.records import Event, Response, SessionRecord
+from sirl_desktop.study.store.records import Answer, Event, Proposal, Query, Response, SessionRecord
 from sirl_desktop.study.store.store import Store
 
 
@@ -44,12 +45,34 @@ class _Happening(NamedTuple):
     event: Event
 
 
+class _Shown(NamedTuple):
+    """One movement of a validation answer."""
+
+    session: SessionRecord
+    query: Query
+    answer: Answer
+    proposal: Proposal
+
+
 def _field(owner: str, name: str, meaning: str, private: bool = False) -> Column:
     return Column(name, meaning, attrgetter(f"{owner}.{name}"), private)
 
 
 def _trajectory(name: str, meaning: str, place: int) -> Column:
     return Column(name, f"{meaning}: an index into the pool, from 0", lambda entry: entry.ordered[place])
+
+
+def _movement(what: str, text: Callable[[Any], str | None]) -> Column:
+    def name(item: Any) -> str | None:
+        return (stored := text(item)) and movement_name(stored)
+
+    return Column("movement", f"The name of {what} in movements.npz", name)
+
+
+def _chosen(shown: _Shown) -> float | None:
+    if shown.query.b is None:
+        return None
+    return 0.5 if shown.answer.pane is None else int(shown.answer.pane == shown.proposal.pane)
 
 
 def _reply_value(reply: Reply) -> object:
@@ -78,16 +101,56 @@ _PREFERENCE = [
         "tie", "1 if they were judged about equal, else 0", lambda entry: int(entry.answer.outcome == "tie")
     ),
 ]
+_RATED = Column(
+    "rating",
+    "The point of the scale, from 1 for the worst",
+    lambda entry: None if entry.query.b is not None else entry.answer.pane + 1,
+)
+_RATING = [_trajectory("trajectory", "The trajectory that was rated", 0), _RATED]
+_CORRECTION = [
+    _trajectory("trajectory", "The trajectory that was shown", 0),
+    Column(
+        "metres",
+        "The furthest that its path was moved; 0 if it was good as it was",
+        lambda entry: entry.correction.metres if entry.correction else 0,
+    ),
+    _movement("the corrected movement", lambda entry: entry.correction and entry.correction.movement),
+]
+_VALIDATION = [
+    Column(
+        "round",
+        "From 0; a round's movements share their start and goal, or their candidates",
+        lambda each: each.proposal.round,
+    ),
+    Column(
+        "method",
+        "The encoder under whose reward it was made, or unlearned",
+        lambda each: each.proposal.method,
+    ),
+    Column("pane", "0 or 1 for A or B", lambda each: each.proposal.pane),
+    Column(
+        "trajectory",
+        "The trajectory that was picked from the pool, or whose ends a planned movement has",
+        lambda each: each.query.shown[each.proposal.pane],
+    ),
+    _movement("a planned movement", lambda each: each.proposal.movement),
+    Column("chosen", "In a choice: 1 if it was preferred, 0.5 in a tie, else 0", _chosen),
+    _RATED,
+]
 _LOG = [
     Column("answer_uuid", "Identifies the answer", lambda entry: entry.answer.uuid, True),
-    Column("query_kind", "similarity or preference", lambda entry: entry.query.kind),
+    Column(
+        "query_kind",
+        "similarity, preference, rating, correction or validation",
+        lambda entry: entry.query.kind,
+    ),
     _field("query", "role", "practice, main, repeat or catch"),
     *(
         Column(f"shown_{pane}", f"The trajectory in pane {pane.upper()}", _field("query", pane, "").value)
         for pane in "abc"
     ),
     _field("answer", "outcome", "choice, tie or skip"),
-    _field("answer", "pane", "0, 1 or 2 for A, B or C: the odd one, or the preferred one"),
+    _field("answer", "pane", "From 0: the odd one, the preferred one, or a rating's point"),
     Column(
         "undone", "1 if the participant took it back", lambda entry: int(entry.answer.undone_at is not None)
     ),
@@ -168,7 +231,8 @@ _EVENTS = [
     _field(
         "event",
         "text",
-        "What was consented to; where active queries stopped; or a query's position and speed",
+        "What was consented to, where active queries stopped, why planning failed, "
+        "or a query's position and speed",
     ),
 ]
 
@@ -215,6 +279,12 @@ def build_sheets(store: Store, overview: Overview, share: bool) -> list[Sheet]:
     contents: dict[str, tuple[list[Column], Sequence[Any]]] = {
         "similarity": (_SIMILARITY + _CONTEXT, used.of("similarity")),
         "preference": (_PREFERENCE + _CONTEXT, used.of("preference")),
+        "rating": (_RATING + _CONTEXT, used.of("rating")),
+        "correction": (_CORRECTION + _CONTEXT, used.of("correction")),
+        "validation": (
+            _VALIDATION + _CONTEXT,
+            [_Shown(*entry[:3], proposal) for entry in used.of("validation") for proposal in entry.proposals],
+        ),
         "sessions": (_SESSIONS, overview.people),
         "questionnaire": (_QUESTIONNAIRE, said),
         "scores": (_SCORES, scores),
@@ -228,6 +298,7 @@ def build_sheets(store: Store, overview: Overview, share: bool) -> list[Sheet]:
             sorted(items, key=lambda item: names[item.session.uuid]) if share else items,
         )
         for name, (columns, items) in contents.items()
+        if items or name not in ("rating", "correction", "validation")
     ]
     sheets.append(Sheet("subscales", _SUBSCALES, summaries(scores)))
     dictionary = [

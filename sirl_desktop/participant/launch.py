@@ -41,11 +41,17 @@ def open_session(
 def _wants_to_resume(earlier: SessionRecord, parent: QWidget | None) -> bool:
     box = QMessageBox(QMessageBox.Icon.Question, "This ID has been used", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
+    if earlier.finished_at:
+        state = f"finished a {earlier.kind} session on {earlier.finished_at[:10]}"
+        advice, action = "begin their next visit", "Begin the next visit"
+    else:
+        state = f"has an unfinished {earlier.kind} session from {earlier.started_at[:10]}"
+        advice, action = "resume it", f"Resume {earlier.kind} session"
     box.setText(
-        f"{earlier.participant} has an unfinished {earlier.kind} session from {earlier.started_at[:10]}.\n\n"
-        "If this is the same person, resume it. If not, cancel and use another ID."
+        f"{earlier.participant} {state}.\n\n"
+        f"If this is the same person, {advice}. If not, cancel and use another ID."
     )
-    resume = box.addButton(f"Resume {earlier.kind} session", QMessageBox.ButtonRole.AcceptRole)
+    resume = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
     box.addButton(QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(resume)
     box.exec()

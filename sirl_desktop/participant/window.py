@@ -28,14 +28,14 @@ from sirl_desktop.scene.keys import shortcut_key
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.session.machine import Session
-from sirl_desktop.study.session.screens import End, Page, Screen, Trial
+from sirl_desktop.study.session.screens import End, Page, Screen, Trial, Waiting
 
 SCREEN_SAVER_WARNING = "This desktop would not hold its screen saver back. Turn that off in its settings."
 RESEARCHER_SHORTCUT = "Ctrl+Shift+Q"
 # On a Mac Qt's Ctrl is the Command key, with which this shortcut would log the user out.
 _CTRL = Qt.KeyboardModifier.MetaModifier if sys.platform == "darwin" else Qt.KeyboardModifier.ControlModifier
 _CTRL_SHIFT = _CTRL | Qt.KeyboardModifier.ShiftModifier
-_ACTIVATION_MS = 1000
+_ACTIVATION_MS, _WAITING_MS = 1000, 30
 DOUBLE_PRESS_SECONDS = 0.4
 # These are for the researcher, and so not among the script's words.
 _ONCE_MENDED = (
@@ -81,6 +81,8 @@ class ParticipantWindow(QWidget):
         self.focus_banner.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.focus_banner.setParent(self)
         self.focus_banner.hide()
+        self._waiting = QTimer(self, interval=_WAITING_MS)
+        self._waiting.timeout.connect(self._carry_on)
         self.ended.connect(self._let_screen_sleep)
         self.dismissed.connect(self._let_screen_sleep)
         self.follow_session()
@@ -132,8 +134,16 @@ class ParticipantWindow(QWidget):
         self.advanced.emit()
 
     def _answer(self, choice: Choice) -> None:
-        if self.session.screen is self._shown:  # after an error, the last query may still be in view
+        if self.session.screen is not self._shown:  # after an error, the last query may still be in view
+            return
+        if correction := self.trial_page.editor.correction:
+            self._act(partial(self.session.correct, *correction))
+        else:
             self._act(partial(self.session.answer, choice.outcome, choice.pane))
+
+    def _carry_on(self) -> None:
+        if isinstance(self.session.screen, Waiting) and not self.leave_page:
+            self._act(self.session.carry_on)
 
     def _change_speed(self, speed: float) -> None:
         if self.session.screen is self._shown:
@@ -159,6 +169,7 @@ class ParticipantWindow(QWidget):
         if screen is self._shown:
             return
         self._uncover()
+        self._waiting.stop()
         if self.reading_page:
             self.reading_page.deleteLater()
             self.reading_page = None
@@ -171,6 +182,9 @@ class ParticipantWindow(QWidget):
         if isinstance(screen, End):
             text = getattr(words, f"{screen.reason}_text")
             page = Page(getattr(words, f"{screen.reason}_title"), text)
+        elif isinstance(screen, Waiting):
+            page = Page(words.waiting_title, "")
+            self._waiting.start()
         else:
             page = screen
             if page.consent:

@@ -18,7 +18,7 @@ class Analysis(Comparisons, Derived):
 
 
 def analyse(folder: str | PathLike[str], request: Request | None = None, report: Report = ignore) -> Analysis:
-    """Answers the four questions, compares the request's methods, and stores the outcome."""
+    """Answers the five questions, compares the request's methods, and stores the outcome."""
     with open_trainer(folder, request or Request(), report) as trainer:
         return analyse_with(trainer)
 

@@ -135,8 +135,9 @@ def _lengthened(script: Script, queries: int) -> Script:
     if not recorded:
         raise SirlError("The script has no recorded similarity phase, so there is nothing to learn from.")
     longer = recorded[-1].model_copy(update={"queries": max(recorded[-1].queries, queries)})
+    phases = (each for each in script.phase if each.kind != "validation")  # nothing is learned from those
     return script.model_copy(
-        update={"phase": tuple(longer if each is recorded[-1] else each for each in script.phase)}
+        update={"phase": tuple(longer if each is recorded[-1] else each for each in phases)}
     )
 
 
@@ -184,7 +185,7 @@ def _first(people: int, queries: int, answers: AnswerSet) -> AnswerSet:
     for entry in answers.entries:
         if entry.session.uuid in counts:
             counts[entry.session.uuid] += entry.query.kind == "similarity"
-            if entry.query.kind == "preference" or counts[entry.session.uuid] <= queries:
+            if entry.query.kind != "similarity" or counts[entry.session.uuid] <= queries:
                 kept.append(entry)
     return AnswerSet(kept)
 

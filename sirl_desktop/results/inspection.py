@@ -1,6 +1,6 @@
 """Looking into an embedding: neighbours, dimensions, one person's taste, and the answers it gets wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
@@ -14,6 +14,7 @@ from learning.errors import SirlError
 from learning.neighbours import distances_from, least
 from learning.triplets import opposite_differences
 from sirl_desktop.results.cache import Cache
+from sirl_desktop.results.fitting.feedback import Embed, Feedback, embedding_by
 from sirl_desktop.results.methods import TRUE_FEATURES, method_names
 from sirl_desktop.results.records import Origin
 from sirl_desktop.results.request import Selection
@@ -40,6 +41,7 @@ class Space:
     noun: str = "trajectory"
     stale: bool = False
     left_out: tuple[int, ...] = ()  # by the script. They are never picked to be shown
+    embedding: Callable[[], Embed | None] = lambda: None  # of corrected movements; an encoder is read on use
 
     @cached_property
     def kept(self) -> Ints:
@@ -72,11 +74,14 @@ class Space:
         return [int(self.kept[each.argmin()]) for each in costs]
 
     def rewards(self, answers: AnswerSet, session: str) -> Floats:
-        """(n,) the Bayesian linear reward from one session's preferences."""
-        own = answers.given_by(session)
-        if not len(own.pairs):
+        """(n,) the Bayesian linear reward from one session's preferences, ratings and corrections."""
+        feedback = Feedback.of(answers.given_by(session))
+        embed = self.embedding() if feedback.corrected else None
+        comparisons = feedback.on(self.points, embed)
+        if not len(comparisons.pairs):
             raise SirlError("This participant has no preference answers that results use.")
-        return learning.fit_reward(self.points, own.pairs, own.ties).score(self.points)
+        scores = learning.fit_reward(*comparisons[:3]).score(self.points)
+        return np.asarray(scores - scores.mean())
 
     def best_and_worst(self, answers: AnswerSet, session: str, count: int = 3) -> tuple[list[int], list[int]]:
         rewards = self.rewards(answers, session)
@@ -122,13 +127,21 @@ def space_in(cache: Cache, name: str) -> Space:
     if (stored := cache.latest_fit(name)) is None:
         if name == "pca":  # it needs no answers, and takes only a moment
             encoder = learning.fit_encoder(pool.trajectories, [], times=pool.times, method=name)
-            return space("PCA", encoder.embed(pool.trajectories, pool.times))
+            points = encoder.embed(pool.trajectories, pool.times)
+            return space("PCA", points, embedding=partial(embedding_by, encoder, pool))
         snapshot.require_answers()
         raise SirlError(
             f"{name} has not been trained on {snapshot.selection.label} yet. `sirl train` does that."
         )
     fit, origin = stored
-    return space(origin.label_of(name), fit.embeddings, origin, stale=not cache.is_current(origin))
+
+    def embedding() -> Embed | None:
+        file = cache.encoder_file(name)
+        return embedding_by(learning.load_encoder(file) if file.exists() else None, pool)
+
+    return space(
+        origin.label_of(name), fit.embeddings, origin, stale=not cache.is_current(origin), embedding=embedding
+    )
 
 
 def neighbour_rows(spaces: Sequence[Space], trajectory: int) -> list[list[Exhibit]]:

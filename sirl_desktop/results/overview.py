@@ -1,23 +1,23 @@
 """The state of a study's sessions of one kind, read in one go."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 from learning.worlds.pool import Pool
 from sirl_desktop.results.quality import Quality, assess
 from sirl_desktop.results.views.tables import Table
-from sirl_desktop.results.views.wording import NOTHING, duration, number
+from sirl_desktop.results.views.wording import NOTHING, duration, listed, number
 from sirl_desktop.study.answers import KINDS, AnswerSet, Entry, elsewhere, kind_log, pilot_response_times
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import QueryPhase
 from sirl_desktop.study.script.timing import measured_pace, phase_seconds
-from sirl_desktop.study.store.records import Event, SessionKind, SessionRecord
+from sirl_desktop.study.store.records import Event, QueryKind, SessionKind, SessionRecord
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +93,7 @@ class Overview:
             "participants": len(used.sessions),
             "similarity_answers": len(used.of("similarity")),
             "preference_answers": len(used.of("preference")),
+            **{f"{kind}_answers": len(used.of(kind)) for kind in ("rating", "correction", "validation")},
             "sessions_by_kind": self.sessions_by_kind,
             "declined": self.declined,
             "withdrawn": self.withdrawn,
@@ -116,6 +117,13 @@ class Overview:
                 for each in self.people
             ],
         }
+
+
+def in_words(answers: AnswerSet) -> str:
+    """Such as "80 similarity and 60 preference answers"."""
+    counts = Counter(entry.query.kind for entry in answers.entries)
+    given = [f"{counts[kind]:,} {kind}" for kind in get_args(QueryKind) if counts[kind]]
+    return f"{listed(given or ['no'])} answers"
 
 
 def status_of(session: SessionRecord) -> str:

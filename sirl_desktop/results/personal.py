@@ -1,12 +1,15 @@
-"""One participant's reward, from the study's similarity answers and their own preferences."""
+"""One participant's reward, from the study's similarity answers and their own feedback."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from os import PathLike
 from typing import NamedTuple, cast
 
 import numpy as np
 
 import learning
-from learning.arrays import Floats, Ints
+from learning.arrays import Floats
+from learning.checks import look_up
 from learning.encoders import DEFAULT_ENCODER, ENCODERS, Encoder
 from learning.errors import SirlError
 from learning.evaluation import MIN_PREFERENCES
@@ -16,6 +19,7 @@ from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.results.cache import Cache
 from sirl_desktop.results.fitting.executor import Executor, Run
+from sirl_desktop.results.fitting.feedback import FEEDBACK, Comparisons, Embed, Feedback, embedding_by
 from sirl_desktop.results.fitting.scoring import Scorer
 from sirl_desktop.results.methods import TRUE_FEATURES, requested_methods
 from sirl_desktop.results.request import Request, Selection
@@ -32,10 +36,31 @@ UNCLEAR = (
 _CLEAR_EVIDENCE = float(np.log(20))
 
 
+class Taste(NamedTuple):
+    """What one person's feedback says on one embedding."""
+
+    linear: LinearReward
+    judged: Floats  # (k, dimensions) of all that they have judged
+    comparisons: Comparisons
+
+    @classmethod
+    def of(cls, own: AnswerSet, embeddings: Floats, embed: Embed | None) -> "Taste":
+        _require_enough(own, "this person")
+        comparisons = Feedback.of(own).on(embeddings, embed)
+        linear = cast(LinearReward, learning.fit_reward(*comparisons[:3]))
+        # Corrected movements are no part of the pool, whose mean scores 0.
+        linear = replace(linear, centre=embeddings.mean(axis=0))
+        shown = np.unique(
+            [item for entry in own.entries if not entry.proposals for item in entry.query.shown]
+        )
+        corrected = np.array_split(comparisons.embeddings[len(embeddings) :], 2)[0]
+        return cls(linear, np.vstack([embeddings[shown], corrected]), comparisons)
+
+
 class Learned(NamedTuple):
     reward: PersonalReward
     snapshot: Snapshot
-    embeddings: Floats  # (n, dimensions) of the pool
+    taste: Taste
     own: AnswerSet  # this person's
 
     @property
@@ -43,39 +68,54 @@ class Learned(NamedTuple):
         return self.snapshot.pool
 
     @property
-    def seen(self) -> Ints:
-        """The trajectories that this person has judged."""
-        return np.union1d(self.own.pairs, self.own.triplets)
-
-    @property
     def is_clear(self) -> bool:
-        """Whether their preferences show a taste that a guesser's would not."""
-        return _evidence_over_guessing(self.embeddings, self.own) >= _CLEAR_EVIDENCE
+        """Whether their feedback shows a taste that a guesser's would not."""
+        return _evidence_over_guessing(self.taste.comparisons, len(self.own.pairs)) >= _CLEAR_EVIDENCE
 
 
-def reward_of(folder: str | PathLike[str], participant: str, method: str = DEFAULT_ENCODER) -> PersonalReward:
-    """The Bayesian linear reward on the embedding of `method`, which is trained if it is not current."""
-    return learn_person(folder, participant, method).reward
+def reward_of(
+    folder: str | PathLike[str],
+    participant: str,
+    method: str = DEFAULT_ENCODER,
+    feedback: Collection[str] = FEEDBACK,
+) -> PersonalReward:
+    """The Bayesian linear reward on the embedding of `method`, which is trained if it is not current.
+
+    `feedback` names the kinds of this person's answers that it is learned from.
+    """
+    return learn_person(folder, participant, method, feedback=feedback).reward
 
 
 def learn_person(
-    folder: str | PathLike[str], participant: str, method: str = DEFAULT_ENCODER, report: Report = ignore
+    folder: str | PathLike[str],
+    participant: str,
+    method: str = DEFAULT_ENCODER,
+    report: Report = ignore,
+    feedback: Collection[str] = FEEDBACK,
 ) -> Learned:
+    kinds = [feedback] if isinstance(feedback, str) else feedback
+    for kind in kinds:
+        look_up(dict.fromkeys(FEEDBACK), kind, "kind of feedback")
     report(Progress(0, "Reading the study"))
     with Study(folder) as study:
         session = find_session(study, participant)
         if session.excluded is not None:
             raise SirlError(f"{session.participant} is excluded, so no result uses their answers.")
         snapshot = take_snapshot(study, Selection(kind=session.kind))
-        own = snapshot.answers.given_by(session.uuid)
-        if len(own.pairs) < MIN_PREFERENCES:
-            raise SirlError(
-                f"A reward needs at least {MIN_PREFERENCES} preference answers, "
-                f"and {session.participant} has given {len(own.pairs)}."
-            )
+        given = snapshot.answers.given_by(session.uuid).entries
+        own = AnswerSet([entry for entry in given if entry.query.kind in ("similarity", *kinds)])
+        _require_enough(own, session.participant)  # before any training
         encoder, embeddings = _current_encoder(Cache(study, snapshot), method, report)
-    linear = cast(LinearReward, learning.fit_reward(embeddings, own.pairs, own.ties))
-    return Learned(PersonalReward(Layout.of(snapshot.pool), encoder, linear), snapshot, embeddings, own)
+    taste = Taste.of(own, embeddings, embedding_by(encoder, snapshot.pool))
+    return Learned(PersonalReward(Layout.of(snapshot.pool), encoder, taste.linear), snapshot, taste, own)
+
+
+def _require_enough(own: AnswerSet, who: str) -> None:
+    if (count := len(Feedback.of(own))) < MIN_PREFERENCES:
+        raise SirlError(
+            f"A reward needs at least {MIN_PREFERENCES} preference answers, ratings or corrections, "
+            f"and {who} has given {count}."
+        )
 
 
 def _current_encoder(cache: Cache, name: str, report: Report) -> tuple[Encoder, Floats]:
@@ -99,16 +139,24 @@ def _current_encoder(cache: Cache, name: str, report: Report) -> tuple[Encoder, 
     raise SirlError(f"{name} has no encoder that can be saved, so it cannot score new trajectories.")
 
 
-def _evidence_over_guessing(embeddings: Floats, own: AnswerSet) -> float:
-    """In nats: how much better than a coin each choice is predicted from the answers before it."""
-    evidence = 0.0
-    for block in np.array_split(np.arange(len(own.pairs)), min(len(own.pairs), 20))[1:]:
-        reward = cast(
-            LinearReward, learning.fit_reward(embeddings, own.pairs[: block[0]], own.ties[: block[0]])
-        )
-        chosen, other = embeddings[own.pairs[block].T]
+def _evidence_over_guessing(comparisons: Comparisons, preferences: int) -> float:
+    """In nats: how much better than a coin each choice is predicted from the answers before it.
+
+    The first `preferences` pairs are answers of their own. Later ones may share a rating, so of those only
+    pairs with no trajectory in common count.
+    """
+    embeddings, pairs, ties, _ = comparisons
+    kept, used = list(range(preferences)), set[int]()
+    for row, pair in enumerate(pairs[preferences:].tolist(), preferences):
+        if used.isdisjoint(pair):
+            kept.append(row)
+            used.update(pair)
+    pairs, ties, evidence = pairs[kept], ties[kept], 0.0
+    for block in np.array_split(np.arange(len(pairs)), min(len(pairs), 20))[1:]:
+        reward = cast(LinearReward, learning.fit_reward(embeddings, pairs[: block[0]], ties[: block[0]]))
+        chosen, other = embeddings[pairs[block].T]
         gaps = chosen - other + reward.centre
         # The margin shrinks with its uncertainty, as in MacKay's (1992) moderated outputs.
         margins = reward.score(gaps) / np.sqrt(1 + np.pi / 8 * reward.uncertainty(gaps) ** 2)
-        evidence += float((np.log(2) - np.logaddexp(0, -margins))[~own.ties[block]].sum())
+        evidence += float((np.log(2) - np.logaddexp(0, -margins))[~ties[block]].sum())
     return evidence

@@ -15,7 +15,6 @@ from learning.errors import SirlError
 from learning.planning.movements import Movements
 from learning.planning.search import Plan, plan_movement
 from learning.planning.workspace import Workspace
-from learning.trajectories import as_trajectories
 from learning.worlds.generating.movements import minimum_jerk
 from learning.worlds.pool import Pool
 from sirl_desktop.disk.atomic import replacing
@@ -54,7 +53,7 @@ def plan_for(
 def _plan(
     workspace: Workspace, learned: Learned, start: ArrayLike, goal: ArrayLike, seed: int, report: Report
 ) -> Plan:
-    judged = learned.embeddings[learned.seen]
+    judged = learned.taste.judged
     return plan_movement(
         workspace, learned.reward, judged, start, goal, seed, lambda done: report(Progress(done, "Planning"))
     )
@@ -87,11 +86,9 @@ def plans_beside_plain(everyone: Sequence[Learned], like: int, report: Report) -
     movements = Movements(
         np.array([each.angles for each in shown]), np.array([each.times[-1] for each in shown])
     )
-    recorded = workspace.as_recorded(movements)
-    pool = workspace.layout.pool_of(as_trajectories(*recorded))
     return {
-        "steps": {"states": pool.states, "starts": pool.starts, "row_times": pool.row_times},
-        "scores": first.reward.score(*recorded).tolist(),
+        "trajectories": workspace.as_trajectories(movements),
+        "scores": first.reward.score(*workspace.as_recorded(movements)).tolist(),
         "unclear": [each.own.sessions[0].participant for each in everyone if not each.is_clear],
     }
 

@@ -17,6 +17,7 @@ from sirl_desktop.study.pool.objects import extend_pool
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.objects import PoolAdditions
 from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.session.validation import PLANNING_FAILED
 from sirl_desktop.study.store.records import IMPORTED, Event, SessionRecord
 
 _LONGEST_GAP_SECONDS = 20 * 60  # a longer silence means that nobody was there
@@ -41,6 +42,7 @@ class Quality:
     session: SessionRecord
     answered: int
     planned: int
+    failures: int  # of planning, in a validation
     seconds: float | None  # in the session, breaks included
     median_response_seconds: float | None
     repeats: Share  # similarity answers given the same way twice
@@ -60,6 +62,7 @@ class Quality:
             "does not follow the scenario": self.scenario.total >= 20
             and self.scenario.hits < 0.6 * self.scenario.total,
             "very fast": fast and self.answered >= 10,
+            "planning failed": self.failures > 0,
         }
         return [flag for flag, on in raised.items() if on]
 
@@ -98,6 +101,7 @@ def assess(
         return Quality(
             session=session,
             answered=len(entries),
+            failures=sum(event.kind == PLANNING_FAILED for event in events.get(session.uuid, ())),
             planned=sum(phase.total for phase in script.phase if isinstance(phase, QueryPhase)),
             seconds=None
             if session.kind == "simulated"

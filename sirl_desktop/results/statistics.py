@@ -63,13 +63,21 @@ def clustered_error(values: Floats, units: Ints) -> tuple[float, int]:
 def share_error(hits: Floats, units: Ints) -> tuple[float, int]:
     """As `clustered_error`, but never below the error of independent answers, which a few units can miss."""
     error, freedom = clustered_error(hits, units)
-    share = (hits.sum() + 2) / (len(hits) + 4)  # Agresti and Coull (1998)
-    return max(error, float(np.sqrt(share * (1 - share) / len(hits)))), freedom
+    return max(error, independent_error(hits)), freedom
+
+
+def independent_error(hits: Floats) -> float:
+    """The standard error of the mean of `hits` (m,), were they independent (Agresti and Coull 1998)."""
+    share = (hits.sum() + 2) / (len(hits) + 4)
+    return float(np.sqrt(share * (1 - share) / len(hits)))
 
 
 def share_estimate(hits: Floats, units: Ints) -> Estimate:
     """The mean of `hits` (m,), each from 0 to 1, with its 95% interval."""
-    (error, freedom), mean = share_error(hits, units), float(hits.mean())
+    return share_interval(float(hits.mean()), *share_error(hits, units))
+
+
+def share_interval(mean: float, error: float, freedom: int) -> Estimate:
     half = t_critical(freedom) * error
     return Estimate(value=mean, low=max(mean - half, 0), high=min(mean + half, 1))
 

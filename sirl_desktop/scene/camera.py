@@ -1,6 +1,7 @@
 """An orbiting camera that frames a set of points. World frame, metres and radians."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -71,8 +72,33 @@ def _fit(points: Floats, axes: Floats, half_angles: Floats) -> tuple[Floats, flo
     return np.append((upper + lower) / 2, depth) @ axes, distance
 
 
+def centred_on(matrix: Floats, centre: Floats) -> Floats:
+    """The (4, 4) world-to-clip `matrix` of a camera that has been shifted by (3,) `centre`."""
+    return np.column_stack([matrix[:, :3], matrix[:, 3] - matrix[:, :3] @ centre])
+
+
 def project(matrix: Floats, points: Floats) -> Floats:
     """(n, 2) positions in a pane, from (0, 0) at its bottom left to (1, 1)."""
     clip = points @ matrix[:, :3].T + matrix[:, 3]
     flat: Floats = (clip[:, :2] / np.maximum(clip[:, 3:], 1e-6) + 1) / 2
     return flat
+
+
+class Ray(NamedTuple):
+    origin: Floats
+    direction: Floats  # of length 1
+
+    @classmethod
+    def through(cls, matrix: Floats, across: float, up: float) -> "Ray":
+        """The line of sight at a place in a pane, from (0, 0) to (1, 1). `matrix` is from world to clip."""
+        ends = (
+            np.array([(2 * across - 1, 2 * up - 1, depth, 1) for depth in (-1, 1)]) @ np.linalg.inv(matrix).T
+        )
+        near, far = ends[:, :3] / ends[:, 3:]
+        return cls(near, (far - near) / np.linalg.norm(far - near))
+
+    def meets(self, point: Floats, normal: Floats) -> Floats:
+        """Where it crosses the plane through `point`."""
+        return np.asarray(
+            self.origin + self.direction * ((point - self.origin) @ normal) / (self.direction @ normal)
+        )

@@ -12,7 +12,7 @@ from PySide6.QtCore import QRect, QSize
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
 
 from learning.arrays import Floats
-from sirl_desktop.scene.camera import Camera, project
+from sirl_desktop.scene.camera import Camera, centred_on, project
 from sirl_desktop.scene.renderer import Posed, Renderer
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.track import Track
@@ -75,8 +75,8 @@ class Compositor:
         self._to_eye = eye - framed[0].mean(axis=0)
 
     def _redraw(self, number: int, pane: Pane) -> QRect:
-        centre, matrix = pane.shown[0].centre if len(pane.shown) == 1 else np.zeros(3), self.matrix.copy()
-        matrix[:, 3] -= matrix[:, :3] @ centre
+        centre = pane.shown[0].centre if len(pane.shown) == 1 else np.zeros(3)
+        matrix = centred_on(self.matrix, centre)
         moving, backdrop = self._moving_rect(pane, matrix), (pane.background, centre.tolist())
         drawn, before = self._drawn.get(number, (None, QRect()))
         self._drawn[number] = backdrop, moving

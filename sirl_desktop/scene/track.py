@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from learning.arrays import Floats
-from learning.worlds.pool import Pool
+from learning.worlds.pool import Pool, Trajectory
 from learning.worlds.solids.meshes import Mesh, cylinder, lathe, merge, sphere, towards, tube
 from sirl_desktop.scene.stage import Painted, Stage
 from sirl_desktop.study.script.phases import Aid
@@ -32,10 +32,11 @@ class Track:
         aids: Collection[Aid],
         seconds: float | None = None,
         pool: Pool | None = None,
+        before: Floats | None = None,
     ) -> None:
-        """A `pool` other than the stage's must have the same scene."""
+        """A `pool` must have the stage's scene. `before` (k, 3) is a path to draw faintly."""
         self.trajectory, self.colour, self.aids = trajectory, rgb(colour), aids
-        self.pool = pool = pool or stage.pool
+        self.pool, self._colour = (pool := pool or stage.pool), colour
         steps = len(pool.states[pool.rows(trajectory)])
         recorded = (
             _DEFAULT_SECONDS if pool.row_times is None else float(pool.row_times[pool.rows(trajectory)][-1])
@@ -60,6 +61,8 @@ class Track:
             for number in stage.trailed:
                 trail = self._line(poses[:, number, :3, 3], 0.5 * self.radius)
                 parts += [(mesh, np.array(_TRAIL)) for mesh in trail]
+        if before is not None:
+            parts += [(mesh, np.array(_TRAIL)) for mesh in self._line(before, 0.4 * self.radius)]
         for path in paths if "height_lines" in aids else ():
             if steps == 1:
                 parts += [(mesh, self.colour) for mesh in self._plumb_line(stage, path[0])]
@@ -82,6 +85,15 @@ class Track:
         self.solid = Painted.of(parts) if parts else None
         # The shadow is an aid of its own, so it is there even where the path is not.
         self.shadow = Painted.of([(merge(casters), self.colour)]) if "shadow" in aids else None
+
+    def reshaped(self, stage: Stage, trajectory: Trajectory, before: Floats | None) -> "Track":
+        """Another movement in this one's place. The camera stays as it is, or a drag would chase itself."""
+        track = Track(
+            stage, 0, self._colour, self.aids, self.seconds, stage.pool.holding([trajectory]), before
+        )
+        track.framed, track.framed_about_centre = self.framed, self.framed_about_centre
+        track._centres = self._centres
+        return track
 
     def state(self, seconds: float) -> Floats:
         """The (1, recorded channels) state at that moment of the playback."""

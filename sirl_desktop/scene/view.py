@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
 from PySide6.QtOpenGL import QOpenGLWindow
 
 from learning.arrays import Floats
-from learning.worlds.pool import Pool
+from learning.worlds.pool import Pool, Trajectory
 from sirl_desktop.scene.badges import Badges
-from sirl_desktop.scene.camera import TOP, Camera, project
+from sirl_desktop.scene.camera import TOP, Camera, centred_on, project
 from sirl_desktop.scene.compositor import Compositor, Pane, fill
 from sirl_desktop.scene.playback import Playback
 from sirl_desktop.scene.renderer import Posed
@@ -20,7 +20,7 @@ from sirl_desktop.scene.track import PANE_COLOURS, Track, rgb
 from sirl_desktop.study.script.phases import Aid
 
 PANE_GAP = 8  # logical pixels, like the sizes below
-_BADGE, _CAPTION, _BORDER, _DRAG_START = 44, 24, 5, 6
+_BADGE, _CAPTION, _BORDER, _DRAG_START, _DOT = 44, 24, 5, 6, 20
 _BACKGROUND = rgb("#e9edf2")
 _WHEEL_REST_MS = 300  # turns of the wheel closer together than this are one camera move
 
@@ -40,7 +40,8 @@ class SceneView(QOpenGLWindow):
         self.tracks: list[Track] = []
         self.letters: Sequence[str] = ()
         self.chosen: Collection[int] = ()
-        self.overlaid = False
+        self.overlaid = self.has_painted = False
+        self.dots: Floats = np.zeros((0, 3))  # places to drag, in the world frame
         self._colours: Sequence[str] = PANE_COLOURS
         self._rows = 1
         self.gap_colour = "#ffffff"
@@ -65,6 +66,11 @@ class SceneView(QOpenGLWindow):
             for pane, each in enumerate(trajectories)
         ]
         self._play([track.seconds for track in self.tracks], letters, colours, rows)
+
+    def reshape(self, trajectory: Trajectory, before: Floats | None) -> None:
+        """Puts another movement in the only pane. `before` (k, 3) is the path that it had."""
+        self.tracks = [self.tracks[0].reshaped(self.stage, trajectory, before)]
+        self.update()
 
     def _play(
         self, seconds: Sequence[float], letters: Sequence[str], colours: Sequence[str], rows: int
@@ -132,6 +138,11 @@ class SceneView(QOpenGLWindow):
         """The (4, 4) matrix from the world to a pane's clip space, as last drawn with a fixed camera."""
         return self._compositor.matrix
 
+    @property
+    def first_pane_matrix(self) -> Floats:
+        """As `matrix`, also where the camera goes along with the first trajectory."""
+        return centred_on(self.matrix, self.tracks[0].centre(self.playback.position))
+
     def picture(self) -> QImage:
         """The view as it is now, drawn afresh."""
         self.makeCurrent()
@@ -163,6 +174,7 @@ class SceneView(QOpenGLWindow):
         target, gap = self.defaultFramebufferObject(), tuple(rgb(self.gap_colour))
         self._compositor.draw(self.size() * scale, panes, self.camera, smooth, target, gap)
         self._decorate([pane.rect for pane in panes], scale)
+        self.has_painted = True
         if self.playback.playing:
             self.update()
 
@@ -177,6 +189,10 @@ class SceneView(QOpenGLWindow):
                         tuple(rgb(self._colours[pane])),
                     )
         GL.glDisable(GL.GL_SCISSOR_TEST)
+        dot = round(scale * _DOT)
+        for across, up in project(self.first_pane_matrix, self.dots) if len(self.dots) else ():
+            x, y = int(across * rects[0].width()) - dot // 2, int(up * rects[0].height()) - dot // 2
+            self._badges.draw("", PANE_COLOURS[1], x, y, dot)
         size = round(scale * (_BADGE if max(map(len, self.letters), default=0) < 3 else _CAPTION))
         for pane, letter in enumerate(self.letters):
             rect, colour = rects[0 if self.overlaid else pane], self._colours[pane]

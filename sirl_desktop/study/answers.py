@@ -1,6 +1,7 @@
 """Reading answers back: the whole log, and the part of it that results use."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,15 @@ import numpy as np
 
 from learning.arrays import Bools, Ints
 from sirl_desktop.study.store.copies import require_sound
-from sirl_desktop.study.store.records import Answer, Query, QueryKind, SessionKind, SessionRecord
+from sirl_desktop.study.store.records import (
+    Answer,
+    Correction,
+    Proposal,
+    Query,
+    QueryKind,
+    SessionKind,
+    SessionRecord,
+)
 from sirl_desktop.study.store.store import Store
 
 KINDS: tuple[SessionKind, ...] = get_args(SessionKind)
@@ -22,6 +31,8 @@ class Entry(NamedTuple):
     session: SessionRecord
     query: Query
     answer: Answer
+    correction: Correction | None = None
+    proposals: Sequence[Proposal] = ()  # of a validation query, by pane
 
     @property
     def stands(self) -> bool:
@@ -41,7 +52,7 @@ class Entry(NamedTuple):
     def ordered(self) -> tuple[int, ...]:
         """The trajectories with the odd one last or the preferred one first; as shown for a tie or skip."""
         shown, pane = self.query.shown, self.answer.pane
-        if pane is None:
+        if pane is None or len(shown) == 1:
             return shown
         others = shown[:pane] + shown[pane + 1 :]
         return (*others, shown[pane]) if self.query.kind == "similarity" else (shown[pane], *others)
@@ -60,11 +71,26 @@ def _log_where(store: Store, where: str, *values: object) -> list[Entry]:
     answered = (
         f"rowid IN (SELECT answers.rowid FROM queries JOIN answers ON query = queries.uuid WHERE {chosen})"
     )
+    proposed = f"(SELECT {chosen} FROM queries WHERE uuid = query)"
+    corrected = f"(SELECT {proposed} FROM answers WHERE uuid = answer)"
     with store.transaction(write=False):
         sessions = {each.uuid: each for each in store.select_where(SessionRecord, where, *values)}
         queries = {each.uuid: each for each in store.select_where(Query, asked, *values)}
         answers = store.select_where(Answer, answered, *values)
-    entries = [Entry(sessions[queries[each.query].session], queries[each.query], each) for each in answers]
+        corrections = {each.answer: each for each in store.select_where(Correction, corrected, *values)}
+        proposals = defaultdict[str, list[Proposal]](list)
+        for proposal in store.select_where(Proposal, proposed, *values):
+            proposals[proposal.query].insert(proposal.pane, proposal)
+    entries = [
+        Entry(
+            sessions[queries[each.query].session],
+            queries[each.query],
+            each,
+            corrections.get(each.uuid),
+            proposals.get(each.query, ()),
+        )
+        for each in answers
+    ]
     # Sessions are ordered by ID, not by arrival, so that merged copies of a study give the same results.
     return sorted(entries, key=lambda entry: entry.session.participant_key)
 
@@ -89,8 +115,8 @@ class AnswerSet:
     def sessions(self) -> list[SessionRecord]:
         return list({entry.session.uuid: entry.session for entry in self.entries}.values())
 
-    def of(self, kind: QueryKind) -> list[Entry]:
-        return [entry for entry in self.entries if entry.query.kind == kind]
+    def of(self, *kinds: QueryKind) -> list[Entry]:
+        return [entry for entry in self.entries if entry.query.kind in kinds]
 
     def given_by(self, session: str) -> "AnswerSet":
         """The answers of the session with this UUID."""

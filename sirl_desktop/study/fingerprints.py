@@ -13,7 +13,7 @@ from uuid import UUID, uuid5
 
 from sirl_desktop.disk.atomic import write_text
 from sirl_desktop.study.answers import session_log
-from sirl_desktop.study.store.records import QueryKind, SessionRecord
+from sirl_desktop.study.store.records import ComparisonKind, SessionRecord
 from sirl_desktop.study.store.store import FINGERPRINTS_NAME, Store
 
 Judgement = tuple[int, ...]
@@ -54,7 +54,7 @@ def remembered(store: Store) -> set[str]:
 def remember_withdrawn(store: Store, session: SessionRecord) -> None:
     """Keeps the fingerprints of each kind of their answers: of all of them, and of those in an export."""
     log, known = session_log(store, session.uuid), remembered(store)
-    for kind in get_args(QueryKind):
+    for kind in get_args(ComparisonKind):
         given = [entry for entry in log if entry.query.kind == kind and entry.stands]
         for entries in (given, [entry for entry in given if entry.counts]):
             if said := [judgement(entry.ordered, entry.answer.outcome == "tie") for entry in entries]:

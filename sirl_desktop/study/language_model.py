@@ -36,7 +36,13 @@ def proxy_script(study: Study, examples: int, preferences_only: bool) -> Script:
         raise SirlError(f"Give 0 to {MOST_EXAMPLES} examples, not {examples}.")
     if examples and not (script.scenario and all(any(each.weights.values()) for each in script.scenario)):
         raise SirlError("Examples are answered by a scenario's weights, so every scenario needs some.")
-    phases = tuple(each for each in script.phase if each.kind == "preference" or not preferences_only)
+    # A model reads descriptions of the pool's trajectories, and compares them.
+    phases = tuple(
+        each
+        for each in script.phase
+        if each.kind == "preference"
+        or not (preferences_only or each.kind in ("rating", "correction", "validation"))
+    )
     if not any(each.kind in ("similarity", "preference") for each in phases):
         wanted = "preference queries" if preferences_only else "queries"
         raise SirlError(f"The script has no {wanted} to put to the model.")

@@ -11,7 +11,7 @@ from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import session_log
 from sirl_desktop.study.folder import STORE_NAME, Study, study_folder
 from sirl_desktop.study.pool.files import pool_hash, read_pool
-from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.script.phases import DrawnPhase, ValidationPhase
 from sirl_desktop.study.script.reader import SCRIPT_NAME, parse_script, read_script_text
 from sirl_desktop.study.session.queries import STOPPED
 from sirl_desktop.study.store.connection import DamagedStore
@@ -149,7 +149,10 @@ def _answers_gone(store: Store, session: SessionRecord) -> int:
     for index, phase in enumerate(store.script(session.script).phase):
         passed = max([position for number, position in asked if number == index], default=0)
         over = index < reached or session.finished_at
-        if isinstance(phase, QueryPhase) and over and index not in stopped and not session.from_table:
+        if isinstance(phase, DrawnPhase) and over and index not in stopped and not session.from_table:
             passed = phase.total
+        if isinstance(phase, ValidationPhase):  # its rounds are stored whole, and it may have ended early
+            stored = sum(number == index for number, _ in asked)
+            passed = stored if over else passed - passed % phase.screens_a_round
         gone += sum((index, position) not in answered for position in range(passed))
     return gone

@@ -1,20 +1,29 @@
 """Simulated participants, driven through the same sessions as real ones."""
 
+import pkgutil
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import count
 from os import PathLike
 
+import numpy as np
+
 from learning.errors import SirlError
+from learning.people import SimulatedPerson
 from learning.people.crowd import SimulatedCrowd, preset_of
 from learning.worlds.pool import Pool
 from sirl_desktop.jobs.job import Progress, Report, ignore
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.session.lock import anyone_in_session
 from sirl_desktop.study.session.machine import Session
 from sirl_desktop.study.session.planning import seeded
-from sirl_desktop.study.session.screens import End, Page, Trial
-from sirl_desktop.study.session.start import start_session
+from sirl_desktop.study.session.proposals import Proposals, Round, next_validation
+from sirl_desktop.study.session.screens import End, Page, Trial, Waiting
+from sirl_desktop.study.session.start import make_room_for, start_session
+from sirl_desktop.study.store.records import SessionRecord
 from sirl_desktop.study.store.store import Store
 
 MAX_SIMULATED = 1000
@@ -46,17 +55,66 @@ def simulate(
             SimulatedCrowd(pool),
             sum(each.kind == "simulated" for each in study.store.sessions()),
         )
+        make_room_for(study.store, script)
+        validate = _validator(study) if next_validation(script, 0) is not None else None
         for done in range(participants):
             name, own_preset = free_id(study.store, "sim"), preset_of(preset, earlier + done)
+            proposals = defaultdict[int, Proposals](Proposals)
             # One commit a person: a cancelled run leaves only whole sessions.
             with study.store.transaction():
-                session = start_session(study, name, "simulated", script=script, simulator=own_preset)
-                play(session, pool, own_preset, seed, crowd)
+                session = start_session(
+                    study,
+                    name,
+                    "simulated",
+                    script=script,
+                    simulator=own_preset,
+                    proposer=proposals.__getitem__,
+                )
+                person = play(session, pool, own_preset, seed, crowd)
+            # But a validation trains first, and meanwhile a real session must be able to write.
+            while validate and isinstance(session.screen, Waiting):
+                try:
+                    for each in validate(script, session.record, session.phase_index):
+                        proposals[session.phase_index].add(each)
+                except SirlError as error:
+                    proposals[session.phase_index].problem = str(error)
+                with study.store.transaction():
+                    session.carry_on()
+                    person.answer_on()
             added.append(name)
             if anyone_in_session(study):
                 time.sleep(_TURN_SECONDS)
             report(Progress((done + 1) / participants, f"Simulated {done + 1} of {participants}"))
     return added
+
+
+def _validator(study: Study) -> Callable[[Script, SessionRecord, int], list[Round]]:
+    """It is named by a string, as a job is, because it trains and this package does not."""
+    return pkgutil.resolve_name("sirl_desktop.results.loop.validation:SimulatedValidation")(study)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class SimulatedParticipant:
+    session: Session
+    person: SimulatedPerson
+    crowd: SimulatedCrowd
+    random: np.random.Generator
+
+    def answer_on(self) -> None:
+        """Up to the session's end, or to a validation whose movements have not been made."""
+        session, person = self.session, self.person
+        for trial in trials(session):
+            shown = trial.query.shown
+            if trial.query.kind == "similarity":
+                session.answer("choice", person.odd_position(shown))
+            elif trial.scale:
+                session.answer("choice", person.rating(shown[0], trial.scale.points))
+            elif trial.query.kind != "correction":
+                session.answer("choice", person.preferred_position(shown))
+            elif corrected := self.crowd.corrections.correct(person, shown[0], self.random):
+                session.correct(*corrected)
+            else:
+                session.answer("tie")
 
 
 def play(
@@ -66,22 +124,20 @@ def play(
     seed: int,
     crowd: SimulatedCrowd | None = None,
     distracted: bool = False,
-) -> None:
-    """Answers a whole session. Sessions that share a `crowd` share the work of looking at the pool."""
+) -> SimulatedParticipant:
+    """Answers a session. Sessions that share a `crowd` share the work of looking at the pool."""
     wanted = session.scenario.vector(pool.feature_names) if session.scenario else []
-    random = seeded(seed, session.record.participant_key)
-    person = (crowd or SimulatedCrowd(pool)).person(preset, random, wanted, distracted)
-    for trial in trials(session):
-        shown = trial.query.shown
-        if trial.query.kind == "similarity":
-            session.answer("choice", person.odd_position(shown))
-        else:
-            session.answer("choice", person.preferred_position(shown))
+    random, crowd = seeded(seed, session.record.participant_key), crowd or SimulatedCrowd(pool)
+    participant = SimulatedParticipant(
+        session, crowd.person(preset, random, wanted, distracted), crowd, random
+    )
+    participant.answer_on()
+    return participant
 
 
 def trials(session: Session) -> Iterator[Trial]:
-    """Each query of the session, for the caller to answer. Pages are passed over."""
-    while not isinstance(screen := session.screen, End):
+    """Each query of the session, for the caller to answer, until it ends or waits. Pages are passed over."""
+    while not isinstance(screen := session.screen, End | Waiting):
         if isinstance(screen, Page):
             # A simulated person has no age or opinion, so it says only what it must to get past.
             session.proceed(
@@ -89,5 +145,5 @@ def trials(session: Session) -> Iterator[Trial]:
             )
         else:
             yield screen
-    if screen.reason == "failed":
+    if isinstance(screen, End) and screen.reason == "failed":
         raise SirlError(screen.detail)

@@ -36,7 +36,7 @@ class DemoDialog(QDialog):
         size_window(self, QSize(1100, 660))
         self.finished.connect(self.job.cancel)
         self.job.finished.connect(self._show)
-        self.job.start("sirl_desktop.results.demo:payoff", model.study.folder, participant)
+        self.job.start("sirl_desktop.results.loop.demo:payoff", model.study.folder, participant)
 
     def _show(self, made: dict[str, Any]) -> None:
         self.headline.setText(made["headline"])

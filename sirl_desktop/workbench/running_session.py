@@ -9,7 +9,7 @@ from sirl_desktop.scene.widgets import label
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.phases import QueryPhase
 from sirl_desktop.study.session.machine import Session
-from sirl_desktop.study.session.screens import End, Trial
+from sirl_desktop.study.session.screens import End, Page, Trial
 from sirl_desktop.workbench.pages.page import set_notice
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column
 
@@ -75,6 +75,8 @@ class RunningSession(QWidget):
             f"query {screen.query.position + 1} of {screen.total}"
             if isinstance(screen, Trial)
             else screen.title
+            if isinstance(screen, Page)
+            else "planning"
         )
         self.where.setText(f"Phase {index + 1} of {len(phases)} ({phases[index].kind}): {step}")
         done = sum(sizes[:index]) + (screen.query.position if isinstance(screen, Trial) else 0)

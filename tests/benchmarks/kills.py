@@ -6,6 +6,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -15,6 +16,7 @@ import time
 import zipfile
 from collections import Counter
 from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -24,14 +26,17 @@ from learning.worlds.jaco import load_pool
 from sirl_desktop.study.after_session import secure_answers
 from sirl_desktop.study.answers import read_log
 from sirl_desktop.study.folder import Study, create_study
+from sirl_desktop.study.movements import read_movement
 from sirl_desktop.study.session.start import start_session
 from sirl_desktop.study.simulation import play
 from sirl_desktop.study.store.backups import KEPT
 from sirl_desktop.study.store.copies import copies
 from sirl_desktop.study.workstation import change_settings
+from tests.benchmarks.puppet import checksum
 
-KILLS = {"session": 100, "train": 20, "new": 15, "answers": 20, "export": 10, "report": 5}
-KILLS |= {"backup": 15, "withdraw": 15}
+KILLS = {"session": 250, "loop": 300, "train": 50, "new": 50, "generate": 60, "migrate": 80, "answers": 60}
+KILLS |= {"export": 30, "report": 20, "backup": 50, "withdraw": 50}
+VERSION_1 = Path(__file__).parents[1] / "stored" / "version-1"
 SCRIPT = """
 [[phase]]
 kind = "consent"
@@ -45,6 +50,17 @@ break_every = 10
 [[phase]]
 kind = "similarity"
 queries = 25
+"""
+LOOP_SCRIPT = """
+phase = [
+    { kind = "similarity", queries = 3 },
+    { kind = "rating", queries = 6 },
+    { kind = "correction", queries = 5 },
+    { kind = "validation", queries = 6 },
+    { kind = "visit" },
+    { kind = "preference", queries = 3 },
+    { kind = "validation", queries = 3, ask = "rating" },
+]
 """
 PATIENCE_SECONDS = 120  # only a failure waits this long
 
@@ -85,6 +101,28 @@ def require_whole(folder):
             assert path.read_bytes().rstrip().endswith(ending), path
 
 
+def as_shown(entry):
+    planned = [read_movement(each.movement) for each in entry.proposals if each.movement]
+    return [*entry.query.shown, *map(checksum, planned)]
+
+
+def as_answered(entry):
+    return checksum(read_movement(entry.correction.movement)) if entry.correction else entry.answer.pane
+
+
+@dataclass
+class Sitting:
+    """Someone who is killed in the window again and again, until they have answered everything."""
+
+    study: Path
+    queries: int
+    participant: str | None = None
+    given: list = field(
+        default_factory=list
+    )  # the kind, what was shown, the answer, and whether it was undone
+    shown: dict = field(default_factory=dict)  # by phase and position
+
+
 class Lab:
     """A study with a second backup place. Each method named in `KILLS` is one kill and its checks."""
 
@@ -93,7 +131,9 @@ class Lab:
         self.study = create_study(root / "study", SCRIPT, pool)
         (root / "drive").mkdir()
         change_settings(second_backup=root / "drive")
-        self.durations, self.people, self.participant, self.given = {}, 0, None, []
+        self.durations, self.people = {}, 0
+        loop = create_study(root / "loop", LOOP_SCRIPT, pool)
+        self.sittings = {"session": Sitting(self.study, 50), "loop": Sitting(loop, 29)}
         for _ in range(3):
             self.take_part()
 
@@ -107,8 +147,8 @@ class Lab:
         assert secure_answers(self.study) == []
         return name
 
-    def log(self, of=None, but=None):
-        with Study(self.study) as study:
+    def log(self, of=None, but=None, folder=None):
+        with Study(folder or self.study) as study:
             study.check()
             log = [entry for entry in read_log(study.store) if entry.session.participant != but]
         return [entry for entry in log if of in (None, entry.session.participant)]
@@ -170,44 +210,76 @@ class Lab:
         assert [entry.answer for entry in self.log()] == before
 
     def session(self):
-        self.participant, self.earlier = self.participant or self.new_id(), self.writing()
+        self.sit("session")
+
+    def loop(self, after=None):
+        """In a study with ratings, corrections, validations and a second visit."""
+        self.sit("loop", after)
+
+    def sit(self, name, after=None):
+        """With `after`, the kill comes as soon as an answer of that kind is under way."""
+        sitting = self.sittings[name]
+        sitting.participant, self.earlier = sitting.participant or self.new_id(), self.writing()
         with self.start(
-            "tests.benchmarks.puppet", "run", self.study, "--participant", self.participant
+            "tests.benchmarks.puppet", "run", sitting.study, "--participant", sitting.participant
         ) as run:
             lines = []
-            if "session" in self.durations and self.chance.random() < 0.15:  # while it starts or resumes
-                time.sleep(self.chance.uniform(0.5, 1) * self.durations["session"])
+            if after:
+                # The query that follows the answer is then seen, and perhaps answered too.
+                while not (len(lines) > 1 and lines[-2].startswith(f'["answer", "{after}"')):
+                    lines.append(run.stdout.readline())
+                    assert lines[-1], lines
+            elif name in self.durations and self.chance.random() < 0.15:  # while it starts or resumes
+                time.sleep(self.chance.uniform(0.5, 1) * self.durations[name])
             else:
                 began, lines = time.monotonic(), [run.stdout.readline(), run.stdout.readline()]
-                self.durations["session"] = time.monotonic() - began
-                lines += [run.stdout.readline() for _ in range(self.chance.randrange(4, 30))]
+                self.durations[name] = time.monotonic() - began
+                lines += [
+                    run.stdout.readline() for _ in range(self.chance.randrange(2, sitting.queries // 2))
+                ]
                 deadline, aiming = time.monotonic() + self.chance.uniform(0, 0.15), self.chance.random() < 0.5
                 while time.monotonic() < deadline:
-                    if aiming and (self.study / "answers.sqlite-journal").exists():
+                    if aiming and (sitting.study / "answers.sqlite-journal").exists():
                         break
-            lines += self.end(run, "session").splitlines()
+            lines += self.end(run, name).splitlines()
         steps = [json.loads(line) for line in lines if line.startswith('["')]
         assert all(step[0] != "interrupted" for step in steps), steps
-        self.compare(steps)
+        self.compare(sitting, steps)
 
-    def compare(self, steps):
+    def compare(self, sitting, steps):
         """The store has every step that was followed by another screen, and perhaps the last one."""
-        before = self.given
-        for step in steps:
-            before = self.given
-            if step[0] == "answer":
-                self.given = [*self.given, (tuple(step[1]), step[2], False)]
-            elif step[0] == "undo":
-                self.given = [*self.given[:-1], (*self.given[-1][:2], True)]
-        log = self.log(of=self.participant)
-        stored = [(each.query.shown, each.answer.pane, bool(each.answer.undone_at)) for each in log]
-        assert stored in (self.given, before), "an answer was lost or doubled"
-        standing = [each.query for each in log if not each.answer.undone_at]
-        assert [25 * (each.phase - 1) + each.position for each in standing] == list(range(len(standing)))
+        before, earlier = sitting.given, set(sitting.shown)
+        for step, *details in steps:
+            before = sitting.given
+            if step == "answer":
+                sitting.given = [*sitting.given, (*details, False)]
+            elif step == "undo":
+                sitting.given = [*sitting.given[:-1], (*sitting.given[-1][:3], True)]
+            elif details:
+                place, shown = tuple(details[0]), details[1]
+                assert sitting.shown.setdefault(place, shown) == shown, "a query changed after it was shown"
+                self.total["queries shown again, and the same"] += place in earlier
+        log = self.log(of=sitting.participant, folder=sitting.study)
+        stored = [
+            (each.query.kind, as_shown(each), as_answered(each), bool(each.answer.undone_at)) for each in log
+        ]
+        assert stored in (sitting.given, before), "an answer was lost or doubled"
+        standing = [(each.query.phase, each.query.position) for each in log if not each.answer.undone_at]
+        counts = Counter(phase for phase, _ in standing)
+        assert standing == [
+            (phase, position) for phase in sorted(counts) for position in range(counts[phase])
+        ]
         self.total["answers and undos in the window"] += sum(step[0] != "seen" for step in steps)
-        self.given = stored
-        if len(standing) == 50:
-            self.participant, self.given = None, []
+        sitting.given = stored
+        with Study(sitting.study) as study:
+            record, script = study.store.session_of(sitting.participant), study.read_script()
+            if record and record.finished_at and study.store.script(record.script) == script:
+                failures = study.store.events(record.uuid, "planning_failed")
+                assert len(standing) == sitting.queries or any(
+                    "ended before" in each.text for each in failures
+                )
+                self.total["plans that came late or failed"] += len(failures)
+                sitting.participant, sitting.given, sitting.shown = None, [], {}
 
     def train(self):
         self.harmless("train", "train", self.study, "--seed", self.chance.randrange(1000))
@@ -222,6 +294,31 @@ class Lab:
                 study.check()
                 assert len(study.pool) == 4000
             shutil.rmtree(folder)
+
+    def generate(self):
+        folder, count = self.root / "generated", self.chance.randrange(20, 60)
+        if not folder.exists():
+            self.finish("new", folder, "--template", "handover", "--generate", 10)
+        with Study(folder) as study:
+            before = len(study.pool)
+        script = folder / "study.toml"
+        script.write_text(re.sub(r"(?m)^count = \d+", f"count = {count}", script.read_text()))
+        self.kill("generate", "generate", folder)
+        with Study(folder) as study:
+            study.check()
+            assert len(study.pool) in (before, count)
+
+    def migrate(self):
+        """Importing an export upgrades a store of version 1."""
+        shutil.rmtree(folder := self.root / "old", ignore_errors=True)
+        before = self.log(folder=shutil.copytree(VERSION_1 / "study", folder))
+        self.kill("migrate", *(words := ("import-answers", folder, VERSION_1 / "answers.json")))
+        assert self.log(folder=folder) == before
+        with Study(folder) as study:
+            self.total["migrations that were undone"] += study.store.version == 1
+        self.finish(*words)
+        with Study(folder) as study:
+            assert (study.store.version, read_log(study.store)) == (2, before)
 
     def answers(self):
         name, table, before = self.new_id(), self.root / "table.csv", len(self.log())
@@ -274,6 +371,10 @@ class Lab:
         self.finish("train", self.study)
         self.finish("report", self.study, self.root / "report" / "report.html")
         self.finish("new", self.root / "own", "--trajectories", self.root / "runs.npy", "--hand", "0:3")
+        self.finish("generate", self.root / "generated")
+        with Study(self.root / "loop") as study:
+            start_session(study, self.new_id()).leave()
+        assert secure_answers(self.root / "loop") == []
         self.take_part()
         assert hidden(self.root) == []
 

@@ -22,7 +22,7 @@ from sirl_desktop.study.templates import new_study
 from tests.benchmarks.generating import Referee
 from tests.sirl_desktop import planted
 
-PEOPLE, TRIPLETS, PAIRS, ALTERNATIVES, GENERATED = 20, 50, 60, 100, 500
+PEOPLE, TRIPLETS, PAIRS, ALTERNATIVES, GENERATED = 50, 50, 60, 100, 500
 
 
 def true_features(workspace, movements, landmark):
@@ -32,6 +32,13 @@ def true_features(workspace, movements, landmark):
     hand = hand.reshape(count, steps, 3)
     columns = [hand[..., 2].mean(axis=1), np.linalg.norm((hand - landmark)[..., :2], axis=2).mean(axis=1)]
     return np.column_stack(columns + [movements.seconds] * workspace.layout.timed)
+
+
+def truth(workspace):
+    """The landmark, which is the middle of the first trajectory, and the pool's true features."""
+    usual = workspace.movements(np.arange(len(workspace.pool)))
+    landmark = workspace.arm.frames(usual.angles[0])[workspace.arm.tip].position[len(usual.angles[0]) // 2]
+    return landmark, true_features(workspace, usual, landmark)
 
 
 def alternatives(workspace, ends, random):
@@ -64,13 +71,11 @@ def measure(folder, seed):
     with Study(folder) as study:
         workspace = Workspace(study.pool, Layout.of(study.pool))
         usual = workspace.movements(np.arange(len(study.pool)))
-        landmark = workspace.arm.frames(usual.angles[0])[workspace.arm.tip].position[
-            len(usual.angles[0]) // 2
-        ]
-        values = true_features(workspace, usual, landmark)
+        landmark, values = truth(workspace)
         people = planted.people(values, PEOPLE, seed)
         planted.answer_as(study, people)
     referee, beaten, seconds, touching = Referee(workspace.pool), [], [], 0
+    tilts = []
     for number, person in enumerate(people):
         learned, like = (
             learn_person(folder, f"P{number:02}"),
@@ -78,7 +83,7 @@ def measure(folder, seed):
         )
         started = time.perf_counter()
         fresh = Workspace(learned.pool, learned.reward.layout)
-        plan = plan_movement(fresh, learned.reward, learned.embeddings[learned.seen], like[0], like[-1])
+        plan = plan_movement(fresh, learned.reward, learned.taste.judged, like[0], like[-1])
         seconds.append(time.perf_counter() - started)
         compared = Movements(plan.angles[None], plan.times[-1:]).joined(
             alternatives(fresh, like[[0, -1]], random)
@@ -87,10 +92,12 @@ def measure(folder, seed):
             true_features(workspace, compared, landmark) / np.ptp(values, axis=0) @ person.reward_weights
         )
         beaten.append(np.mean(rewards[0] > rewards[1:]))
+        tilts.append(np.degrees(fresh.tilts(plan.angles[None])[0]))
         touching += bool(referee.faults(plan.angles))
     print(
         f"  beats 95% of alternatives: {np.sum(np.array(beaten) >= 0.95)} of {PEOPLE} people; "
-        f"least shares {np.sort(beaten)[:4].round(2)}; {np.median(seconds):.2f} s a plan; {touching} touch",
+        f"least shares {np.sort(beaten)[:4].round(2)}; {np.median(seconds):.2f} s a plan; {touching} touch; "
+        f"tilt up to {max(tilts):.0f}°, in the pool {np.degrees(workspace.tilts(usual.angles).max()):.0f}°",
         flush=True,
     )
     trajectories, times = workspace.as_recorded(usual.take(np.arange(5000) % len(usual.angles)))

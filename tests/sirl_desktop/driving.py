@@ -1,7 +1,7 @@
 """Using windows as a person would, and looking at the screen."""
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
@@ -37,6 +37,14 @@ def coloured(picture, pane):
 def click(widget):
     assert widget.isVisible()
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+
+def drag(view, start, end):
+    """From and to (x, y) in the view."""
+    start, end = (QPoint(round(x), round(y)) for x, y in (start, end))
+    QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(view, (start + end) / 2)
+    QTest.mouseRelease(view, Qt.MouseButton.LeftButton, pos=end)
 
 
 def press(window, *keys):

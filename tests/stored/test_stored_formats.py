@@ -27,6 +27,7 @@ from sirl_desktop.results.views.findings import findings_sections
 from sirl_desktop.results.views.training import results_table
 from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.folder import Study, create_study
+from sirl_desktop.study.movements import read_movement
 from sirl_desktop.study.pool.decoding import ClipReader
 from sirl_desktop.study.pool.files import pool_hash, read_pool
 from sirl_desktop.study.pool.reading import stored_reading
@@ -36,6 +37,8 @@ from sirl_desktop.study.session.start import resume_session
 from sirl_desktop.study.simulation import trials
 from sirl_desktop.study.store.copies import second_places
 from sirl_desktop.study.store.records import Query, Response
+from sirl_desktop.study.store.tables import read_rows
+from sirl_desktop.study.withdrawal import withdraw
 from sirl_desktop.study.workstation import load_settings
 from tests.conftest import cache_of
 from tests.sirl_desktop.video.filming import read_picture
@@ -92,6 +95,68 @@ def test_a_version_1_answers_file_imports_whole(study, tmp_path):
     with Study(fresh) as copy:
         assert read_log(copy.store) == read_log(study.store)
         assert copy.store.withdrawn() == study.store.withdrawn() != set()
+
+
+def test_a_version_1_store_is_read_as_it_is_and_upgraded_whole_when_a_session_needs_that(study):
+    content, rows = study.store.path.read_bytes(), read_rows(study.store)
+    study.check()
+    log = read_log(study.store)
+    assert (study.store.version, study.store.path.read_bytes()) == (1, content)
+
+    with Study(study.folder) as other:
+        text = other.script_path.read_text(encoding="utf-8") + '\n[[phase]]\nkind = "visit"\n'
+        other.script_path.write_text(text + '[[phase]]\nkind = "rating"\nqueries = 1\n', encoding="utf-8")
+        other.store.execute("CREATE VIEW mine AS SELECT a FROM queries")
+        other.store.upgrade()
+        assert read_rows(other.store) == rows | {"proposals": [], "corrections": []}
+        assert len(other.store.execute("SELECT * FROM mine")) == len(rows["queries"])
+        [finished] = [each for each in other.store.sessions() if each.finished_at]
+        for _ in trials(session := resume_session(other, finished.participant)):
+            session.answer("choice", 4)
+    study.check()
+    assert {each.answer for each in log} < {each.answer for each in read_log(study.store)}
+    withdraw(study, finished.participant)  # its queries and answers still go with their session
+    assert study.store.execute("PRAGMA foreign_key_check") == []
+    assert not study.store.select(Query, session=finished.uuid)
+
+
+def test_a_damaged_version_1_store_is_not_upgraded_and_can_be_salvaged(study):
+    log, path = read_log(study.store), study.store.path
+    [(page,)] = study.store.execute("SELECT rootpage FROM sqlite_master WHERE name = 'answers_by_query'")
+    with path.open("r+b") as file:
+        file.seek(4096 * (page - 1))
+        file.write(bytes(4096))
+    with pytest.raises(SirlError, match="damaged"):
+        study.store.upgrade()
+    study.close()
+    restore(study.folder)
+    with Study(study.folder) as mended:
+        assert (mended.store.version, read_log(mended.store)) == (2, log)
+
+
+def test_a_version_2_store_and_answers_file_open_whole(study, tmp_path):
+    study.close()
+    fresh = create_study(
+        tmp_path / "fresh", study.script_path.read_text(encoding="utf-8"), read_pool(study.folder / "pool")
+    )
+    import_answers(fresh, Path(__file__).parent / "store-2" / "answers.json")
+    shutil.copy(Path(__file__).parent / "store-2" / "answers.sqlite", study.folder)
+    with Study(study.folder) as stored, Study(fresh) as imported:
+        stored.check()
+        log = read_log(stored.store)
+        assert log == read_log(imported.store)
+        assert stored.store.script(log[0].session.script).visit_starts == [0, 3]
+    assert [(each.query.kind, each.answer.pane) for each in log] == [
+        *[("rating", point) for point in (4, 0, 2)],
+        ("correction", 0),
+        ("validation", 1),
+        ("validation", 2),
+        ("validation", 0),
+    ]
+    corrected = read_movement(log[3].correction.movement)
+    assert (log[3].correction.metres, corrected.states.shape[0], corrected.states[1, 0]) == (0.25, 3, 0.125)
+    assert [(each.method, each.round) for each in log[4].proposals] == [("pca", 0), ("unlearned", 0)]
+    assert read_movement(log[4].proposals[1].movement).times.tolist() == [0, 0.5, 1.25]
 
 
 def test_version_1_results_are_read_whole_and_count_as_stale(study):

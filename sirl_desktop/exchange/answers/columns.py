@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from sirl_desktop.exchange.answers.labels import MISSING, whole_number
-from sirl_desktop.study.store.records import QueryKind
+from sirl_desktop.study.store.records import ComparisonKind
 
 TIE = ("tie", "tied", "ties", "is_tie", "equal", "about_equal")
 COUNT = ("count", "counts", "votes")
@@ -12,7 +12,7 @@ COUNT = ("count", "counts", "votes")
 ROLE_FLAGS = {f"{start}{role}": role for role in ("practice", "catch", "repeat") for start in ("", "is_")}
 _OPTIONAL = {"participant", "role", "kind", "session_kind", "scenario", "condition", "response_seconds"}
 _EXPORTED = {"session_kind", "phase", "position", "chosen_by"}  # by these an export's own tables are known
-_ITEMS: dict[QueryKind, tuple[str, ...]] = {
+_ITEMS: dict[ComparisonKind, tuple[str, ...]] = {
     "similarity": ("similar_a", "similar_b", "odd"),
     "preference": ("preferred", "other"),
 }
@@ -41,7 +41,7 @@ _OUTCOMES = {"winner", "target_winner", "index_winner", "answer", "positive", "n
 
 
 class Layout(NamedTuple):
-    kind: QueryKind
+    kind: ComparisonKind
     items: tuple[str, ...]  # the columns of trajectories: the odd one last, or the preferred one first
     votes: tuple[str, ...]  # or else, for each of `items`, the column that counts its votes as the odd one
     exported: bool

@@ -50,6 +50,7 @@ def import_answers(
         study.require_sound()
         before = _contents(study)
         if path.suffix.lower() == ".json":
+            study.store.upgrade()
             rows = read_lossless(path, study.store)
             report(Progress(0.4, "Adding the answers"))
             notes = _from_copy(study, rows, kind, prefix)

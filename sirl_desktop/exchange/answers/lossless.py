@@ -16,7 +16,7 @@ from sirl_desktop.study.store.schema import STORE_VERSION
 from sirl_desktop.study.store.store import Store
 from sirl_desktop.study.store.tables import Rows, layouts, read_rows, without
 
-LOSSLESS_NAME, FORMAT, VERSION = "answers.json", "sirl-answers", 1
+LOSSLESS_NAME, FORMAT, VERSION = "answers.json", "sirl-answers", 2
 
 
 def lossless_text(store: Store, kind: SessionKind) -> str:

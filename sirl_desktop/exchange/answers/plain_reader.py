@@ -22,7 +22,7 @@ from sirl_desktop.study.folder import Study
 from sirl_desktop.study.store.records import (
     DRAWN_AT_RANDOM,
     POOLED,
-    QueryKind,
+    ComparisonKind,
     Role,
     SessionKind,
     participant_key,
@@ -36,7 +36,7 @@ _GUARDED = re.compile(r"^'(?=\s*[-=+@])")  # the export's apostrophe, which keep
 
 class Given(NamedTuple):
     participant: str
-    kind: QueryKind
+    kind: ComparisonKind
     items: tuple[int, ...]  # the odd one last, or the preferred one first
     tie: bool
     role: Role
@@ -167,7 +167,7 @@ class _RowReader:
             for place, (odd, count) in enumerate(votes)
         ]
 
-    def _role(self, row: Row, asked: QueryKind) -> Role:
+    def _role(self, row: Row, asked: ComparisonKind) -> Role:
         # In other programs' tables, a column `kind` may hold the kind of session, of query or of role.
         other = _optional(row, "kind").lower()
         stated = _optional(row, "session_kind").lower() or (other if other in get_args(SessionKind) else "")

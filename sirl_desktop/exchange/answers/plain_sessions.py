@@ -93,11 +93,11 @@ def _judgements(given: list[Given], asked: str) -> Iterator[Judgement]:
 
 
 def _as_given(entry: Entry) -> Given:
-    session, query, answer = entry
+    session, query, answer = entry[:3]
     tie, seconds = answer.outcome == "tie", answer.response_seconds
     return Given(
         session.participant,
-        query.kind,
+        "preference" if query.c is None else "similarity",
         entry.ordered,
         tie,
         query.role,
@@ -117,7 +117,7 @@ def _grown(store: Store, key: str, kind: SessionKind, given: list[Given]) -> lis
     if (session := store.session_of(key)) is None:
         return given
     log = session_log(store, session.uuid)
-    everything = [_as_given(entry) for entry in log if entry.stands]
+    everything = [_as_given(entry) for entry in log if entry.stands and entry.query.kind in _KINDS]
     added = []
     for asked in _KINDS:
         had = Counter(_meaning(each) for each in everything if each.kind == asked)

@@ -13,7 +13,7 @@ from sirl_desktop.results.views.tables import Table
 from sirl_desktop.results.views.wording import NOTHING, counted
 from sirl_desktop.study.script.changes import describe_changes
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.script.phases import ComparisonPhase
 from sirl_desktop.study.store.records import SessionRecord
 
 
@@ -36,8 +36,8 @@ def script_versions(overview: Overview) -> list[Version]:
     return versions
 
 
-def recorded_phases(script: Script, kind: str) -> list[QueryPhase]:
-    phases = (each for each in script.phase if isinstance(each, QueryPhase))
+def recorded_phases(script: Script, kind: str) -> list[ComparisonPhase]:
+    phases = (each for each in script.phase if isinstance(each, ComparisonPhase))
     return [each for each in phases if each.kind == kind and not each.practice]
 
 

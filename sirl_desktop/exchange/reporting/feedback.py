@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from learning.queries import BELIEFS, PREFERENCE_QUERIES, SIMILARITY_QUERIES
 from learning.rewards import REWARDS
+from sirl_desktop.results.findings.validation import method_label
 from sirl_desktop.results.overview import Overview
 from sirl_desktop.results.records import Origin
+from sirl_desktop.results.views.wording import listed
 from sirl_desktop.study.language_model import MODEL_LABELLED
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.script.phases import PreferencePhase
+from sirl_desktop.study.script.phases import CorrectionPhase, PreferencePhase, RatingPhase, ValidationPhase
 from sirl_desktop.study.session.active_embedding import FALLBACK, active_phases
 
 
@@ -47,6 +49,38 @@ def chosen_queries(scripts: Sequence[Script], overview: Overview) -> list[str]:
         "Only queries drawn at random were scored, and their answers did not steer a person's own queries"
     )
     return [*dict.fromkeys(sentences), scoring] if sentences else []
+
+
+def further_phases(scripts: Sequence[Script], overview: Overview) -> list[str]:
+    """Ratings, corrections, validations and further visits."""
+    sentences = []
+    for phase in (
+        each for script in scripts for each in script.phase if not getattr(each, "practice", False)
+    ):
+        if isinstance(phase, RatingPhase):
+            sentences.append(
+                f"Participants rated {phase.queries} trajectories on a scale of {phase.points} points. "
+                "Reward models learned from the order of each rating and the two before it"
+            )
+        elif isinstance(phase, CorrectionPhase):
+            sentences.append(
+                f"Participants could correct {phase.queries} trajectories by dragging their paths. "
+                "Reward models took each corrected movement as preferred to the same bend the other way"
+            )
+        elif isinstance(phase, ValidationPhase):
+            tested, *rivals = map(method_label, phase.methods)
+            how = "a choice of two" if phase.ask == "choice" else f"ratings on {phase.points} points"
+            sentences.append(
+                f"In {phase.queries} rounds of validation, a movement was made for a Bayesian linear reward "
+                f"that was learned from the participant's own feedback on the embedding of {tested}. It was "
+                f"put against {listed(rivals)}, blind and in balanced positions, for {how}. "
+                "Nothing was trained on these answers"
+            )
+    if returned := sum(
+        len(overview.scripts[each.script].visit_starts) > 1 for each in overview.used.sessions
+    ):
+        sentences.append(f"Of the participants, {returned} came for more than one visit")
+    return sentences
 
 
 def reward_training(origin: Origin) -> str:

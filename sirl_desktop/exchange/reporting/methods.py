@@ -4,15 +4,20 @@ from collections.abc import Callable, Sequence
 
 from learning.worlds.pool import Pool
 from sirl_desktop.exchange.reporting.design import Version, recorded_phases
-from sirl_desktop.exchange.reporting.feedback import chosen_queries, model_labels, reward_training
+from sirl_desktop.exchange.reporting.feedback import (
+    chosen_queries,
+    further_phases,
+    model_labels,
+    reward_training,
+)
 from sirl_desktop.results.analysis import Analysis
 from sirl_desktop.results.findings.comparisons import SIMULATED
 from sirl_desktop.results.findings.questions import Findings
 from sirl_desktop.results.fitting.scoring import SIMULATED_REWARDS
-from sirl_desktop.results.overview import Overview
+from sirl_desktop.results.overview import Overview, in_words
 from sirl_desktop.results.views.wording import counted, listed, plural
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.script.phases import PreferencePhase, Presentation, QueryPhase
+from sirl_desktop.study.script.phases import ComparisonPhase, PreferencePhase, Presentation
 
 _AIDS = {
     "path": "its path",
@@ -47,7 +52,7 @@ def methods_paragraphs(
     return [" ".join(f"{sentence}." for sentence in sentences) for sentences in parts if sentences]
 
 
-def totals(versions: Sequence[Version], kind: str, of: Callable[[QueryPhase], int]) -> list[int]:
+def totals(versions: Sequence[Version], kind: str, of: Callable[[ComparisonPhase], int]) -> list[int]:
     """The different sums that the versions have over their recorded phases of one kind, the least first."""
     return sorted({sum(map(of, recorded_phases(each.script, kind))) for each in versions})
 
@@ -87,9 +92,8 @@ def aids_shown(versions: Sequence[Version], pool: Pool) -> str:
 
 def _procedure(versions: Sequence[Version], pool: Pool, overview: Overview, analysis: Analysis) -> list[str]:
     origin, who = analysis.origin, _PARTICIPANT[overview.kind]
-    answers = {"similarity": origin.similarity_answers, "preference": origin.preference_answers}
-    given = listed(f"{count:,} {kind}" for kind, count in answers.items() if count)
-    sample = f"We analysed {given} answers from {origin.who(who)}"
+    given = in_words(origin.request.selection.among(overview.log))
+    sample = f"We analysed {given} from {origin.who(who)}"
     if origin.unfinished:
         sample += f", {origin.unfinished} of whom did not finish"
     if excluded := sum(each.excluded is not None for each in overview.sessions):
@@ -142,7 +146,7 @@ def _sessions(versions: Sequence[Version], pool: Pool, overview: Overview) -> li
         if any(scenarios := sorted({len(script.scenario) for script in scripts})):
             sentence += f" under one of {either(scenarios)} scenarios, each newcomer getting the least used"
         sentences.append(sentence)
-    sentences += chosen_queries(scripts, overview)
+    sentences += chosen_queries(scripts, overview) + further_phases(scripts, overview)
     for script in scripts:
         if script.condition:
             names = listed(each.name for each in script.condition)
@@ -220,6 +224,12 @@ def _planned_tests(findings: Findings, shuffles: int) -> list[str]:
             sentences.append(
                 f"The test was stopped after {len(rewards.shuffles)}, which had ruled out p ≤ 0.05"
             )
+    if findings.validation and findings.validation.contests:
+        sentences.append(
+            "The validation's win rate is the share of rounds in which a participant put the movement of "
+            "the tested method above its rival's, with ties counting half. Its mean over participants was "
+            "tested against 1/2 by a t-test, corrected for the number of rivals by Holm's method"
+        )
     if sentences:
         sentences.append(
             "All other comparisons are exploratory, and corrected by Holm's method within their table"

@@ -1,4 +1,4 @@
-"""Answering the four questions in order. Where there is no pattern, nothing is claimed from the embedding."""
+"""Answering the five questions in order. Where there is no pattern, nothing is claimed from the embedding."""
 
 from pydantic import BaseModel
 
@@ -13,6 +13,7 @@ from sirl_desktop.results.findings.conditions import ConditionComparison, compar
 from sirl_desktop.results.findings.pattern import Pattern, find_pattern
 from sirl_desktop.results.findings.people import People, find_people
 from sirl_desktop.results.findings.rewards import Help, find_help
+from sirl_desktop.results.findings.validation import Validation, find_validation
 from sirl_desktop.results.training import Trainer
 
 PATH_DISTANCE = "Path distance"
@@ -30,6 +31,8 @@ class Findings(BaseModel):
     rewards: Help | None  # none without both kinds of answer
     conditions: list[ConditionComparison]
     similarity_asked: bool = True
+    prefers_learned: bool | None = None
+    validation: Validation | None = None  # none where nobody has reached a validation phase
 
     @property
     def allow_comparisons(self) -> bool:
@@ -69,6 +72,7 @@ def find(trainer: Trainer, span: tuple[float, float]) -> Findings:
         find_help(trainer, has_pattern, (described, span[1])) if scorer.judges and scorer.choosers else None
     )
     embeddings = trainer.fit_of(DEFAULT_ENCODER).embeddings if has_pattern else None
+    validation = find_validation(snapshot)
     return Findings(
         pattern=has_pattern,
         attended=[each.descriptor for each in attended],
@@ -78,5 +82,7 @@ def find(trainer: Trainer, span: tuple[float, float]) -> Findings:
         people=people,
         rewards=rewards,
         similarity_asked=bool(scorer.judges),
+        prefers_learned=validation.preferred if validation else None,
+        validation=validation,
         conditions=compare_conditions(trainer, hits if has_pattern else None, embeddings),
     )

@@ -30,6 +30,7 @@ from sirl_desktop.jobs.job import Report, in_job
 from sirl_desktop.jobs.progress import ProgressTotal
 from sirl_desktop.jobs.workers import Workers
 from sirl_desktop.results.cache import Fit
+from sirl_desktop.results.fitting.feedback import embedding_by
 from sirl_desktop.results.fitting.scoring import Scorer, unfrozen_fit
 
 _CORES = min(os.cpu_count() or 1, 4)
@@ -57,7 +58,9 @@ class Run:
 
     @property
     def trains(self) -> bool:
-        return self.known is None or self.unfrozen
+        """A known fit has no encoder, which unfreezing and corrected movements both need."""
+        embeds = self.method in ENCODERS and self.scorer.has_corrections(self.people)
+        return self.known is None or self.unfrozen or embeds
 
 
 class Scores(NamedTuple):
@@ -75,11 +78,12 @@ def carry_out(pool: Pool, run: Run, progress: Progress, memo: Memo | None = None
     embeddings, fit_rewards = fit.embeddings, None
     if encoder and run.unfrozen:
         embeddings, fit_rewards = unfrozen_fit(pool, encoder, scorer.request, lambda _: scoring(0))
+    embed = None if run.unfrozen else embedding_by(encoder, pool)
     steps = len(run.people) + run.simulated_rewards
 
     def accuracies() -> dict[int, float]:
         return {
-            person: scorer.tpa(person, embeddings, fit_rewards, part_of(scoring, number, steps))
+            person: scorer.tpa(person, embeddings, fit_rewards, part_of(scoring, number, steps), embed)
             for number, person in enumerate(run.people)
         }
 

@@ -21,6 +21,7 @@ from learning.progress import Progress, part_of, unreported
 from learning.queries.uniform import draw_queries
 from learning.rewards import REWARDS, Reward
 from learning.worlds.pool import Pool
+from sirl_desktop.results.fitting.feedback import Embed, Feedback
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.snapshot import Snapshot
 from sirl_desktop.study.answers import AnswerSet
@@ -43,6 +44,7 @@ class Scorer:
     pair_people: Ints  # (k,)
     pair_scorable: Bools  # (k,)
     demonstrations: Mapping[int, list[int]] = field(default_factory=dict)  # by person
+    feedback: Mapping[int, Feedback] = field(default_factory=dict)  # of those who also rated or corrected
 
     @classmethod
     def of(cls, answers: AnswerSet, request: Request) -> Self:
@@ -58,6 +60,10 @@ class Scorer:
             answers.ties,
             person[answers.people("preference")],
             answers.scorable("preference"),
+            feedback={
+                each: Feedback.of(answers.given_by(answers.sessions[each].uuid))
+                for each in np.union1d(answers.people("rating"), answers.people("correction")).tolist()
+            },
         )
 
     @classmethod
@@ -87,6 +93,9 @@ class Scorer:
         everyone = map(int, np.unique(self.pair_people))
         return [each for each in everyone if count_testable(*self.preferences(each)) >= MIN_PREFERENCES]
 
+    def has_corrections(self, people: Collection[int]) -> bool:
+        return any(self.feedback[each].corrected for each in people if each in self.feedback)
+
     def folds(self, count: int = FOLDS) -> list[Fold]:
         return similarity_folds(
             self.triplets, self.triplet_people, self.triplet_scorable, count, self.request.seed
@@ -105,10 +114,20 @@ class Scorer:
         return self.pairs[own], self.ties[own], self.pair_scorable[own]
 
     def tpa(
-        self, person: int, embeddings: Floats, fit: FitRewards | None = None, progress: Progress = unreported
+        self,
+        person: int,
+        embeddings: Floats,
+        fit: FitRewards | None = None,
+        progress: Progress = unreported,
+        embed: Embed | None = None,
     ) -> float:
-        """The mean over the request's splits. `fit` takes the place of the request's reward model."""
+        """The mean over the request's splits. `fit` takes the place of the request's reward model.
+
+        Ratings and corrections are always trained on, and never tested.
+        """
         request, (pairs, ties, scorable) = self.request, self.preferences(person)
+        if person in self.feedback:
+            embeddings, pairs, ties, scorable = self.feedback[person].on(embeddings, embed)
         accuracies = preference_accuracy(
             embeddings,
             pairs,

@@ -1,6 +1,6 @@
 """The findings in a researcher's words: for each question a sentence, a figure and the details."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from learning.encoders import DEFAULT_ENCODER
 from learning.rewards import DEFAULT_REWARD
@@ -10,7 +10,7 @@ from sirl_desktop.results.findings.pattern import Pattern
 from sirl_desktop.results.findings.questions import Findings
 from sirl_desktop.results.records import FEWEST_TESTED
 from sirl_desktop.results.statistics import FEWEST_FOR_TESTS, Estimate, mean_estimate
-from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Series, Table
+from sirl_desktop.results.views.tables import SERIES_COLOURS, Chart, Section, Series, Table
 from sirl_desktop.results.views.training import (
     PEOPLE_AS_DOTS,
     accuracy_chart,
@@ -18,22 +18,28 @@ from sirl_desktop.results.views.training import (
     method_colour,
     tpa_chart,
 )
-from sirl_desktop.results.views.wording import NOTHING, counted, listed, number, p_phrase, with_unit
+from sirl_desktop.results.views.validation import validation_section
+from sirl_desktop.results.views.wording import (
+    NOTHING,
+    counted,
+    listed,
+    number,
+    p_phrase,
+    percent_with_interval,
+    with_unit,
+)
 
 _BLUE, _GREY = SERIES_COLOURS[0], SERIES_COLOURS[-1]
 
 
-@dataclass(frozen=True)
-class Section:
-    name: str  # of its figure's file
-    question: str
-    answer: str
-    chart: Chart | None = None
-    tables: list[Table] = field(default_factory=list)
-
-
 def findings_sections(findings: Findings) -> list[Section]:
-    return [_pattern(findings), _attention(findings), _people(findings), _rewards(findings)]
+    return [
+        _pattern(findings),
+        _attention(findings),
+        _people(findings),
+        _rewards(findings),
+        validation_section(findings.validation),
+    ]
 
 
 def analysis_remarks(analysis: Analysis) -> list[str]:
@@ -63,11 +69,6 @@ def formulas_table(analysis: Analysis) -> Table:
     note = "Where channels move together, a formula names the best fit, not always what people looked at."
     rows = [[str(place), line] for place, line in enumerate(lines, 1)]
     return Table("The learner’s dimensions as formulas", ["Dimension", "Responds to"], rows, note)
-
-
-def _percent(estimate: Estimate) -> str:
-    low, high = estimate.bounds
-    return f"{estimate.value:.0%} (95% interval {100 * low:.0f} to {high:.0%})"
 
 
 def _pattern(findings: Findings) -> Section:
@@ -114,7 +115,9 @@ def _pattern_answer(pattern: Pattern) -> str:
         if pattern.held_out != "triplets"
         else "answers to new triplets"
     )
-    predicted = f"{pattern.learner.label} predicts {_percent(pattern.learner.estimate)} of {whose}"
+    predicted = (
+        f"{pattern.learner.label} predicts {percent_with_interval(pattern.learner.estimate)} of {whose}"
+    )
     if not pattern.found:
         return (
             f"No pattern was found: {predicted}, where guessing gives 33%. Nothing else is claimed from them."

@@ -102,3 +102,14 @@ class Chart:
             for each in self.series
         ]
         return Table(self.title, header, rows, self.note)
+
+
+@dataclass(frozen=True)
+class Section:
+    """One of the findings' questions."""
+
+    name: str  # of its figure's file
+    question: str
+    answer: str
+    chart: Chart | None = None
+    tables: list[Table] = field(default_factory=list)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from learning.worlds.pool import Pool
+from sirl_desktop.results.statistics import Estimate
 
 NOTHING = "–"
 
@@ -53,3 +54,8 @@ def duration(seconds: float | None) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def percent_with_interval(estimate: Estimate) -> str:
+    low, high = estimate.bounds
+    return f"{estimate.value:.0%} (95% interval {100 * low:.0f} to {high:.0%})"

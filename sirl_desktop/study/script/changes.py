@@ -63,7 +63,10 @@ def describe_changes(old: Script, new: Script) -> list[str]:
 def effects_of_edit(store: Store, script: Script) -> list[str]:
     """Returns a warning, in lines, if `script` differs from that of the latest real session."""
     sessions = store.sessions("real")
-    changes = describe_changes(store.script(sessions[-1].script), script) if sessions else []
+    if not sessions:
+        return []
+    latest = store.script(sessions[-1].script)
+    changes = describe_changes(latest, script.first_visits(len(latest.visit_starts)))
     if not changes:
         return []
     return [

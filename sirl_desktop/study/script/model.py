@@ -14,14 +14,18 @@ from sirl_desktop.study.script.phases import (
     ConsentPhase,
     Control,
     Controls,
+    CorrectionPhase,
     InstructionsPhase,
     PreferencePhase,
     Presentation,
     QueryPhase,
+    RatingPhase,
     ScriptSection,
     Seconds,
     SimilarityPhase,
     Text,
+    ValidationPhase,
+    VisitPhase,
     added_setting,
     require_distinct,
 )
@@ -30,7 +34,16 @@ from sirl_desktop.study.script.words import Words
 
 SCRIPT_VERSION = 1
 Phase = Annotated[
-    ConsentPhase | InstructionsPhase | SimilarityPhase | PreferencePhase | BreakPhase | QuestionnairePhase,
+    ConsentPhase
+    | InstructionsPhase
+    | SimilarityPhase
+    | PreferencePhase
+    | RatingPhase
+    | CorrectionPhase
+    | ValidationPhase
+    | BreakPhase
+    | QuestionnairePhase
+    | VisitPhase,
     Field(discriminator="kind"),
 ]
 
@@ -92,6 +105,8 @@ class Script(PoolAdditions):
                     f"phase {number} asks for consent too late; have one consent phase, "
                     "with nothing but instructions before it"
                 )
+            if phase.kind == "visit" and number == 1:
+                raise ValueError("phase 1 begins a further visit; put the first visit's phases before it")
             if "{scenario}" in phase.text and not self.scenario:
                 raise ValueError(f"phase {number} shows {{scenario}}, but there is none; add a [[scenario]]")
         return self
@@ -99,6 +114,20 @@ class Script(PoolAdditions):
     @property
     def additions(self) -> PoolAdditions:
         return PoolAdditions(object=self.object, feature=self.feature, camera=self.camera)
+
+    @property
+    def visit_starts(self) -> list[int]:
+        """The index of the first phase of each visit."""
+        return [0, *(index for index, phase in enumerate(self.phase) if phase.kind == "visit")]
+
+    def first_visits(self, count: int) -> Self:
+        """The script without the phases of later visits."""
+        later = self.visit_starts[count:]
+        return self.model_copy(update={"phase": self.phase[: later[0]]}) if later else self
+
+    def continues(self, earlier: "Script") -> bool:
+        """Whether it has the phases of `earlier`, and then further visits."""
+        return self.phase != earlier.phase == self.first_visits(len(earlier.visit_starts)).phase
 
     def shown_trajectories(self, pool_size: int) -> list[int]:
         """The numbers of those that are not left out, in order."""
@@ -125,5 +154,5 @@ class Script(PoolAdditions):
             if each.name == condition:
                 settings |= each.model_dump(exclude={"name"}, exclude_none=True)
                 settings |= {"aids": phase.aids | each.aids, "controls": phase.controls | each.controls}
-        settings["allow_tie"] &= phase.width == 2
+        settings["allow_tie"] &= phase.offers_ties
         return Presentation(**settings)

@@ -12,6 +12,8 @@ from pydantic_core import ErrorDetails
 
 from learning.encoders import ENCODERS
 from learning.errors import SirlError
+from learning.evaluation import MIN_PREFERENCES
+from learning.planning.correction import why_not_correctable
 from learning.worlds.generating.design import Design, Region
 from learning.worlds.pool import Pool
 from sirl_desktop.study.pool.objects import mismatches_with_pool, stored_pool
@@ -19,11 +21,16 @@ from sirl_desktop.study.script.method_names import study_encoders
 from sirl_desktop.study.script.model import Condition, Phase, Scenario, Script
 from sirl_desktop.study.script.objects import CameraView, Feature, SceneObject
 from sirl_desktop.study.script.phases import (
+    UNLEARNED,
+    ComparisonPhase,
+    CorrectionPhase,
     Demonstrations,
+    DrawnPhase,
     Example,
+    FeedbackPhase,
     InstructionsPhase,
     PreferencePhase,
-    QueryPhase,
+    ValidationPhase,
 )
 from sirl_desktop.study.script.questionnaire import Item, Question
 from sirl_desktop.study.script.words import Words
@@ -96,14 +103,25 @@ def parse_script(text: str, pool: Pool | None = None, to_run: bool = True) -> Sc
 
 def _unknown_encoders(script: Script) -> Iterator[tuple[Place, str]]:
     for index, phase in enumerate(script.phase):
-        if isinstance(phase, QueryPhase):
-            row = ENCODERS.get(phase.encoder)
+        named = [("encoder", phase.encoder)] if isinstance(phase, ComparisonPhase) else []
+        if isinstance(phase, ValidationPhase):
+            named = [("methods", name) for name in phase.methods if name != UNLEARNED]
+        for key, name in named:
+            row = ENCODERS.get(name)
             if not (row and row.runs_on_studies):
                 problem = "cannot run on a study" if row else "is no encoder that is installed here"
-                yield (
-                    ("phase", index, "encoder"),
-                    f"{phase.encoder!r} {problem}; use {', '.join(study_encoders())}",
-                )
+                known = [*study_encoders(), *([UNLEARNED] if key == "methods" else [])]
+                yield ("phase", index, key), f"{name!r} {problem}; use {', '.join(known)}"
+
+
+def _too_early(script: Script, index: int) -> str | None:
+    """Why the validation phase at `index` would have nothing to show."""
+    before = [each for each in script.phase[:index] if isinstance(each, FeedbackPhase) and not each.practice]
+    if sum(each.queries for each in before) < MIN_PREFERENCES:
+        return (
+            f"it needs a reward; put at least {MIN_PREFERENCES} preferences, ratings or corrections before it"
+        )
+    return None
 
 
 def _mismatches(script: Script, pool: Pool) -> Iterator[tuple[Place, str]]:
@@ -129,7 +147,11 @@ def _mismatches(script: Script, pool: Pool) -> Iterator[tuple[Place, str]]:
                     yield ("phase", index, "demonstrations"), f"there is no scenario {each.scenario!r}; {fix}"
             if phase.stop_below_bits and script.design == "within" and script.condition:
                 yield ("phase", index, "stop_below_bits"), "this would shorten later conditions; remove it"
-        if isinstance(phase, QueryPhase):
+        if isinstance(phase, ValidationPhase) and (problem := _too_early(script, index)):
+            yield ("phase", index), problem
+        if isinstance(phase, CorrectionPhase) and (problem := why_not_correctable(pool)):
+            yield ("phase", index), f"{problem}; use a rating or preference phase"
+        if isinstance(phase, DrawnPhase):
             used["preselected"] = [item for query in phase.preselected for item in query]
             if shown < phase.width:
                 has = f"{shown} that are not left out" if left_out else shown

@@ -9,7 +9,7 @@ from sirl_desktop.study.script.phases import QueryPhase
 from sirl_desktop.study.script.questionnaire import QuestionnairePhase
 
 # These are guesses, in seconds. A pilot's response times replace those for the queries.
-ASSUMED_PACE = {"similarity": 12.0, "preference": 8.0}
+ASSUMED_PACE = {"similarity": 12.0, "preference": 8.0, "rating": 6.0, "correction": 20.0, "validation": 10.0}
 _PAGE, _WORD, _RATING, _FREE_TEXT, _BREAK = 10.0, 0.3, 6.0, 40.0, 60.0
 
 

@@ -4,6 +4,8 @@ import re
 
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
+from sirl_desktop.study.script.phases import added_setting
+
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -32,6 +34,18 @@ class Words(BaseModel):
     progress: str = "Question {number} of {total}"
     practice: str = "Practice"
     scenario: str = "Your situation"
+
+    rating_prompt: str = added_setting("How good is this movement?")
+    rating_low: str = added_setting("Very bad")
+    rating_high: str = added_setting("Very good")
+    rating_hint: str = added_setting("Click a number, or press it.")
+    correction_prompt: str = added_setting("Make this movement better.")
+    correction_hint: str = added_setting("Drag a dot to bend the path. Drag anywhere else to look around.")
+    corrected: str = added_setting("Like this")
+    uncorrected: str = added_setting("It was good as it was")
+    start_again: str = added_setting("Start again")
+    waiting_title: str = added_setting("One moment")
+    visit_text: str = added_setting("Thank you for coming again.")
 
     play: str = "Play"
     pause: str = "Pause"

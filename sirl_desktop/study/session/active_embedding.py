@@ -16,7 +16,7 @@ from sirl_desktop.study.answers import has_answers
 from sirl_desktop.study.embedding_files import load_embeddings, published_path
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.script.phases import PreferencePhase, QueryPhase
+from sirl_desktop.study.script.phases import ComparisonPhase, PreferencePhase
 from sirl_desktop.study.store.records import SessionKind
 from sirl_desktop.study.store.store import Store
 
@@ -54,11 +54,11 @@ Offers = Mapping[int, Embedding]  # by phase
 _principal: WeakKeyDictionary[Pool, Embedding] = WeakKeyDictionary()
 
 
-def active_phases(script: Script) -> dict[int, QueryPhase]:
+def active_phases(script: Script) -> dict[int, ComparisonPhase]:
     return {
         index: phase
         for index, phase in enumerate(script.phase)
-        if isinstance(phase, QueryPhase) and phase.choose != "random"
+        if isinstance(phase, ComparisonPhase) and phase.choose != "random"
     }
 
 

@@ -3,35 +3,43 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from copy import copy
 from datetime import UTC, datetime, timedelta
 from functools import partial, wraps
 from typing import Concatenate, Literal, ParamSpec
 
 from learning.errors import SirlError
+from learning.worlds.pool import Trajectory
+from sirl_desktop.study.movements import movement_text
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.script.phases import (
-    ConsentPhase,
-    InstructionsPhase,
-    PreferencePhase,
-    SimilarityPhase,
-)
-from sirl_desktop.study.script.questionnaire import QuestionnairePhase
-from sirl_desktop.study.script.words import fill
+from sirl_desktop.study.script.phases import DrawnPhase, Querying, RatingPhase, ValidationPhase
 from sirl_desktop.study.session.active_embedding import Offers
 from sirl_desktop.study.session.lock import SessionLock
+from sirl_desktop.study.session.pages import page_of, reminder
+from sirl_desktop.study.session.proposals import Proposals, Proposer, next_validation, stand_ins
 from sirl_desktop.study.session.queries import PhaseQueries
-from sirl_desktop.study.session.screens import End, Page, Screen, Trial
+from sirl_desktop.study.session.screens import End, Page, Screen, Trial, Waiting
 from sirl_desktop.study.session.speeds import ANSWERED_AT_SPEED, SPEED_CHANGED, speed_text
 from sirl_desktop.study.session.stopwatch import Stopwatch
+from sirl_desktop.study.session.validation import ValidationQueries, planned_movements
 from sirl_desktop.study.store.backups import SessionBackups
 from sirl_desktop.study.store.connection import StoreError
-from sirl_desktop.study.store.records import Answer, Event, Outcome, Response, SessionRecord, timestamp
+from sirl_desktop.study.store.records import (
+    Answer,
+    Correction,
+    Event,
+    Outcome,
+    Response,
+    SessionRecord,
+    timestamp,
+)
 from sirl_desktop.study.store.store import Store
 
 Use = Literal["replays", "scrubs", "camera_moves", "overlay_switches", "focus_losses"]
 P = ParamSpec("P")
-_Querying = SimilarityPhase | PreferencePhase
+# For a validation's movements. With drawing them, the wait stays under 3 s.
+LONGEST_WAIT_SECONDS = 2.7
 # What a step changes in memory. It is put back if the step fails, as the store's part is.
 _STATE = ("phase_index", "stored", "stopwatch", "_uses", "_speed", "_queries", "_on_break")
 
@@ -64,8 +72,12 @@ class Session:
         embeddings: Offers | None = None,
         lock: SessionLock | None = None,
         backups: SessionBackups | None = None,
+        proposer: Proposer | None = None,
     ) -> None:
-        """Without `embeddings` to choose with, an active phase asks at random and records that it did."""
+        """Without `embeddings` to choose with, an active phase asks at random and records that it did.
+
+        Without a `proposer`, a validation shows stand-ins. That is for previews.
+        """
         self.record, self.script = record, script
         self.scenario = script.scenario_named(record.scenario)
         self.stopwatch = Stopwatch(clock)  # started by whoever draws a trial's first frame
@@ -77,7 +89,10 @@ class Session:
         self._uses = Counter[str]()
         self._speed = 1.0  # of playback, in the query that is shown
         self._response_seconds: float | None = None
-        self._queries: PhaseQueries | None = None
+        self._queries: PhaseQueries | ValidationQueries | None = None
+        self._proposer = proposer or partial(stand_ins, script, record, pool_size=pool_size)
+        self._proposals: dict[int, Proposals] = {}  # by validation phase
+        self._wait_ends = 0.0  # by the clock
         self._on_break = False
         self.stored = store.session(record.uuid) is not None
         with store.transaction():
@@ -89,6 +104,7 @@ class Session:
             if not self.stored and all(phase.kind != "consent" for phase in script.phase):
                 self._enrol()
             self._enter_phase(resumed)
+        self._look_ahead()
 
     @property
     def failed(self) -> bool:
@@ -103,6 +119,8 @@ class Session:
     def close(self) -> None:
         """Drops any step that failed, and frees the lock so that another program can resume the session."""
         self._unsaved = None
+        while self._proposals:
+            self._proposals.popitem()[1].close()
         if self._backups:
             self._backups.wait()
         if self._lock:
@@ -122,8 +140,23 @@ class Session:
         else:
             if isinstance(self.screen, End):
                 self.close()
-            elif self._backups and self.stored:
+                return
+            self._look_ahead()
+            if self._backups and self.stored:
                 self._backups.note_step()
+
+    def _look_ahead(self) -> None:
+        """Sets the work for the coming validation going, so that nobody waits for its training."""
+        for past in [each for each in self._proposals if each < self.phase_index]:
+            self._proposals.pop(past).close()
+        index = next_validation(self.script, self.phase_index)
+        if index is not None and self.stored:
+            self._proposals_for(index)
+
+    def _proposals_for(self, index: int) -> Proposals:
+        if index not in self._proposals:
+            self._proposals[index] = self._proposer(index)
+        return self._proposals[index]
 
     def _now(self) -> str:
         """The time is counted from the start of this sitting so that setting the clock upsets nothing."""
@@ -163,32 +196,62 @@ class Session:
 
     @_committed
     def answer(self, outcome: Outcome, pane: int | None = None) -> None:
-        """`pane`, from 0, is the odd one of a similarity query or the preferred one of a preference query."""
+        """`pane`, from 0, is the odd one of three, the preferred one of two, or the point of a rating.
+
+        A tie leaves a movement that could be corrected as it was.
+        """
         trial = self._trial()
+        correcting = trial.query.kind == "correction"
         # A language model's unreadable reply is a skip, whatever people are offered.
         may_skip = trial.presentation.allow_skip or self.record.kind == "simulated"
-        offered = {"choice": True, "tie": trial.presentation.allow_tie, "skip": may_skip}
-        if not offered[outcome] or pane not in (
-            range(len(trial.query.shown)) if outcome == "choice" else [None]
-        ):
+        offered = {
+            "choice": not correcting,
+            "tie": trial.presentation.allow_tie or correcting,
+            "skip": may_skip,
+        }
+        options = trial.scale.points if trial.scale else len(trial.query.shown)
+        if not offered[outcome] or pane not in (range(options) if outcome == "choice" else [None]):
             raise SirlError(f"This query cannot be answered with {outcome!r} and pane {pane}.")
-        phase, answered = self._query_phase(), trial.query.position + 1
-        now = self._now()
-        self._store.add(
-            Answer(
-                query=trial.query.uuid,
-                outcome=outcome,
-                pane=pane,
-                answered_at=now,
-                response_seconds=self._response_seconds,
-                **self._uses,  # type: ignore[arg-type]
-            )
+        self._add_answer(trial, outcome, pane)
+        self._move_on(trial)
+
+    @_committed
+    def correct(self, corrected: Trajectory, metres: float) -> None:
+        """Answers a correction query. `metres` is the furthest that the path was moved."""
+        trial = self._trial()
+        if trial.query.kind != "correction":
+            raise SirlError("This query cannot be answered with a correction.")
+        answer = self._add_answer(trial, "choice", 0)
+        self._store.add(Correction(answer=answer.uuid, metres=metres, movement=movement_text(corrected)))
+        self._move_on(trial)
+
+    def carry_on(self) -> None:
+        """Leaves `Waiting`, once the movements have come or the person has waited long enough."""
+        if isinstance(self.screen, Waiting) and isinstance(self._queries, ValidationQueries):
+            with suppress(StoreError):  # the step meets the fault too, and holds the session
+                if self._clock() < self._wait_ends and not self._queries.is_ready(self._next_position()[0]):
+                    return
+            self._attempt(partial(self._show_trial, may_wait=False))
+
+    def _add_answer(self, trial: Trial, outcome: Outcome, pane: int | None) -> Answer:
+        answer = Answer(
+            query=trial.query.uuid,
+            outcome=outcome,
+            pane=pane,
+            answered_at=self._now(),
+            response_seconds=self._response_seconds,
+            **self._uses,  # type: ignore[arg-type]
         )
+        self._store.add(answer)
         if self._response_seconds is not None:  # somebody watched it
-            self._log(ANSWERED_AT_SPEED, speed_text(trial.query, self._speed), now)
+            self._log(ANSWERED_AT_SPEED, speed_text(trial.query, self._speed), answer.answered_at)
+        return answer
+
+    def _move_on(self, trial: Trial) -> None:
+        phase, answered = self._query_phase(), trial.query.position + 1
         if answered == trial.total:
             self._complete_phase()
-        elif phase.break_every and answered % phase.break_every == 0:
+        elif isinstance(phase, DrawnPhase) and phase.break_every and answered % phase.break_every == 0:
             self._set_break(True)
             self.screen = Page(self.script.words.break_title, self.script.words.break_text)
         else:
@@ -253,9 +316,9 @@ class Session:
             raise SirlError("No query is being shown.")
         return self.screen
 
-    def _query_phase(self) -> _Querying:
+    def _query_phase(self) -> Querying:
         phase = self.script.phase[self.phase_index]
-        assert isinstance(phase, _Querying)
+        assert isinstance(phase, Querying)
         return phase
 
     def _complete_phase(self) -> None:
@@ -269,45 +332,22 @@ class Session:
             self._store.update(SessionRecord, self.record.uuid, finished_at=self._now())
             self.screen = End("finished")
             return
-        phase = self.script.phase[self.phase_index]
-        if isinstance(phase, _Querying):
-            index, offered = self.phase_index, self._embeddings.get(self.phase_index)
+        index, phase = self.phase_index, self.script.phase[self.phase_index]
+        if isinstance(phase, ValidationPhase):
+            self._queries = ValidationQueries(
+                self._store, self.record, phase, index, self._proposals_for(index)
+            )
+        elif isinstance(phase, DrawnPhase):
+            offered = self._embeddings.get(index)
             self._queries = PhaseQueries(
                 self._store, self.record, self.script, index, self._pool_size, offered
             )
-            if not phase.text and not resumed:
-                self._show_trial()
-                return
+        if self._queries and not phase.text and not resumed:
+            self._show_trial()
+            return
         self._set_break(phase.kind == "break")
-        self.screen = self._reminder() if self._queries and not phase.text else self._page(self.phase_index)
-
-    def _page(self, index: int) -> Page:
-        phase, words = self.script.phase[index], self.script.words
-        text = fill(phase.text, scenario=self.scenario.text if self.scenario else "")
-        if phase.kind == "break":
-            return Page(phase.title or words.break_title, text or words.break_text)
-        if isinstance(phase, InstructionsPhase):
-            return Page(
-                phase.title,
-                text,
-                examples=phase.examples,
-                aids=self.script.aids_on(phase.aids),
-                controls=self.script.controls_on(phase.controls),
-                playback_seconds=phase.playback_seconds,
-            )
-        if isinstance(phase, ConsentPhase):
-            return Page(phase.title, text, consent=True, tick_boxes=phase.tick_boxes)
-        return Page(phase.title, text, form=phase.question if isinstance(phase, QuestionnairePhase) else ())
-
-    def _reminder(self) -> Page:
-        """Returns the instructions that led up to a query phase with no text, to show on resuming it."""
-        for index in reversed(range(self.phase_index)):
-            earlier = self.script.phase[index]
-            if isinstance(earlier, _Querying) and earlier.kind != self._query_phase().kind:
-                break
-            if isinstance(earlier, InstructionsPhase | _Querying) and earlier.text:
-                return self._page(index)
-        return Page(self.script.words.resume_title, self.script.words.resume_text)
+        page = reminder if self._queries and not phase.text else page_of
+        self.screen = page(self.script, index, self.scenario)
 
     def _last_answer(self) -> list[tuple[str, int, int]]:
         """Its UUID, its query's position and whether it stands; or nothing, early in a phase."""
@@ -319,11 +359,20 @@ class Session:
             self.phase_index,
         )
 
-    def _show_trial(self) -> None:
-        phase = self._query_phase()
-        assert self._queries
+    def _next_position(self) -> tuple[int, bool]:
+        """That of the query to show, and whether the answer before it can be undone."""
         [(_, position, standing)] = self._last_answer() or [("", 0, 0)]
-        query = self._queries.query_at(position + standing)
+        return position + standing, bool(standing)
+
+    def _show_trial(self, may_wait: bool = True) -> None:
+        phase, (position, can_undo) = self._query_phase(), self._next_position()
+        assert self._queries
+        if may_wait and isinstance(self._queries, ValidationQueries) and not self._queries.is_ready(position):
+            self.screen, self._wait_ends = Waiting(), self._clock() + LONGEST_WAIT_SECONDS
+            return
+        if (query := self._queries.query_at(position)) is None:
+            self._complete_phase()
+            return
         presentation = self.script.presentation(phase, query.condition)
         self.stopwatch.reset()
         self._uses.clear()
@@ -333,7 +382,9 @@ class Session:
             presentation=presentation,
             aids=self.script.aids_on(presentation.aids),
             controls=self.script.controls_on(presentation.controls),
-            scenario=self.scenario.text if self.scenario and phase.kind == "preference" else "",
+            scenario=self.scenario.text if self.scenario and phase.kind != "similarity" else "",
             total=self._queries.total,
-            can_undo=bool(standing),
+            can_undo=can_undo,
+            scale=phase if isinstance(phase, RatingPhase | ValidationPhase) and query.b is None else None,
+            planned=planned_movements(self._store, query),
         )

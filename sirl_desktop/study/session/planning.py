@@ -11,7 +11,7 @@ import numpy as np
 
 from learning.queries.uniform import draw_queries
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.script.phases import QueryPhase
+from sirl_desktop.study.script.phases import ComparisonPhase, Drawn, ValidationPhase
 from sirl_desktop.study.store.records import Role, SessionRecord
 
 _REPEAT_GAP = 10  # queries between an original and its repeat, where the phase is long enough
@@ -47,6 +47,28 @@ def assign(script: Script, key: str, peers: Sequence[SessionRecord]) -> tuple[st
     return min(cells, key=lambda cell: (filled[cell], by_scenario[cell[0]] + by_group[cell[1]]))
 
 
+def condition_at(record: SessionRecord, number: int, count: int) -> str | None:
+    """That of main query `number` of a phase's `count`. A within design gives each an equal block."""
+    conditions: list[str | None] = json.loads(record.conditions) or [None]
+    return conditions[min(number, count - 1) * len(conditions) // count]
+
+
+def plan_rounds(script: Script, index: int, key: str) -> list[tuple[str, ...]]:
+    """The methods of each round of the validation phase `index`, in the order of their panes or screens.
+
+    The first method meets each rival equally often, and stands in each place equally often, give or take one.
+    """
+    phase, random = script.phase[index], seeded(script.seed, key, "rounds", index)
+    assert isinstance(phase, ValidationPhase)
+    (tested, *rivals), offset, rounds = phase.methods, int(random.integers(2 * len(phase.methods))), []
+    for number in range(phase.queries):
+        turn, rival = divmod(number, len(rivals))
+        methods = (tested, rivals[rival]) if phase.ask == "choice" else phase.methods
+        shift = (offset + (turn + rival if phase.ask == "choice" else number)) % len(methods)
+        rounds.append(methods[shift:] + methods[:shift])
+    return [rounds[each] for each in random.permutation(len(rounds))]
+
+
 @dataclass(frozen=True)
 class PlannedQuery:
     """A query as it is planned before the phase begins."""
@@ -59,7 +81,7 @@ class PlannedQuery:
     active: bool = False  # chosen live; `shown` then serves only if there is no embedding to choose with
 
 
-def _with_active(drawn: list[PlannedQuery], phase: QueryPhase) -> list[PlannedQuery]:
+def _with_active(drawn: list[PlannedQuery], phase: ComparisonPhase) -> list[PlannedQuery]:
     """Marks some of a person's random queries to be chosen live, and spaces the others evenly among them.
 
     The last query is never an active one, so a phase that stops early still has a query to end on.
@@ -73,15 +95,13 @@ def _with_active(drawn: list[PlannedQuery], phase: QueryPhase) -> list[PlannedQu
     return [next(rest if other_is_due else active) for other_is_due in due]
 
 
-def plan_queries(
-    script: Script, index: int, phase: QueryPhase, key: str, pool_size: int
-) -> list[PlannedQuery]:
+def plan_queries(script: Script, index: int, phase: Drawn, key: str, pool_size: int) -> list[PlannedQuery]:
     """The queries of phase `index` for the session with this `sampling_key`, in order."""
     # Only earlier phases of the same sort are counted, so adding a page of text changes nobody's queries.
     alike = sum(
         isinstance(each, type(phase)) and each.practice == phase.practice for each in script.phase[:index]
     )
-    stream = (script.seed, phase.width, phase.practice, alike)
+    stream = (script.seed, phase.width if phase.width > 1 else phase.kind, phase.practice, alike)
     random = seeded(*stream, key)
 
     def placed(items: Sequence[int]) -> tuple[int, ...]:
@@ -95,7 +115,8 @@ def plan_queries(
     drawn = [PlannedQuery(role, "shared", placed(query)) for query in shared]
     drawn += [PlannedQuery(role, "random", placed(query)) for query in own]
     main = [PlannedQuery(role, "preselected", placed(query)) for query in phase.preselected]
-    main += _with_active([drawn[each] for each in random.permutation(len(drawn))], phase)
+    shuffled = [drawn[each] for each in random.permutation(len(drawn))]
+    main += _with_active(shuffled, phase) if isinstance(phase, ComparisonPhase) else shuffled
 
     # Main query k stands at k on a line. Repeats and catch trials get places between, and all are sorted.
     places = list(map(float, range(len(main))))
@@ -109,7 +130,7 @@ def plan_queries(
             role if phase.practice else "repeat",
             "repeat",
             repeat_of=order.index(original),
-            turn=int(random.integers(1, phase.width)),
+            turn=int(random.integers(1, phase.width)) if phase.width > 1 else 0,
         )
         for original in originals
     ]

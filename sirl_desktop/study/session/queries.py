@@ -1,6 +1,5 @@
 """The queries of one phase of a session: planned, or chosen live, and stored before they are shown."""
 
-import json
 import pkgutil
 from dataclasses import replace
 from itertools import accumulate
@@ -9,9 +8,9 @@ from learning.queries import SIMILARITY_QUERIES
 from learning.queries.preference import Choice, choose_pair
 from sirl_desktop.study.answers import AnswerSet, session_log
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.script.phases import PreferencePhase, SimilarityPhase
+from sirl_desktop.study.script.phases import Drawn, PreferencePhase, SimilarityPhase
 from sirl_desktop.study.session.active_embedding import Embedding, own_copy
-from sirl_desktop.study.session.planning import PlannedQuery, plan_queries, seeded
+from sirl_desktop.study.session.planning import PlannedQuery, condition_at, plan_queries, seeded
 from sirl_desktop.study.store.records import Event, Query, SessionRecord
 from sirl_desktop.study.store.store import Store
 
@@ -31,7 +30,7 @@ class PhaseQueries:
         offered: Embedding | None,
     ) -> None:
         phase = script.phase[index]
-        assert isinstance(phase, SimilarityPhase | PreferencePhase)
+        assert isinstance(phase, Drawn)
         self.phase = phase
         self._store, self._record, self._seed, self._index = store, record, script.seed, index
         self._offered, self._among = offered, script.shown_trajectories(pool_size)
@@ -57,10 +56,6 @@ class PhaseQueries:
             planned, encoder = self._chosen(planned, position)
         original = None if planned.repeat_of is None else self.query_at(self._slots.index(planned.repeat_of))
         shown = original.shown[planned.turn :] + original.shown[: planned.turn] if original else planned.shown
-        # A within design gives each condition a block, with equally many of the phase's main queries.
-        conditions = json.loads(self._record.conditions) or [None]
-        earlier = self._main_before[self._slots[position]]
-        block = min(earlier, self.phase.queries - 1) * len(conditions) // self.phase.queries
         query = Query(
             session=self._record.uuid,
             phase=self._index,
@@ -68,12 +63,14 @@ class PhaseQueries:
             kind=self.phase.kind,
             role=planned.role,
             a=shown[0],
-            b=shown[1],
+            b=shown[1] if len(shown) > 1 else None,
             c=shown[2] if len(shown) == 3 else None,
             chosen_by=planned.chosen_by,
             encoder=encoder,
             repeat_of=original.uuid if original else None,
-            condition=conditions[block],
+            condition=condition_at(
+                self._record, self._main_before[self._slots[position]], self.phase.queries
+            ),
         )
         self._store.add(query)
         return query
@@ -92,6 +89,7 @@ class PhaseQueries:
             choose = pkgutil.resolve_name(SIMILARITY_QUERIES[phase.choose].function)
             triplet = choose(embedding.values, seed, avoid=avoid, among=self._among)
             return replace(planned, shown=triplet), embedding.name
+        assert isinstance(phase, PreferencePhase)
         choice = self._choose_pair(phase, embedding, seed, avoid)
         # The fallback embedding is poor, so the phase does not stop just because it has no more to offer.
         if choice.bits < phase.stop_below_bits and not embedding.is_fallback:

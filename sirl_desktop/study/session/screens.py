@@ -1,9 +1,10 @@
 """What a session asks to have shown. Plain data: a window, a simulated person or a test acts on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from sirl_desktop.study.script.phases import Aid, Control, Example, Presentation
+from learning.worlds.pool import Trajectory
+from sirl_desktop.study.script.phases import Aid, Control, Example, Presentation, Scale
 from sirl_desktop.study.script.questionnaire import Question
 from sirl_desktop.study.store.records import Query
 
@@ -37,6 +38,13 @@ class Trial:
     scenario: str  # the text to keep in view, or nothing
     total: int  # queries in this phase
     can_undo: bool
+    scale: Scale | None = None  # where the answer is a rating
+    planned: tuple[Trajectory, ...] = field(default=(), compare=False)  # shown in place of the pool's
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A validation's next movements are being made. `Session.carry_on` leaves it."""
 
 
 @dataclass(frozen=True)
@@ -45,4 +53,4 @@ class End:
     detail: str = ""  # for the researcher
 
 
-Screen = Page | Trial | End
+Screen = Page | Trial | Waiting | End

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from learning.errors import SirlError
 from sirl_desktop.jobs.errors import DISK_FULL, READ_ONLY, UNPLUGGED
-from sirl_desktop.study.store.schema import SCHEMA, STORE_VERSION
+from sirl_desktop.study.store.schema import ADDED_IN_VERSION_2, SCHEMA, STORE_VERSION
 
 RESTORE_ADVICE = "`sirl restore` on its study brings back all that can be found."
 _BUSY_SECONDS = 10
@@ -122,7 +122,7 @@ def _inspect(db: sqlite3.Connection, path: Path) -> None:
                 f"{path} has a {kind} {name!r} that SIRL Desktop did not make and that could alter answers. "
                 "Remove it with an SQLite tool, or move the file away and run `sirl restore`."
             )
-    if tables - {name for _, name, _ in _schema(db)}:
+    if tables - {name for _, name, _ in _schema(db)} - set(ADDED_IN_VERSION_2 if version == 1 else ()):
         raise DamagedStore(path, "damaged")
     rows = db.execute("SELECT uuid FROM study LIMIT 2").fetchall()
     if len(rows) != 1 or not re.fullmatch("[0-9a-f-]{36}", str(rows[0][0])):  # it names a backup's folder

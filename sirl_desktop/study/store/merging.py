@@ -14,10 +14,11 @@ from sirl_desktop.study.store.tables import Row, Rows, TableLayout, layouts, own
 # The columns that a researcher decides after a session, each with its name in a message.
 _DECISIONS = {"kind": "kind", "excluded": "exclusion", "notes": "notes"}
 _NAMING = ("participant", "participant_key")
+_OF_THE_VISIT = ("script", "finished_at")
 
 
 def merge(store: Store, rows: Rows) -> list[str]:
-    """Adds all of an export's rows, or raises. Call it in a transaction. Returns notes for the researcher."""
+    """Adds all of an export's rows, or raises. Needs a transaction on an upgraded store. Returns notes."""
     notes = []
     if gone := store.withdrawn() & {row["uuid"] for row in rows["sessions"]}:
         notes.append(f"Left out {len(gone)} who withdrew from this study.")
@@ -45,6 +46,7 @@ def recover(store: Store, rows: Rows, newest: bool = False) -> list[str]:
     With `newest`, the rows are known to be later than the store's, so their decisions replace its own.
     """
     notes = []
+    store.upgrade()
     with store.transaction():
         for table, row, local, _ in _paired(store, _with_local_queries(store, rows)):
             with suppress(Conflict):  # the row's session or query is lost, or it has another answer by now
@@ -74,7 +76,23 @@ def _paired(store: Store, rows: Rows) -> Iterator[tuple[TableLayout, Row, Row | 
             identity = table.identity(row)
             unmatched[identity] -= 1
             match = local[identity] if unmatched[identity] >= 0 else None
+            if table.name == "sessions" and match:
+                row, match = _at_later_visit(store, table, row, match)
             yield table, row, match, names.get(owner, "a participant")
+
+
+def _at_later_visit(store: Store, table: TableLayout, row: Row, local: Row) -> tuple[Row, Row]:
+    """Where a person has come back in one of the two copies, both versions take that visit's state."""
+    if row["script"] == local["script"] or not store.has_script(row["script"]):
+        return row, local
+    theirs, ours = store.script(row["script"]), store.script(local["script"])
+    if ours.continues(theirs):
+        return row | {column: local[column] for column in _OF_THE_VISIT}, local
+    if theirs.continues(ours):
+        for column in _OF_THE_VISIT:
+            table.update(store, row, column)
+        return row, local | {column: row[column] for column in _OF_THE_VISIT}
+    return row, local
 
 
 def _fill_in(store: Store, table: TableLayout, local: Row, row: Row) -> list[str]:
@@ -126,8 +144,11 @@ def _with_local_queries(store: Store, rows: Rows) -> Rows:
         row | {"uuid": uuids[row["uuid"]], "repeat_of": uuids.get(row["repeat_of"], row["repeat_of"])}
         for row in rows["queries"]
     ]
-    answers = [row | {"query": uuids.get(row["query"], row["query"])} for row in rows["answers"]]
-    return rows | {"queries": queries, "answers": answers}
+    about_queries = {
+        name: [row | {"query": uuids.get(row["query"], row["query"])} for row in rows.get(name, [])]
+        for name in ("answers", "proposals")
+    }
+    return rows | {"queries": queries} | about_queries
 
 
 def _diverged(name: str) -> SirlError:

@@ -7,7 +7,8 @@ from typing import Literal
 from uuid import uuid4
 
 SessionKind = Literal["real", "pilot", "simulated"]
-QueryKind = Literal["similarity", "preference"]
+ComparisonKind = Literal["similarity", "preference"]  # the kinds that a plain table can hold
+QueryKind = Literal[ComparisonKind, "rating", "correction", "validation"]
 Role = Literal["practice", "main", "repeat", "catch"]
 Outcome = Literal["choice", "tie", "skip"]
 POOLED = "pooled-votes-"  # begins the ID of a session that holds votes which name no participant
@@ -84,16 +85,18 @@ class Query:
     position: int  # from 0, in its phase
     kind: QueryKind
     role: Role
-    a: int  # the trajectory under each letter
-    b: int
+    a: int  # the trajectory under each letter; for a planned movement, the one whose ends it has
+    b: int | None = None
     c: int | None = None
-    chosen_by: str  # one of DRAWN_AT_RANDOM, preselected, repeat, catch, or an active method's name
+    chosen_by: str  # one of DRAWN_AT_RANDOM, preselected, repeat, catch, planned, picked or an active method
     encoder: str | None = None  # the embedding that chose it, where one did
     repeat_of: str | None = None
     condition: str | None = None
 
     @property
     def shown(self) -> tuple[int, ...]:
+        if self.b is None:
+            return (self.a,)
         return (self.a, self.b) if self.c is None else (self.a, self.b, self.c)
 
     @property
@@ -107,7 +110,7 @@ class Answer:
     uuid: str = field(default_factory=new_uuid)
     query: str
     outcome: Outcome
-    pane: int | None  # from 0: the odd one of a similarity query, the preferred one of a preference query
+    pane: int | None  # from 0: the odd one of three, the preferred one of two, or a rating's point
     answered_at: str = field(default_factory=timestamp)
     response_seconds: float | None  # none where it was not shown on a screen
     replays: int = 0
@@ -116,6 +119,26 @@ class Answer:
     overlay_switches: int = 0
     focus_losses: int = 0
     undone_at: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """What one pane of a validation query showed."""
+
+    query: str
+    pane: int
+    method: str  # the encoder under whose reward it was made, or "unlearned"
+    round: int  # from 0; the proposals of one round are compared with each other
+    movement: str | None  # as `study/movements.py` writes it; none where it was picked from the pool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correction:
+    """The movement that a participant made of the one that they were shown."""
+
+    answer: str
+    metres: float  # the furthest that the path was moved
+    movement: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,7 +156,7 @@ class Event:
     session: str
     phase: int
     # completed, consented, resumed, left, focus_lost, focus_regained, break_started, break_ended,
-    # stopped_early, or one of the two in `session/speeds.py`
+    # stopped_early, planning_failed, returned, or one of the two in `session/speeds.py`
     kind: str
     at: str = field(default_factory=timestamp)
     text: str | None = None  # what was consented to, or the position from which active queries were left out

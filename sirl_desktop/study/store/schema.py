@@ -1,6 +1,38 @@
 """The store's tables. `PRAGMA user_version` holds the format version."""
 
-STORE_VERSION = 1
+STORE_VERSION = 2
+ADDED_IN_VERSION_2 = ("proposals", "corrections")
+
+_QUERIES = """CREATE TABLE queries (
+    uuid TEXT PRIMARY KEY,
+    session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    phase INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    kind TEXT NOT NULL CHECK (kind IN ('similarity', 'preference', 'rating', 'correction', 'validation')),
+    role TEXT NOT NULL CHECK (role IN ('practice', 'main', 'repeat', 'catch')),
+    a INTEGER NOT NULL,
+    b INTEGER CHECK (kind = 'validation' OR (b IS NULL) = (kind IN ('rating', 'correction'))),
+    c INTEGER CHECK ((c IS NULL) = (kind != 'similarity')),
+    chosen_by TEXT NOT NULL,
+    encoder TEXT,
+    repeat_of TEXT,
+    condition TEXT,
+    UNIQUE (session, phase, position)
+);"""
+# Salvaging tells a row's table by the types of its values, so no two tables may have the same.
+_MOVEMENTS = """CREATE TABLE proposals (
+    query TEXT NOT NULL REFERENCES queries ON DELETE CASCADE,
+    pane INTEGER NOT NULL,
+    method TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    movement TEXT,
+    PRIMARY KEY (query, pane)
+);
+CREATE TABLE corrections (
+    answer TEXT PRIMARY KEY REFERENCES answers ON DELETE CASCADE,
+    metres REAL NOT NULL,
+    movement TEXT NOT NULL
+);"""
 
 SCHEMA = f"""
 CREATE TABLE study (uuid TEXT NOT NULL, pool_hash TEXT NOT NULL, declined INTEGER NOT NULL DEFAULT 0);
@@ -21,22 +53,7 @@ CREATE TABLE sessions (
     excluded TEXT,
     notes TEXT NOT NULL
 );
-CREATE TABLE queries (
-    uuid TEXT PRIMARY KEY,
-    session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
-    phase INTEGER NOT NULL,
-    position INTEGER NOT NULL,
-    kind TEXT NOT NULL CHECK (kind IN ('similarity', 'preference')),
-    role TEXT NOT NULL CHECK (role IN ('practice', 'main', 'repeat', 'catch')),
-    a INTEGER NOT NULL,
-    b INTEGER NOT NULL,
-    c INTEGER CHECK ((c IS NULL) = (kind = 'preference')),
-    chosen_by TEXT NOT NULL,
-    encoder TEXT,
-    repeat_of TEXT,
-    condition TEXT,
-    UNIQUE (session, phase, position)
-);
+{_QUERIES}
 CREATE TABLE answers (
     uuid TEXT PRIMARY KEY,
     query TEXT NOT NULL REFERENCES queries ON DELETE CASCADE,
@@ -54,6 +71,7 @@ CREATE TABLE answers (
 CREATE INDEX answers_by_query ON answers (query);
 -- Even two programs on one session cannot give a query two answers.
 CREATE UNIQUE INDEX one_standing_answer ON answers (query) WHERE undone_at IS NULL;
+{_MOVEMENTS}
 CREATE TABLE responses (
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     phase INTEGER NOT NULL,
@@ -86,4 +104,15 @@ CREATE TRIGGER refuse_embeddings BEFORE INSERT ON embeddings
 WHEN EXISTS (SELECT 1 FROM withdrawn WHERE instr(NEW.trained_on, session))
 BEGIN SELECT RAISE(IGNORE); END;
 PRAGMA user_version = {STORE_VERSION};
+"""
+
+# SQLite cannot alter a constraint, so the queries are copied. Foreign keys must be off meanwhile.
+FROM_VERSION_1 = f"""
+CREATE TEMP TABLE earlier_queries AS SELECT * FROM queries ORDER BY rowid;
+DROP TABLE queries;
+{_QUERIES}
+INSERT INTO queries SELECT * FROM earlier_queries ORDER BY rowid;
+DROP TABLE earlier_queries;
+{_MOVEMENTS}
+PRAGMA user_version = 2
 """

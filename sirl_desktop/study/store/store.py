@@ -24,7 +24,9 @@ from sirl_desktop.study.store.connection import (
 )
 from sirl_desktop.study.store.records import (
     Answer,
+    Correction,
     Event,
+    Proposal,
     Query,
     Response,
     SessionKind,
@@ -32,13 +34,15 @@ from sirl_desktop.study.store.records import (
     new_uuid,
     participant_key,
 )
-from sirl_desktop.study.store.schema import SCHEMA
+from sirl_desktop.study.store.schema import ADDED_IN_VERSION_2, FROM_VERSION_1, SCHEMA
 
-Record = TypeVar("Record", SessionRecord, Query, Answer, Response, Event)
+Record = TypeVar("Record", SessionRecord, Query, Answer, Proposal, Correction, Response, Event)
 _TABLES = {
     SessionRecord: "sessions",
     Query: "queries",
     Answer: "answers",
+    Proposal: "proposals",
+    Correction: "corrections",
     Response: "responses",
     Event: "events",
 }
@@ -54,6 +58,8 @@ _LONG_TEXTS = (
     ("sessions", "notes"),
     ("sessions", "excluded"),
     ("embeddings", "trained_on"),
+    ("proposals", "movement"),
+    ("corrections", "movement"),
 )
 _LOST = bytes(8)  # what a zeroed sector leaves in a value
 
@@ -149,7 +155,34 @@ class Store:
         finally:
             self._in_transaction = False
 
-    def add(self, *records: SessionRecord | Query | Answer | Response | Event) -> None:
+    @property
+    def version(self) -> int:
+        return int(self.execute("PRAGMA user_version")[0][0])
+
+    def upgrade(self) -> None:
+        """Migrates a store of version 1, in one transaction. Call it before new kinds of row are written.
+
+        Reading never migrates, so backups and studies on a read-only disk open as they are.
+        """
+        if self.version > 1:
+            return
+        self.verify()  # copying a damaged table could drop rows without a word
+        self.execute("PRAGMA foreign_keys=OFF")
+        try:
+            if self.execute("PRAGMA foreign_keys") != [(0,)]:
+                raise RuntimeError("A store cannot be upgraded inside a transaction.")
+            with self.transaction():
+                for statement in FROM_VERSION_1.split(";") if self.version == 1 else ():
+                    self.execute(statement)
+        finally:
+            self._db.execute("PRAGMA foreign_keys=ON")
+
+    def _lacks(self, table: str) -> bool:
+        return table in ADDED_IN_VERSION_2 and self.version == 1
+
+    def add(
+        self, *records: SessionRecord | Query | Answer | Proposal | Correction | Response | Event
+    ) -> None:
         for record in records:
             row = vars(record)
             marks = ", ".join("?" * len(row))
@@ -159,6 +192,8 @@ class Store:
 
     def select_where(self, record: type[Record], where: str, *values: Any) -> list[Record]:
         """The records that meet an SQL condition, in the order written. It is for use within `study`."""
+        if self._lacks(_TABLES[record]):
+            return []
         names = list(record.__dataclass_fields__)
         rows = self.execute(
             f"SELECT {', '.join(names)} FROM {_TABLES[record]} WHERE {where} ORDER BY rowid", *values
@@ -239,6 +274,9 @@ class Store:
         text = script.model_dump_json()
         self.execute("INSERT OR IGNORE INTO scripts VALUES (?, ?)", key_of_json(text), text)
 
+    def has_script(self, key: str) -> bool:
+        return bool(self.execute("SELECT 1 FROM scripts WHERE hash = ?", key))
+
     def script(self, key: str) -> Script:
         """A session's own script, with the defaults of its day filled in."""
         if key not in self._scripts:
@@ -277,7 +315,7 @@ class Store:
             raise DamagedStore(self.path, "damaged")
 
     def _long_values_are_whole(self) -> bool:
-        for table, text in _LONG_TEXTS:
+        for table, text in (each for each in _LONG_TEXTS if not self._lacks(each[0])):
             if self.execute(f"SELECT 1 FROM {table} WHERE instr(CAST({text} AS BLOB), ?)", _LOST):
                 return False
         # An embedding may have zeros of its own, and then the hash in its name vouches for it.
@@ -288,8 +326,8 @@ class Store:
 
     def require_writable(self) -> None:
         """Raises unless the store can be written to. It finds out by a write that changes nothing."""
-        [(version,)] = self.execute("PRAGMA user_version")
-        self.execute(f"PRAGMA user_version = {version}")
+        with self.transaction():
+            self.execute(f"PRAGMA user_version = {self.version}")
 
     def copy_to(self, path: Path) -> None:
         """Writes a copy, unless the store is damaged: a damaged copy must never push good ones out."""

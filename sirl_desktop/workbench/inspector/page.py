@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QProgressDialog, QSpinBox, QTabBar
 
 from learning.errors import SirlError
+from sirl_desktop.results.fitting.feedback import FEEDBACK
 from sirl_desktop.results.inspection import (
     Exhibit,
     Space,
@@ -166,7 +167,7 @@ class InspectorPage(Page):
     def redraw(self) -> None:
         study, reading, cache = self.model.study, self.model.reading, self.model.cache
         spaces = available_spaces(cache) if cache else {}
-        people = {entry.session.uuid: entry.session.participant for entry in reading.answers.of("preference")}
+        people = {entry.session.uuid: entry.session.participant for entry in reading.answers.of(*FEEDBACK)}
         if self.encoder.count() < 2:
             _offer(self.encoder, {})  # so that the first trained encoder takes over from the true features
         _offer(self.encoder, spaces)
@@ -199,7 +200,7 @@ class InspectorPage(Page):
         colours = {f"feature:{name}": name for name in reading.pool.feature_names} | {"": "Nothing"}
         for name in self.describer.measures if self.describer else ():
             colours[f"descriptor:{name}"] = sentence_case(name)
-        for entry in reading.answers.of("preference"):
+        for entry in reading.answers.of(*FEEDBACK):
             colours[f"reward:{entry.session.uuid}"] = f"Reward of {entry.session.participant}"
         _offer(self.colouring, colours)
 

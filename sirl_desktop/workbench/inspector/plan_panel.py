@@ -1,6 +1,5 @@
 """The inspector's control for planning a movement, and what it has made."""
 
-from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 from PySide6.QtCore import Signal
@@ -29,7 +28,7 @@ class Wanted(NamedTuple):
 
 def planned_pool(model: OpenStudy, made: dict[str, Any]) -> Pool:
     """The movements that `plans_beside_plain` has made, in the study's scene."""
-    return replace(model.reading.pool, **made["steps"], source_ids=("",) * len(made["scores"]), features=None)
+    return model.reading.pool.holding(made["trajectories"])
 
 
 class PlanPanel(QWidget):

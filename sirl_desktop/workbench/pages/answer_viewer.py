@@ -14,18 +14,26 @@ from sirl_desktop.scene.stage import Stage
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.answers import Entry
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.movements import read_movement
 from sirl_desktop.study.pool.clips import require_playable_clips
 from sirl_desktop.study.script.phases import QueryPhase
 from sirl_desktop.study.session.speeds import AnswerSpeeds
+from sirl_desktop.study.session.validation import PLANNED
 from sirl_desktop.workbench.widgets.layouts import column, row
 
 
 def describe(entry: Entry) -> tuple[str, list[int]]:
     """Returns what was answered, and the panes that were lit."""
     pane = entry.answer.pane
+    if entry.correction:
+        return f"Moved the path by up to {100 * entry.correction.metres:.0f} cm", [1]
+    if entry.query.kind == "correction" and entry.answer.outcome == "tie":
+        return "Good as it was", []
     if pane is None:
         return {"tie": "About equal", "skip": "Could not tell"}[entry.answer.outcome], []
-    if entry.query.kind == "preference":
+    if entry.query.b is None:
+        return f"Rated {pane + 1}", []
+    if entry.query.c is None:
         return f"Preferred {'AB'[pane]}", [pane]
     lit = [each for each in range(3) if each != pane]
     return f"{'ABC'[lit[0]]} and {'ABC'[lit[1]]} are most alike", lit
@@ -68,20 +76,36 @@ class AnswerViewer(QDialog):
         self.place.setValue(self.place.value() + by)
 
     def _show(self, number: int) -> None:
-        session, query, answer = entry = self._entries[number]
+        session, query, answer, correction, proposals = entry = self._entries[number]
         verdict, lit = describe(entry)
         phase, scenario = self._script.phase[query.phase], self._script.scenario_named(session.scenario)
         assert isinstance(phase, QueryPhase)
         shown = self._script.presentation(phase, query.condition)
+        pool, letters = (
+            self.player.view.stage.pool,
+            [f"{'AB'[each.pane]}: {each.method}" for each in proposals],
+        )
+        made = [read_movement(each.movement) for each in proposals if each.movement]
+        if correction:
+            made, letters = (
+                [pool.trajectory(query.a), read_movement(correction.movement)],
+                ["Shown", "Corrected"],
+            )
         self.player.view.show_trajectories(
-            query.shown, self._script.aids_on(shown.aids), shown.playback_seconds, "ABC"
+            range(len(made)) or query.shown,
+            self._script.aids_on(shown.aids),
+            shown.playback_seconds,
+            letters or "ABC",
+            pool=pool.holding(made) if made else None,
         )
         self.player.view.choose(lit)
         undone = " (undone)" if answer.undone_at else ""
         self.verdict.setText(f"{number + 1} of {len(self._entries)}: {verdict}{undone}")
         details = [
             f"{query.kind.capitalize()}, {query.role}",
-            f"{plural(self.player.view.stage.pool)} {', '.join(map(str, query.shown))}",
+            f"planned between the ends of trajectory {query.a}"
+            if query.chosen_by == PLANNED
+            else f"{plural(pool) if query.b is not None else pool.noun} {', '.join(map(str, query.shown))}",
         ]
         if seconds := answer.response_seconds:
             moves = f", {answer.camera_moves} camera moves" if "camera" in self.player.controls else ""
@@ -90,7 +114,7 @@ class AnswerViewer(QDialog):
             details.append(f"answered at speed {speed:g}×")
         if query.condition:
             details.append(f"condition {query.condition}")
-        if query.kind == "preference" and scenario:
+        if query.kind != "similarity" and scenario:
             details.append(f"scenario {scenario.name}")
         self._details.setText("  ·  ".join(details))
 

@@ -10,8 +10,8 @@ from sirl_desktop.results.analysis import Analysis, latest_analysis
 from sirl_desktop.results.findings.questions import Findings
 from sirl_desktop.results.request import THESIS_COMPARISON
 from sirl_desktop.results.views.comparisons import comparison_charts, comparison_tables, conditions_table
-from sirl_desktop.results.views.findings import Section, analysis_remarks, findings_sections, formulas_table
-from sirl_desktop.results.views.tables import Chart
+from sirl_desktop.results.views.findings import analysis_remarks, findings_sections, formulas_table
+from sirl_desktop.results.views.tables import Chart, Section
 from sirl_desktop.results.views.training import recruiting_advice, results_table
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.widgets import button, label

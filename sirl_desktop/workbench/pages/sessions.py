@@ -7,12 +7,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog, QMessageBox
 
 from sirl_desktop.exchange.sheets import replies
-from sirl_desktop.results.overview import local_time
+from sirl_desktop.results.overview import in_words, local_time
 from sirl_desktop.results.request import Selection
 from sirl_desktop.scene.application import require_opengl
 from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.administration import set_excluded, set_kind, set_notes
 from sirl_desktop.study.folder import Study
+from sirl_desktop.study.session.visits import next_visit
 from sirl_desktop.study.simulation import MAX_SIMULATED
 from sirl_desktop.study.store.records import SessionKind, SessionRecord
 from sirl_desktop.study.withdrawal import OUT_OF_REACH, describe, withdraw
@@ -75,7 +76,7 @@ class SessionsPage(Page):
 
     def redraw(self) -> None:
         overview = self.model.reading.overview
-        table, used = overview.table(), overview.used
+        table = overview.table()
         self._list.setVisible(bool(table.rows))
         self._empty.setHidden(bool(table.rows))
         self._empty.setText(
@@ -84,9 +85,7 @@ class SessionsPage(Page):
             "then “Start a session” for each participant.\nPilots and simulations "
             "are kept apart from real results."
         )
-        counts = len(used.of("similarity")), len(used.of("preference"))
-        summary = f"Results use {counts[0]:,} similarity and {counts[1]:,} preference answers"
-        self.summary.setText(summary if any(counts) else "")
+        self.summary.setText(f"Results use {in_words(overview.used)}" if overview.used.entries else "")
         self._note.setText(table.note)
         self.table.show_table(table)
         if table.rows:
@@ -100,7 +99,12 @@ class SessionsPage(Page):
         if not 0 <= self.table.currentRow() < len(overview.people):
             return
         session, human = self.selected, overview.kind != "simulated"
-        self.resume_button.setEnabled(human and not session.finished_at)
+        snapshot, own = self.model.reading.snapshot, overview.scripts[session.script]
+        returns = bool(session.finished_at and snapshot and next_visit(own, snapshot.script))
+        self.resume_button.setEnabled(
+            human and not session.from_table and (returns or not session.finished_at)
+        )
+        self.resume_button.setText("Next visit…" if returns else "Resume…")
         self.view_button.setEnabled(overview.people[self.table.currentRow()].answered > 0)
         self.kind_button.setEnabled(human)
         self.kind_button.setText("Mark as real…" if session.kind == "pilot" else "Mark as pilot…")

@@ -61,9 +61,26 @@ _LABELS = {
     "subscale": "Subscale or total",
     "maximum": "Highest value",
     "reverse": "Reverse in scores",
+    "methods": "Method to test, then its rivals",
+    "ask": "Ask for a",
 }
 _SWITCHES = {"aids": "Aid", "controls": "Control"}  # tables of things to turn on or off
-_FIRST = ("name", "title", "kind", "text", "queries", "practice", "shared", "repeats", "catch")
+_FIRST = (
+    "name",
+    "title",
+    "kind",
+    "text",
+    "queries",
+    "methods",
+    "ask",
+    "points",
+    "low",
+    "high",
+    "practice",
+    "shared",
+    "repeats",
+    "catch",
+)
 
 
 def _whole(word: str) -> int | str:
@@ -92,6 +109,7 @@ def _demonstrations(line: str) -> dict[str, object]:
 # For lists that are typed a line an item: how to write an item, and how to read one.
 _LINES: dict[str, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
     "options": (str, str),
+    "methods": (str, str),
     "letters": (str, str),
     "labels": (str, str),
     "tick_boxes": (str, str),

@@ -17,6 +17,10 @@ NEW_PARTS: dict[str, tuple[str, dict[str, Any]]] = {
     "Instructions": ("phase", {"kind": "instructions", "text": "Your instructions"}),
     "Similarity queries": ("phase", {"kind": "similarity", "queries": 100}),
     "Preference queries": ("phase", {"kind": "preference", "queries": 100}),
+    "Ratings": ("phase", {"kind": "rating", "queries": 40}),
+    "Corrections": ("phase", {"kind": "correction", "queries": 15}),
+    "Validation": ("phase", {"kind": "validation", "queries": 8}),
+    "Further visit": ("phase", {"kind": "visit"}),
     "Break": ("phase", {"kind": "break"}),
     "Questionnaire": ("phase", {"kind": "questionnaire"}),
     "Question": ("question", {"kind": "likert", "text": NEW_QUESTION_TEXT}),
@@ -33,7 +37,13 @@ _LISTS: dict[str, type[BaseModel]] = {
     "feature": Feature,
 }
 # The settings that do not apply, by kind.
-_NOT_FOR_PHASE = {"similarity": ["allow_tie"], "preference": ["catch"]}
+_NOT_FOR_PHASE = {
+    "similarity": ["allow_tie"],
+    "preference": ["catch"],
+    "rating": ["allow_tie", "catch"],
+    "correction": ["allow_tie", "catch"],
+    "validation": ["practice"],
+}
 
 
 class OutlineEntry(NamedTuple):

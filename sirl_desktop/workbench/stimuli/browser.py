@@ -13,7 +13,7 @@ from sirl_desktop.results.stimuli import PoolReview
 from sirl_desktop.results.views.wording import sentence_case, with_unit
 from sirl_desktop.scene.widgets import button, label, literal
 from sirl_desktop.study.editing import ScriptDraft
-from sirl_desktop.study.script.phases import InstructionsPhase, QueryPhase
+from sirl_desktop.study.script.phases import DrawnPhase, InstructionsPhase
 from sirl_desktop.workbench.widgets.dialogs import explaining
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row
 
@@ -99,7 +99,7 @@ class Browser(QWidget):
         for phase in review.script.phase:
             if isinstance(phase, InstructionsPhase):
                 rows.remarks |= {each.trajectory: "Example" for each in phase.examples}
-            elif isinstance(phase, QueryPhase):
+            elif isinstance(phase, DrawnPhase):
                 rows.remarks |= {index: "In a first query" for query in phase.preselected for index in query}
         rows.remarks |= dict.fromkeys(rows.left_out, "Left out")
         odd = len(review.oddities.keys() - rows.left_out)
@@ -165,7 +165,7 @@ class Browser(QWidget):
             name = f"phase {index + 1} ({phase.title[:40] or phase.kind})"
             if isinstance(phase, InstructionsPhase):
                 offer(f"The examples of {name}", partial(self._set_examples, index, phase, selection))
-            elif isinstance(phase, QueryPhase):
+            elif isinstance(phase, DrawnPhase):
                 place, queries = ("phase", index, "preselected"), [list(each) for each in phase.preselected]
                 if rest := [query for query in queries if set(query) == set(selection)]:
                     queries.remove(rest[0])
@@ -180,7 +180,7 @@ class Browser(QWidget):
                         len(selection) == phase.width,
                     )
         first = next(
-            (index for index, each in enumerate(phases) if isinstance(each, QueryPhase)), len(phases)
+            (index for index, each in enumerate(phases) if isinstance(each, DrawnPhase)), len(phases)
         )
         page = {"kind": "instructions", "text": "Here is what you will see.", "examples": examples}
         offer(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,31 +12,12 @@ from learning.worlds.generating.design import Region
 from learning.worlds.kinematics import rotation_of
 from learning.worlds.scene import Body, Link, Pose, Scene, Shape, Vector, vector
 from learning.worlds.solids.meshes import Mesh, merge, shape_mesh
+from sirl_desktop.scene.camera import Ray
 from sirl_desktop.study.script.reader import Place
 
 Gesture = Literal["Move", "Lift", "Turn", "Size"]
 _DEGREES_A_PIXEL, _PIXELS_TO_DOUBLE = 0.5, 200
 _GRAZING = 0.12  # the sine of the angle below which a line of sight no longer finds a place on a level plane
-
-
-class Ray(NamedTuple):
-    origin: Floats
-    direction: Floats  # of length 1
-
-    @classmethod
-    def through(cls, matrix: Floats, across: float, up: float) -> "Ray":
-        """The line of sight at a place in a pane, from (0, 0) to (1, 1). `matrix` is from world to clip."""
-        ends = (
-            np.array([(2 * across - 1, 2 * up - 1, depth, 1) for depth in (-1, 1)]) @ np.linalg.inv(matrix).T
-        )
-        near, far = ends[:, :3] / ends[:, 3:]
-        return cls(near, (far - near) / np.linalg.norm(far - near))
-
-    def meets(self, point: Floats, normal: Floats) -> Floats:
-        """Where it crosses the plane through `point`."""
-        return np.asarray(
-            self.origin + self.direction * ((point - self.origin) @ normal) / (self.direction @ normal)
-        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,14 +12,14 @@ from PySide6.QtGui import QMouseEvent
 from learning.arrays import Floats
 from learning.worlds.generating.design import Region
 from learning.worlds.pool import Pool
-from sirl_desktop.scene.camera import Camera
+from sirl_desktop.scene.camera import Camera, Ray
 from sirl_desktop.scene.player import Player
 from sirl_desktop.scene.stage import Stage
 from sirl_desktop.study.pool.objects import HELD, size_of, stored_pool, with_objects
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.objects import CameraView, SceneObject
 from sirl_desktop.study.script.reader import Place
-from sirl_desktop.workbench.stimuli.handles import Gesture, Handle, Ray, outlined, region_body
+from sirl_desktop.workbench.stimuli.handles import Gesture, Handle, outlined, region_body
 
 Editing = Literal["nothing", "objects", "regions"]
 REGION_COLOURS = {"start": (0.0, 0.62, 0.45), "goal": (0.8, 0.2, 0.55)}

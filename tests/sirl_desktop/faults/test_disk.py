@@ -213,7 +213,7 @@ def test_a_truncated_pool_is_named_and_does_not_reach_the_second_backup(make_stu
 
 def newer_store(folder):
     with closing(sqlite3.connect(folder / "answers.sqlite")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
 
 
 def newer_session(folder):

@@ -83,9 +83,9 @@ def test_a_withdrawal_that_is_cut_short_at_any_copy_can_be_repeated(tmp_path, sm
 
 
 def test_killing_the_real_commands_loses_nothing(tmp_path, small_pool, qapp):
-    """A few of the kills that tests/benchmarks/kills.py makes 200 of."""
+    """A few of the kills that tests/benchmarks/kills.py makes 1,000 of."""
     lab = Lab(tmp_path, small_pool, seed=1)
-    for kill in (lab.session, lab.session, lab.answers, lab.export, lab.backup, lab.withdraw):
+    for kill in (lab.session, lab.session, lab.answers, lab.export, lab.backup, lab.withdraw, lab.migrate):
         kill()
     assert lab.total["session"] == 2
-    assert lab.given
+    assert lab.sittings["session"].given

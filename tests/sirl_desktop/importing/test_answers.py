@@ -153,7 +153,7 @@ def test_a_different_pool_or_a_changed_file_is_refused(here, make_study, pool, c
     for changed, reason in [
         (text.replace("P1", "P9"), "edited or damaged"),
         (text[:-40], "cut short"),
-        (text.replace('"version": 1', '"version": 2', 1), "newer release"),
+        (text.replace('"version": 2', '"version": 3', 1), "newer release"),
     ]:
         path.write_text(changed)
         with pytest.raises(SirlError, match=reason):

@@ -148,7 +148,7 @@ def test_rank_reads_files_with_the_options_and_the_origin_of_the_import(tmp_path
             study, planted.people(np.array([[seen["height"]] for _, seen in made]), 1, preset="exact")
         )
     learned = learn_person(folder, "P00")
-    expected = learned.reward.linear.score(learned.embeddings)
+    expected = learned.reward.linear.score(learned.taste.comparisons.embeddings)
 
     ranked, notes = rank(
         folder, "P00", {"trajectories": [write_table(tmp_path / "new.csv", header, rows([7, 9]))]}
