@@ -1,6 +1,7 @@
 """Question 3: how do people differ, in what they attend to and in what they prefer?"""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import cast
 
 import numpy as np
@@ -47,7 +48,7 @@ def find_people(
         differ = gain > _DECISIVE if len(found) > 1 and len(scorer.judges) > 1 else None
     plain = _preference_measures(measures, found)
     if plain and scorer.choosers:
-        for person, wishes in zip(scorer.choosers, _preferences(scorer, plain), strict=True):
+        for person, wishes in zip(scorer.choosers, _preferences(scorer, found, plain), strict=True):
             people[person].prefers = wishes
     named = [
         each
@@ -88,40 +89,58 @@ def _fit_person(selector: Selector, found: list[Attended], own: Bools, person: P
 
 
 def _preference_measures(measures: Sequence[Measure], found: list[Attended]) -> list[Measure]:
-    """One single number for each attended descriptor or, where none was found, for each plain one."""
+    """One single number for each plain descriptor. An attended one is measured as it was found."""
     chosen = [measures[member] for each in found for member in each.members]
-    usual = usual_measures([*chosen, *measures])
-    return [usual[each.descriptor] for each in found if each.descriptor in usual] or list(usual.values())
+    return list(usual_measures([*chosen, *measures]).values())
 
 
-def _preferences(scorer: Scorer, measures: list[Measure]) -> list[list[str]]:
+def _preferences(scorer: Scorer, found: list[Attended], plain: list[Measure]) -> list[list[str]]:
     """The clear directions of each chooser's linear reward, at a false discovery rate of 5% over them all."""
     from scipy import stats
 
-    values = np.hstack([each.standardised() for each in measures])
-    tested = [_weights_and_deviances(values, *scorer.preferences(person)[:2]) for person in scorer.choosers]
-    weights, deviances = np.moveaxis(np.array(tested), 1, 0)
-    clear = (
-        stats.false_discovery_control(stats.chi2.sf(deviances, 1), axis=None).reshape(weights.shape) <= 0.05
+    values = np.hstack([each.standardised() for each in plain])
+    attended = {each.descriptor for each in found}
+    first = [column for column, each in enumerate(plain) if each.descriptor in attended] or list(
+        range(len(plain))
     )
+    tested = [_tested(values, first, *scorer.preferences(person)[:2]) for person in scorer.choosers]
+    clear = iter(stats.false_discovery_control([p for own in tested for _, _, p in own]) <= 0.05)
     return [
-        [measures[each].comparatives[int(own[each] > 0)] for each in np.argsort(-np.abs(own)) if named[each]]
-        for own, named in zip(weights, clear, strict=True)
+        [plain[column].comparatives[int(weight > 0)] for column, weight, _ in own if next(clear)]
+        for own in tested
     ]
 
 
-def _weights_and_deviances(values: Floats, pairs: Ints, ties: Bools) -> tuple[Floats, Floats]:
-    """A person's weight on each column of `values` (n, k), and the deviance that dropping it adds."""
+def _tested(values: Floats, first: list[int], pairs: Ints, ties: Bools) -> list[tuple[int, float, float]]:
+    """The columns of `values` (n, k) in one person's reward, the strongest first, with weight and p-value.
 
-    def fit(columns: Floats) -> tuple[Floats, float]:
+    What someone wants need not be what people attend to. So others join the `first` columns while they
+    explain clearly more, or an attended descriptor would be named for one that merely goes with it.
+    """
+    from scipy.special import chdtrc
+
+    @cache
+    def fit(*columns: int) -> tuple[Floats, float]:
+        """The weights and the deviance."""
+        chosen = values[:, list(columns)]
         weights = (
-            cast(LinearReward, learning.fit_reward(columns, pairs, ties)).weights
-            if columns.size
-            else np.zeros(0)
+            cast(LinearReward, learning.fit_reward(chosen, pairs, ties)).weights if columns else np.zeros(0)
         )
-        margins = (columns[pairs[:, 0]] - columns[pairs[:, 1]]) @ weights
-        return weights, float(preference_loss(margins, np.where(ties, 0.5, 1)))
+        margins = (chosen[pairs[:, 0]] - chosen[pairs[:, 1]]) @ weights
+        return weights, 2 * float(preference_loss(margins, np.where(ties, 0.5, 1)))
 
-    weights, loss = fit(values)
-    without = [fit(np.delete(values, column, axis=1))[1] for column in range(values.shape[1])]
-    return weights, 2 * (np.array(without) - loss)
+    def p_value(fewer: Sequence[int], more: Sequence[int]) -> float:
+        return float(chdtrc(len(more) - len(fewer), max(fit(*fewer)[1] - fit(*more)[1], 0)))
+
+    columns, others = list(first), [each for each in range(values.shape[1]) if each not in first]
+    tried = len(others)
+    while others and p_value(columns, columns + others) <= 0.05:
+        best = min(others, key=lambda each: fit(*columns, each)[1])
+        if tried * p_value(columns, [*columns, best]) > 0.05:
+            break
+        columns.append(others.pop(others.index(best)))
+    tests = []
+    for column, weight in zip(columns, fit(*columns)[0], strict=True):
+        p = p_value([each for each in columns if each != column], columns)
+        tests.append((column, float(weight), p if column in first else min(tried * p, 1)))
+    return sorted(tests, key=lambda test: -abs(test[1]))

@@ -131,6 +131,19 @@ def test_guessers_with_sensible_preferences_lead_to_no_claim(lab, make_study):
     assert all(each.tests.paired_t_p is None for each in analysis.tpa_comparisons)
 
 
+def test_a_preference_for_something_that_nobody_attends_to_is_named(lab, make_study):
+    study = make_study(planted.script(triplets=60, pairs=40), lab.pool)
+
+    def without_pauses(shown):
+        return int(lab.seen["pauses"][list(shown)].argmin())
+
+    for number, person in enumerate(crowd(lab, ("side of passing",), 3)):
+        planted.take_part(study, f"P{number}", person.odd_position, without_pauses, "simulated")
+    findings = analyse(study.folder, REQUEST).findings
+    assert findings.attended == ["side of passing"]
+    assert [each.prefers[0] for each in findings.people.people] == ["fewer pauses"] * 3
+
+
 def test_pooled_votes_are_not_taken_for_people(lab, make_study, tmp_path):
     study, random = make_study(planted.script(), lab.pool), np.random.default_rng(0)
     queries, voters = draw_queries(120, 3, 60, random), crowd(lab, ("tilt",), 4)
