@@ -22,6 +22,7 @@ class TrialPage(QWidget):
     confirmed = Signal(Choice)
     undo_requested = Signal()
     leave_requested = Signal()
+    lull = Signal()  # the movements have ended or a choice has been drawn, so a slow frame harms nothing
 
     def __init__(self, stage: Stage, words: Words) -> None:
         super().__init__()
@@ -29,7 +30,7 @@ class TrialPage(QWidget):
         self._choices: list[Choice] = []
         self._choice: Choice | None = None
         self._clicked: list[int] = []
-        self.is_drawn = self._must_watch = False
+        self.is_drawn = self._must_watch = self._lulled = False
         self.player = Player(stage, words, with_clips=True)
         self.player.view.pane_clicked.connect(self._click_pane)
         self.player.view.frameSwapped.connect(self._frame_drawn)
@@ -110,13 +111,16 @@ class TrialPage(QWidget):
         )
         view.show_trajectories(
             range(len(trial.planned)) or query.shown,
-            trial.aids | {"path"} if correcting else trial.aids,
+            trial.aids,
             presentation.playback_seconds,
             () if single else words.letters,
             pool=view.stage.pool.holding(trial.planned) if trial.planned else None,
         )
         self.editor.edit(query.a if correcting else None)
         self._choose(None)
+
+    def prepare(self, trial: Trial) -> None:
+        self.player.view.prepare(trial.query.shown, trial.aids, trial.presentation.playback_seconds)
 
     def _offer(self, trial: Trial) -> None:
         words, scale, correcting = self._words, trial.scale, trial.query.kind == "correction"
@@ -180,7 +184,7 @@ class TrialPage(QWidget):
         self._choose(matching[0] if matching else None, clicked)
 
     def _choose(self, choice: Choice | None, clicked: list[int] | None = None) -> None:
-        self._choice = choice
+        self._choice, self._lulled = choice, False
         self._clicked = clicked or (sorted(choice.lit) if choice and choice.outcome == "choice" else [])
         self.player.view.choose(choice.lit if choice else self._clicked)
         for each, offered in zip(self.choice_buttons, self._choices, strict=False):
@@ -188,8 +192,12 @@ class TrialPage(QWidget):
         self._refresh()
 
     def _frame_drawn(self) -> None:
-        self.is_drawn = self.player.view.is_drawn
+        view = self.player.view
+        self.is_drawn = view.is_drawn
         self._refresh()
+        if (self._choice or not view.playback.playing) and not (self._lulled or self.editor.dragging):
+            self._lulled = True
+            self.lull.emit()
 
     def _refresh(self) -> None:
         words = self._words

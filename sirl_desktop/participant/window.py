@@ -72,6 +72,7 @@ class ParticipantWindow(QWidget):
         self.trial_page.confirmed.connect(self._answer)
         self.trial_page.undo_requested.connect(partial(self._act, session.undo))
         self.trial_page.leave_requested.connect(self._ask_to_leave)
+        self.trial_page.lull.connect(self._prepare_next, Qt.ConnectionType.QueuedConnection)
         self.trial_page.player.used.connect(session.count)
         self.trial_page.player.speed_changed.connect(self._change_speed)
         self.trial_page.player.view.frameSwapped.connect(self._frame_drawn)
@@ -140,6 +141,10 @@ class ParticipantWindow(QWidget):
             self._act(partial(self.session.correct, *correction))
         else:
             self._act(partial(self.session.answer, choice.outcome, choice.pane))
+
+    def _prepare_next(self) -> None:
+        if self.session.screen is self._shown and (trial := self.session.upcoming):
+            self.trial_page.prepare(trial)
 
     def _carry_on(self) -> None:
         if isinstance(self.session.screen, Waiting) and not self.leave_page:

@@ -35,16 +35,14 @@ class Compositor:
         self.matrix: Floats = np.eye(4)  # world to clip, before any shift to a track's own centre
         self._size = QSize()
         self._view: object = None
-        self._drawn: dict[int, tuple[object, QRect]] = {}
+        self._drawn: dict[int, tuple[object, QRect, bytes]] = {}
 
     def use(self, stage: Stage) -> None:
         self._stage = stage
         self._renderer.use(stage)
 
-    def draw(
-        self, size: QSize, panes: Sequence[Pane], camera: Camera, smooth: bool, target: int, gap: Colour
-    ) -> None:
-        """Leaves the whole picture in framebuffer `target`, which stays bound."""
+    def draw(self, size: QSize, panes: Sequence[Pane], camera: Camera, smooth: bool, gap: Colour) -> None:
+        """Brings its own picture up to date."""
         if size != self._size:
             self._size, self._picture, self._fine = size, _framebuffer(size, 0), _framebuffer(size, _SAMPLES)
         tracks = [each.track for pane in panes for each in pane.shown]
@@ -60,7 +58,10 @@ class Compositor:
         GL.glDisable(GL.GL_SCISSOR_TEST)
         for rect in changed if smooth else ():
             _copy(self._fine.handle(), self._picture.handle(), rect)
-        _copy(self._picture.handle(), target, QRect(0, 0, size.width(), size.height()))
+
+    def show(self, target: int) -> None:
+        """Copies the picture to framebuffer `target`, which stays bound."""
+        _copy(self._picture.handle(), target, QRect(0, 0, self._size.width(), self._size.height()))
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
 
     def _frame(self, camera: Camera, pane: Pane, tracks: list[Track]) -> None:
@@ -78,8 +79,11 @@ class Compositor:
         centre = pane.shown[0].centre if len(pane.shown) == 1 else np.zeros(3)
         matrix = centred_on(self.matrix, centre)
         moving, backdrop = self._moving_rect(pane, matrix), (pane.background, centre.tolist())
-        drawn, before = self._drawn.get(number, (None, QRect()))
-        self._drawn[number] = backdrop, moving
+        drawn, before, posed = self._drawn.get(number, (None, QRect(), b""))
+        poses = b"".join(each.poses.tobytes() for each in pane.shown)
+        self._drawn[number] = backdrop, moving, poses
+        if (drawn, posed) == (backdrop, poses):
+            return QRect()
         rect = moving.united(before).intersected(pane.rect) if drawn == backdrop else pane.rect
         if not rect.isEmpty():
             fill(rect, pane.background)

@@ -1,6 +1,7 @@
 """Panes side by side in one OpenGL window, under one camera and one clock."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from OpenGL import GL
@@ -25,6 +26,12 @@ _BACKGROUND = rgb("#e9edf2")
 _WHEEL_REST_MS = 300  # turns of the wheel closer together than this are one camera move
 
 
+class _Prepared(NamedTuple):
+    wanted: tuple[object, ...]
+    tracks: list[Track]
+    compositor: Compositor  # it holds their first frame
+
+
 class SceneView(QOpenGLWindow):
     """A window rather than a widget, which spares Qt composing every frame with the widgets around it."""
 
@@ -44,6 +51,9 @@ class SceneView(QOpenGLWindow):
         self.dots: Floats = np.zeros((0, 3))  # places to drag, in the world frame
         self._colours: Sequence[str] = PANE_COLOURS
         self._rows = 1
+        self._compositor: Compositor
+        self._spare: Compositor | None = None
+        self._prepared: _Prepared | None = None
         self.gap_colour = "#ffffff"
         self._pressed_at: QPointF | None = None
         self._dragging, self._last_wheel = False, -_WHEEL_REST_MS
@@ -59,13 +69,53 @@ class SceneView(QOpenGLWindow):
         pool: Pool | None = None,
     ) -> None:
         """`letters` name the panes, which fill `rows` from the top left. A `pool` has the stage's scene."""
-        # The viewpoint is kept but framed afresh, so that no new path starts out of view.
-        self.camera = Camera.framing(self.camera.azimuth, self.camera.elevation)
-        self.tracks = [
+        self.camera, prepared, self._prepared = self._framed_afresh(), self._prepared, None
+        if (
+            prepared
+            and pool is None
+            and prepared.wanted == (self.stage, *trajectories, aids, seconds, colours)
+        ):
+            self.tracks, self._compositor, self._spare = (
+                prepared.tracks,
+                prepared.compositor,
+                self._compositor,
+            )
+        else:
+            self.tracks = self._tracks_of(trajectories, aids, seconds, colours, pool)
+        self._play([track.seconds for track in self.tracks], letters, colours, rows)
+
+    def prepare(self, trajectories: Sequence[int], aids: Collection[Aid], seconds: float | None) -> None:
+        """Draws the first frame of as many other trajectories out of sight, to be shown at once."""
+        if not self.has_painted or self.overlaid or len(trajectories) != len(self.tracks):
+            return
+        self.makeCurrent()
+        wanted = (self.stage, *trajectories, aids, seconds, PANE_COLOURS)
+        if not (self._prepared and self._prepared.wanted == wanted):
+            self._spare = self._spare or Compositor(self.stage)
+            self._prepared = _Prepared(
+                wanted, self._tracks_of(trajectories, aids, seconds, PANE_COLOURS), self._spare
+            )
+        shown, rects = self._posed(self._prepared.tracks, 0), self.pane_rects(self.devicePixelRatio())
+        panes = [Pane(rect, [each], tuple(_BACKGROUND)) for rect, each in zip(rects, shown, strict=True)]
+        self._draw(self._prepared.compositor, panes, self._framed_afresh())
+        GL.glFlush()
+
+    def _framed_afresh(self) -> Camera:
+        """The viewpoint is kept but framed afresh, so that no new path starts out of view."""
+        return Camera.framing(self.camera.azimuth, self.camera.elevation)
+
+    def _tracks_of(
+        self,
+        trajectories: Sequence[int],
+        aids: Collection[Aid],
+        seconds: float | None,
+        colours: Sequence[str],
+        pool: Pool | None = None,
+    ) -> list[Track]:
+        return [
             Track(self.stage, each, colours[pane], aids, seconds, pool)
             for pane, each in enumerate(trajectories)
         ]
-        self._play([track.seconds for track in self.tracks], letters, colours, rows)
 
     def reshape(self, trajectory: Trajectory, before: Floats | None) -> None:
         """Puts another movement in the only pane. `before` (k, 3) is the path that it had."""
@@ -151,32 +201,38 @@ class SceneView(QOpenGLWindow):
 
     def initializeGL(self) -> None:
         self._compositor, self._badges = Compositor(self.stage), Badges()
+        self._spare = self._prepared = None  # they belong to an earlier context
 
     def paintGL(self) -> None:
         if not self.tracks:
             fill(QRect(QPoint(), self.size() * self.devicePixelRatio()), tuple(_BACKGROUND))
             return
         self.playback.advance()
-        self._compositor.use(self.stage)
-        scale, moments = self.devicePixelRatio(), [each.state(self.playback.position) for each in self.tracks]
-        centres = [each.centre(self.playback.position) for each in self.tracks]
-        shown = list(
-            map(Posed, self.tracks, self.stage.poses(np.vstack(moments)).astype(np.float32), centres)
-        )
+        scale, shown = self.devicePixelRatio(), self._posed(self.tracks, self.playback.position)
         panes = [
             Pane(rect, shown, tuple(_BACKGROUND))
             if self.overlaid
             else Pane(rect, [shown[pane]], self.background_of(pane))
             for pane, rect in enumerate(self.pane_rects(scale))
         ]
-        # Without a graphics card, edges are left rough while the camera is being dragged.
-        smooth = not (self._dragging and self._compositor.software)
-        target, gap = self.defaultFramebufferObject(), tuple(rgb(self.gap_colour))
-        self._compositor.draw(self.size() * scale, panes, self.camera, smooth, target, gap)
+        self._draw(self._compositor, panes, self.camera)
+        self._compositor.show(self.defaultFramebufferObject())
         self._decorate([pane.rect for pane in panes], scale)
         self.has_painted = True
         if self.playback.playing:
             self.update()
+
+    def _posed(self, tracks: Sequence[Track], seconds: float) -> list[Posed]:
+        poses = self.stage.poses(np.vstack([each.state(seconds) for each in tracks])).astype(np.float32)
+        return list(map(Posed, tracks, poses, (each.centre(seconds) for each in tracks)))
+
+    def _draw(self, compositor: Compositor, panes: Sequence[Pane], camera: Camera) -> None:
+        # Without a graphics card, edges are left rough while the camera is being dragged.
+        smooth = not (self._dragging and compositor.software)
+        compositor.use(self.stage)
+        compositor.draw(
+            self.size() * self.devicePixelRatio(), panes, camera, smooth, tuple(rgb(self.gap_colour))
+        )
 
     def _decorate(self, rects: list[QRect], scale: float) -> None:
         border = round(_BORDER * scale)

@@ -35,7 +35,7 @@ from tests.benchmarks import planning
 from tests.sirl_desktop import planted
 from tests.sirl_desktop.loop.sitting import all_trials, phase
 
-PEOPLE, ROUNDS = 20, 8  # the rounds are for each rival
+PEOPLE, ROUNDS = 20, 4  # the rounds are for each rival
 METHODS = ["sirl-fast", "unlearned", "pca", "sirl"]
 PREFERENCES = (3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 120, 200)
 

@@ -30,6 +30,7 @@ from sirl_desktop.study.store.records import (
     Correction,
     Event,
     Outcome,
+    Query,
     Response,
     SessionRecord,
     timestamp,
@@ -365,7 +366,7 @@ class Session:
         return position + standing, bool(standing)
 
     def _show_trial(self, may_wait: bool = True) -> None:
-        phase, (position, can_undo) = self._query_phase(), self._next_position()
+        position, can_undo = self._next_position()
         assert self._queries
         if may_wait and isinstance(self._queries, ValidationQueries) and not self._queries.is_ready(position):
             self.screen, self._wait_ends = Waiting(), self._clock() + LONGEST_WAIT_SECONDS
@@ -373,14 +374,28 @@ class Session:
         if (query := self._queries.query_at(position)) is None:
             self._complete_phase()
             return
-        presentation = self.script.presentation(phase, query.condition)
         self.stopwatch.reset()
         self._uses.clear()
         self._speed = 1.0
-        self.screen = Trial(
+        self.screen = self._trial_of(query, can_undo)
+
+    @property
+    def upcoming(self) -> Trial | None:
+        """The trial that an answer would lead to, where that is known, so that it can be made ready."""
+        if isinstance(self.screen, Trial) and isinstance(self._queries, PhaseQueries):
+            with suppress(StoreError):  # the answer meets the fault too, and holds the session
+                query = self._queries.peek(self.screen.query.position + 1)
+                return self._trial_of(query, can_undo=True) if query else None
+        return None
+
+    def _trial_of(self, query: Query, can_undo: bool) -> Trial:
+        assert self._queries
+        phase = self._query_phase()
+        presentation = self.script.presentation(phase, query.condition)
+        return Trial(
             query=query,
             presentation=presentation,
-            aids=self.script.aids_on(presentation.aids),
+            aids=self.script.aids_on(presentation.aids, {"path": True} if phase.kind == "correction" else {}),
             controls=self.script.controls_on(presentation.controls),
             scenario=self.scenario.text if self.scenario and phase.kind != "similarity" else "",
             total=self._queries.total,

@@ -54,9 +54,20 @@ class PhaseQueries:
         planned, encoder = self._plan[self._slots[position]], None
         if planned.active:
             planned, encoder = self._chosen(planned, position)
+        query = self._query(planned, position, encoder)
+        self._store.add(query)
+        return query
+
+    def peek(self, position: int) -> Query | None:
+        """The query that will come, without storing it. None if it depends on answers, or none comes."""
+        if position >= self.total or (planned := self._plan[self._slots[position]]).active:
+            return None
+        return self._query(planned, position, None)
+
+    def _query(self, planned: PlannedQuery, position: int, encoder: str | None) -> Query:
         original = None if planned.repeat_of is None else self.query_at(self._slots.index(planned.repeat_of))
         shown = original.shown[planned.turn :] + original.shown[: planned.turn] if original else planned.shown
-        query = Query(
+        return Query(
             session=self._record.uuid,
             phase=self._index,
             position=position,
@@ -72,8 +83,6 @@ class PhaseQueries:
                 self._record, self._main_before[self._slots[position]], self.phase.queries
             ),
         )
-        self._store.add(query)
-        return query
 
     def _chosen(self, planned: PlannedQuery, position: int) -> tuple[PlannedQuery, str | None]:
         """The query for an active slot, and the name of the embedding that chose it."""

@@ -46,7 +46,9 @@ def participant_window(folder):
 
 def next_query(window):
     QTest.keyClick(window, Qt.Key.Key_1)
-    wait_for(window.trial_page.player.view.frameSwapped)
+    for _ in range(6):  # about a tenth of a second, which is quicker than most people confirm
+        window.trial_page.player.view.update()
+        wait_for(window.trial_page.player.view.frameSwapped)
     started = now()
     QTest.keyClick(window, Qt.Key.Key_Return)
     return wait_for(window.trial_page.player.view.frameSwapped) - started

@@ -13,7 +13,7 @@ from sirl_desktop.study.answers import read_log, used_answers
 from sirl_desktop.study.script.words import PLACEHOLDER, Words
 from sirl_desktop.study.session.screens import Trial
 from sirl_desktop.study.session.start import start_session
-from sirl_desktop.study.store.records import Event, Response
+from sirl_desktop.study.store.records import Event, Query, Response
 from tests.sirl_desktop.driving import (
     DISMISS,
     answer_by_keys,
@@ -47,6 +47,27 @@ def test_the_trajectory_under_each_letter_is_the_one_recorded(sit_down, qtbot):
             )
             assert np.argmax(mask[y, x].reshape(len(grip), -1).sum(axis=1)) == entry.query.shown[pane]
             assert mask[-60:, :60].mean() > 0.2  # its letter's disc, in the same colour
+
+
+def test_a_query_that_was_made_ready_ahead_is_not_stored_early_and_looks_the_same(sit_down, qtbot, until):
+    study, window = sit_down(SIMILARITY + "playback_seconds = 600\n")
+    view = window.trial_page.player.view
+    with qtbot.waitSignal(window.trial_page.lull):
+        press(window, Key.Key_1)
+    on_screen(qtbot, view)
+    upcoming, prepared = window.session.upcoming.query.shown, view._prepared.tracks
+    assert len(study.store.select(Query)) == 1
+    view.look("side")  # after it was drawn
+    answer_by_keys(qtbot, window, Key.Key_1)
+    assert (window.session.screen.query.shown, view.tracks) == (upcoming, prepared)
+    for _ in range(2):  # the second is shown just as it was drawn ahead
+        view.playback.seek(0)
+        ahead, trial = on_screen(qtbot, view), window.session.screen
+        window.trial_page.show_trial(trial)
+        view.playback.seek(0)
+        assert np.array_equal(on_screen(qtbot, view), ahead)
+        until(lambda: view._prepared)
+        answer_by_keys(qtbot, window, Key.Key_1)
 
 
 def test_clicking_two_panes_chooses_them_and_lights_them_up(sit_down, qtbot):
