@@ -47,12 +47,6 @@ class Workspace:
             )
         if others := [name for name in self.layout.varying if name not in self.joint_names]:
             raise SirlError(f"A plan moves joints only, and in this pool {others[0]} varies too. {_INSTEAD}")
-        for link in body.links:
-            if link.mimic and link.mimic[0] in self.joint_names:
-                raise SirlError(
-                    f"The joint {link.joint} mimics {link.mimic[0]}, and such a linkage cannot be checked "
-                    f"for contact. {_INSTEAD}"
-                )
 
     def _placed(self, body: Body) -> Body:
         """The object where its channels put it."""

@@ -33,6 +33,16 @@ class Arm:
         return [link for link in self.body.links if link.joint in self.body.joint_channels]
 
     @cached_property
+    def followers(self) -> list[Link]:
+        """The links whose joints only mimic a driven one, as a gripper's second finger does."""
+        driven = self.body.joint_channels
+        return [
+            link
+            for link in self.body.links
+            if link.mimic and link.mimic[0] in driven and link.joint not in driven
+        ]
+
+    @cached_property
     def limits(self) -> Floats:
         """(2, joints): the lower and the upper. They are infinite for a joint that turns freely."""
         return np.array([link.limits or (-np.inf, np.inf) for link in self.joints]).T

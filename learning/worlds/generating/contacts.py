@@ -8,6 +8,7 @@ import numpy as np
 from learning.arrays import Floats
 from learning.worlds.generating.arm import Arm
 from learning.worlds.generating.mujoco_model import compile_model
+from learning.worlds.robots import anatomy
 from learning.worlds.scene import Body
 from learning.worlds.solids.meshes import shape_mesh
 from learning.worlds.sweeps import swept_states
@@ -22,7 +23,7 @@ class ContactChecker:
     """Every moving link must keep `clearance` metres from the objects and from the other links.
 
     Links that are close in every posture, as in a compact wrist, need only not touch. Those that are joined,
-    or whose hulls overlap in every posture, are not tested against each other.
+    or whose hulls overlap in every posture, are not tested against each other. Nor are a gripper's parts.
     """
 
     def __init__(self, arm: Arm, objects: Sequence[Body], share_of_reach: float = CLEARANCE) -> None:
@@ -45,6 +46,10 @@ class ContactChecker:
         # MuJoCo leaves out the pairs that a joint connects, except where one of them is fixed to the world.
         first = model.body_weldid == ids[arm.body.name, arm.joints[0].name]
         joined = np.outer(model.body_weldid == 0, first)
+        for finger in (link for link in arm.joints if link not in anatomy.arm(arm.body.links)):
+            palm = next(link for link in arm.body.links if link.name == finger.parent)
+            welds = model.body_weldid[[ids[arm.body.name, link.name] for link in arm.moved_by(palm)]]
+            joined |= np.outer(*[np.isin(model.body_weldid, welds)] * 2)
         apart = (joined | joined.T | (touching >= _ALWAYS)) & np.outer(of_arm, of_arm)
         self._use(compile_model(arm, objects, np.argwhere(np.triu(apart)).tolist()).model)
 
@@ -52,10 +57,19 @@ class ContactChecker:
         model.opt.enableflags |= int(mujoco.mjtEnableBit.mjENBL_OVERRIDE)
         model.opt.o_margin = self.clearance
         self._model, self._data = model, mujoco.MjData(model)
+        # MuJoCo's joint values are `_coupling` times the posture, plus `_offsets`.
+        driven = [link.joint for link in self._arm.joints]
+        self._coupling, self._offsets = np.zeros((model.nq, len(driven))), np.zeros(model.nq)
+        for link in (*self._arm.joints, *self._arm.followers):
+            leader, factor, offset = (
+                link.mimic if link.mimic and link.joint not in driven else (link.joint, 1, 0)
+            )
+            [row] = model.joint(link.name).qposadr
+            self._coupling[row, driven.index(leader)], self._offsets[row] = factor, offset
 
     def _contacts(self, posture: Floats) -> int:
         """Finds the pairs of solids that are within the clearance, and returns how many there are."""
-        self._data.qpos = posture
+        self._data.qpos = self._coupling @ posture + self._offsets
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_collision(self._model, self._data)
         return int(self._data.ncon)

@@ -16,7 +16,7 @@ _THINNEST = 0.001  # m; a flat shape has no hull, so it is given this thickness
 
 
 class MujocoModel(NamedTuple):
-    model: Any  # its joints are those of the arm, in order
+    model: Any  # its joints are the arm's, and those that mimic them; each has its link's name
     ids: dict[tuple[str, str], int]  # MuJoCo's number for each body's name and link's name
 
 
@@ -36,11 +36,11 @@ def compile_model(
             made[link.name] = part = made[link.parent].add_body(  # type: ignore[index]
                 name=f"{body.name}/{link.name}", mass=1, inertia=(1, 1, 1), **_placement(link.origin)
             )
-            if link.joint in body.joint_channels:
+            if body is arm.body and link in (*arm.joints, *arm.followers):
                 kind = (
                     mujoco.mjtJoint.mjJNT_SLIDE if link.motion == "prismatic" else mujoco.mjtJoint.mjJNT_HINGE
                 )
-                part.add_joint(type=kind, axis=link.axis, range=link.limits or (0, 0))
+                part.add_joint(name=link.name, type=kind, axis=link.axis, range=link.limits or (0, 0))
             for shape in link.shapes if objects is not None else ():
                 _add_hull(spec, part, shape_mesh(shape, arm.meshes))
     model = spec.compile()

@@ -10,7 +10,12 @@ from safetensors import safe_open
 import learning
 from learning.errors import SirlError
 from learning.people import SimulatedPerson
+from learning.planning.workspace import Workspace
+from learning.rewards.personal import Layout
+from learning.worlds.generating.contacts import ContactChecker
 from learning.worlds.jaco.world import arm_frames
+from learning.worlds.measures import traced_frames
+from learning.worlds.scene import Body, Link, Pose, Shape
 from sirl_desktop.exchange.trajectories.importer import import_study
 from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.exchange.trajectories.ranking import rank
@@ -194,6 +199,48 @@ def test_a_plan_goes_round_an_object_that_the_pool_does_not_know(jaco, small_poo
         referee = Referee(study.pool)
     assert referee.faults(first.angles) == {"scene"}
     assert referee.faults(plan_for(study.folder, "P00", like=5)[0].angles) == set()
+
+
+def test_a_labs_own_panda_with_a_gripper_that_closes_is_planned_for(tmp_path):
+    """Its second finger mimics the first, and the two touch at the end."""
+    random, progress = np.random.default_rng(0), np.linspace(0, 1, 15)[:, None]
+    start, goal = [-0.8, 0.2, 0, -1.9, 0, 2.1, 0.8, 0.04], [0.8, 0.2, 0, -1.9, 0, 2.1, 0.8, 0]
+    rows = []
+    for episode, lift in enumerate(random.uniform(0, 0.5, 40)):
+        bend = np.sin(np.pi * progress) * [0, -lift, random.normal(0, 0.1), 0, 0, -lift, 0, 0]
+        rows += [[episode, *posture] for posture in start + progress * np.subtract(goal, start) + bend]
+    names = [*(f"panda_joint{number}" for number in range(1, 8)), "panda_finger_joint1"]
+    table = write_table(tmp_path / "runs.csv", ["episode", *names], rows)
+    import_study(
+        folder := tmp_path / "study", ImportOptions(trajectories=(table,), robot="panda"), lambda _: None
+    )
+    with Study(folder) as study:
+        study.script_path.write_text(PHASES.replace("60", "20"))
+        pool, heights = study.pool, traced_frames(study.pool).position[:, 2].reshape(40, -1).mean(axis=1)
+        planted.answer_as(study, [SimulatedPerson(heights[:, None], "exact", [1])])
+    plan, workspace = plan_for(folder, "P00", like=int(heights.argmin()))[0], Workspace(pool, Layout.of(pool))
+    assert (plan.joint_names, [each.joint for each in workspace.arm.followers]) == (
+        tuple(names),
+        ["panda_finger_joint2"],
+    )
+    assert plan.angles[[0, -1], 7] == pytest.approx([0.04, 0], abs=1e-5)
+    assert workspace.arm.frames(plan.angles)[workspace.arm.tip].position[:, 2].mean() > np.quantile(
+        heights, 0.8
+    )
+
+    # A pea where the second finger is when it is open is touched only then.
+    pea = workspace.arm.frames(np.array([start]))["panda_rightfinger"]
+    place = pea.position[0] + pea.rotation[0] @ (0, -0.012, 0.04)
+    body = Body(
+        name="pea",
+        links=(Link(name="pea", shapes=(Shape(kind="sphere", size=(0.01,) * 3),)),),
+        origin=Pose(xyz=place),
+    )
+    checker = ContactChecker(workspace.arm, [body])
+    assert [checker.obstacle_at(np.array([*start[:7], gap]), touching=True) for gap in (0.04, 0)] == [
+        "pea",
+        None,
+    ]
 
 
 def test_the_inspector_plays_a_plan_beside_the_plain_path_and_someone_elses(qtbot, jaco):
