@@ -6,6 +6,8 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from sirl_desktop.scene.application import show_unhandled_errors, start_application
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.store.connection import DamagedStore
@@ -19,6 +21,8 @@ def open_window() -> Workbench:
     gc.freeze()
     # After each call into Qt, this thread may wait so long for a background thread. The default is 5 ms.
     sys.setswitchinterval(0.0005)
+    # BLAS waits for its other threads by spinning, which would hold the window while a job has the cores.
+    threadpool_limits(1, "blas")
     window = Workbench()
     window.show()
     return window

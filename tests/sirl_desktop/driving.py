@@ -69,6 +69,11 @@ def turn_to(view, name):
     return view.pages[name]
 
 
+def caught_up(qtbot, model):
+    """Waits for all that a page is reading in the background."""
+    qtbot.waitUntil(lambda: not model.reader.busy, timeout=PATIENCE_MS)
+
+
 def words_on(widget):
     return "\n".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
 

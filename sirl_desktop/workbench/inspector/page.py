@@ -68,6 +68,8 @@ class InspectorPage(Page):
         pool = model.reading.pool
         self._spaces: list[Space] = []
         self.describer: Describer | None = None  # made in the background, once the page is in view
+        self._latest_load: object = None
+        self._stamp = ""  # says on a saved picture what is in view
         self._described: object = None  # what it was made from
         self._aids, self.rows = study_aids(model.study), Rows()
         self.encoder, self.second, self.colouring, self.participant, self.other = (
@@ -121,11 +123,12 @@ class InspectorPage(Page):
         halves.setStretch(1, 2)
         self._content = panel(halves)
         self._empty = empty_state("")
+        self._content.hide()
         body = column(self._empty, self._content)
         self.setLayout(column(self.notice, body, grows=body))
 
         for signal in (self.encoder.currentIndexChanged, self.second.currentIndexChanged):
-            signal.connect(self._load)
+            signal.connect(self._switch_encoder)
         for signal in (
             self.trajectory.valueChanged,
             self.dimension.valueChanged,
@@ -165,8 +168,13 @@ class InspectorPage(Page):
         self._show()
 
     def redraw(self) -> None:
-        study, reading, cache = self.model.study, self.model.reading, self.model.cache
-        spaces = available_spaces(cache) if cache else {}
+        cache = self.model.cache
+        self.model.reader.run(
+            lambda: available_spaces(cache) if cache else {}, self._offer_spaces, only_reads=True
+        )
+
+    def _offer_spaces(self, spaces: dict[str, str]) -> None:
+        study, reading = self.model.study, self.model.reading
         people = {entry.session.uuid: entry.session.participant for entry in reading.answers.of(*FEEDBACK)}
         if self.encoder.count() < 2:
             _offer(self.encoder, {})  # so that the first trained encoder takes over from the true features
@@ -178,10 +186,10 @@ class InspectorPage(Page):
         self._empty.setHidden(bool(spaces))
         self._empty.setText(no_answers(self.model) if reading.problem else _NO_ENCODER)
         self._aids = study_aids(study)
-        if reading.snapshot and spaces:
-            self._describe(reading.snapshot)
         self._offer_colours()
         self._load()
+        if reading.snapshot and spaces:
+            self._describe(reading.snapshot)
 
     def _describe(self, snapshot: Snapshot) -> None:
         def take(describer: Describer) -> None:
@@ -204,26 +212,49 @@ class InspectorPage(Page):
             colours[f"reward:{entry.session.uuid}"] = f"Reward of {entry.session.participant}"
         _offer(self.colouring, colours)
 
+    def _switch_encoder(self) -> None:
+        """Nothing of the last encoder stays in view under the name of the next."""
+        self.rows = []
+        self.caption.setText("Reading the embedding…")
+        show_rows(self.player.view, self.rows, self._aids)
+        self._load()
+
     def _load(self) -> None:
-        cache, names = self.model.cache, filter(None, (self.encoder.currentData(), self.second.currentData()))
+        """Reads the chosen encoders' embeddings and maps them in the background."""
+        cache, describer = self.model.cache, self.describer
+        names = [name for name in (self.encoder.currentData(), self.second.currentData()) if name]
         self._spaces = []
-        with explaining(self):
-            self._spaces = [space_in(cache, name) for name in names] if cache else []
-        stale = any(space.stale for space in self._spaces)
+        self._latest_load = this = object()
+
+        def read() -> tuple[list[Space], list[str]]:
+            spaces = [space_in(cache, name) for name in names] if cache else []
+            axes = spaces[0].map.T if spaces else ()
+            return spaces, [describer.direction(axis) if describer else "" for axis in axes]
+
+        def take(found: tuple[list[Space], list[str]]) -> None:
+            if this is self._latest_load:
+                self._take(*found)
+
+        self.model.reader.run(read, take, only_reads=True)
+
+    def _take(self, spaces: list[Space], axis_names: list[str]) -> None:
+        self._spaces = spaces
+        stale = any(space.stale for space in spaces)
         set_notice(self.notice, f"{STALE} this encoder was trained." if stale else "")
-        if self._spaces:
-            points, kept = self._spaces[0].map, self._spaces[0].kept
-            if self.trajectory.value() not in kept:
+        if spaces:
+            if self.trajectory.value() not in spaces[0].kept:
                 with QSignalBlocker(self.trajectory):
-                    self.trajectory.setValue(int(kept[0]))
-            self.dimension.setMaximum(self._spaces[0].points.shape[1])
-            self.map.show_points(points, kept)
-            if self.describer:
-                self.map.name_axes(*map(self.describer.direction, points.T))
+                    self.trajectory.setValue(int(spaces[0].kept[0]))
+            self._stamp = stamp_of(spaces[0])
+            self.dimension.setMaximum(spaces[0].points.shape[1])
+            self.map.show_points(spaces[0].map, spaces[0].kept)
+            self.map.name_axes(*axis_names)
             self._colour_map()
             self._show()
 
     def _colour_map(self) -> None:
+        if not self._spaces:
+            return
         reading, values = self.model.reading, None
         kind, _, name = (self.colouring.currentData() or "").partition(":")
         if kind == "feature" and reading.pool.features is not None:
@@ -347,4 +378,4 @@ class InspectorPage(Page):
                 )
             progress.deleteLater()
 
-        step(film(view, count, stamp_of(self._spaces[0])), [])
+        step(film(view, count, self._stamp), [])

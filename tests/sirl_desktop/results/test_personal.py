@@ -30,7 +30,7 @@ from sirl_desktop.workbench.open_study import OpenStudy, read
 from tests.benchmarks.generating import Referee
 from tests.conftest import cache_of
 from tests.sirl_desktop import planted
-from tests.sirl_desktop.driving import PATIENCE_MS, click, coloured, on_screen
+from tests.sirl_desktop.driving import PATIENCE_MS, caught_up, click, coloured, on_screen
 
 PHASES = '[[phase]]\nkind = "similarity"\nqueries = 60\n[[phase]]\nkind = "preference"\nqueries = 60\n'
 
@@ -251,6 +251,7 @@ def test_the_inspector_plays_a_plan_beside_the_plain_path_and_someone_elses(qtbo
     page.resize(1200, 700)
     with qtbot.waitExposed(page):
         page.show()
+    caught_up(qtbot, model)
     page.select(5)
     page.tabs.setCurrentIndex(4)
     page.other.setCurrentText("P01")

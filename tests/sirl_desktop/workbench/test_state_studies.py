@@ -33,7 +33,7 @@ from sirl_desktop.study.templates import new_study
 from sirl_desktop.workbench.inspector.page import InspectorPage
 from sirl_desktop.workbench.open_study import OpenStudy, read
 from sirl_desktop.workbench.widgets.chart_view import chart_row
-from tests.sirl_desktop.driving import PATIENCE_MS, answer_by_keys, click, coloured, on_screen
+from tests.sirl_desktop.driving import PATIENCE_MS, answer_by_keys, caught_up, click, coloured, on_screen
 
 SIMULATED = Selection(kind="simulated")
 
@@ -80,6 +80,7 @@ def test_the_inspector_plays_a_clone_beside_the_expert(qtbot, trained):
     page.resize(1200, 700)
     with qtbot.waitExposed(page):
         page.show()
+    caught_up(qtbot, model)
     page.select(6)
     view, features = page.player.view, study.pool.features
     gaps = [np.linalg.norm(features[track.trajectory] - features[6]) for track in view.tracks]

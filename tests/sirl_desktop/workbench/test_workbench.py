@@ -28,6 +28,7 @@ from tests.sirl_desktop.driving import (
     DISMISS,
     answer_by_keys,
     button_named,
+    caught_up,
     click,
     coloured,
     in_next_dialog,
@@ -192,7 +193,8 @@ def test_a_new_study_is_made_from_the_dialog(workbench, tmp_path, until):
         ("Dry run", "press Estimate"),
     ):
         assert advice in words_on(turn_to(workbench.view, name))
-    turn_to(workbench.view, "Inspector")
+    inspector = turn_to(workbench.view, "Inspector")
+    until(lambda: inspector.rows)
     assert workbench.minimumSizeHint().width() <= 1366
     assert workbench.minimumSizeHint().height() <= 700
     workbench.close_study()
@@ -336,7 +338,9 @@ def test_the_inspector_shows_the_neighbours_of_a_clicked_dot(make_study, opened,
     simulate(study.folder, 2)
     train(study.folder, Request(selection=Selection(kind="simulated"), methods=("pca",)))
     page, features = turn_to(opened(study), "Inspector"), study.pool.features
+    caught_up(qtbot, page.model)
     page.encoder.setCurrentText("True features")
+    caught_up(qtbot, page.model)
     highest = int(np.argmax(features[:, 0]))
     x, y = page.map.places()
     QTest.mouseClick(page.map, Qt.MouseButton.LeftButton, pos=QPoint(round(x[highest]), round(y[highest])))
@@ -356,6 +360,7 @@ def test_the_inspector_shows_the_neighbours_of_a_clicked_dot(make_study, opened,
     assert f"{order[-1]}: lower (0." in page.differences.text()
 
     page.second.setCurrentText("PCA")
+    caught_up(qtbot, page.model)
     assert len(page.player.view.tracks) == 10
     for tab, panes in ((1, 6), (2, 6), (3, 3)):
         page.tabs.setCurrentIndex(tab)
@@ -368,11 +373,12 @@ def test_the_inspector_shows_the_neighbours_of_a_clicked_dot(make_study, opened,
             assert coloured(np.asarray(image.convert("RGB"), int), 2).any()
 
 
-def test_the_inspector_picks_no_trajectory_that_is_left_out(make_study, opened):
+def test_the_inspector_picks_no_trajectory_that_is_left_out(make_study, opened, qtbot):
     kept = set(range(300, 400))
     study = make_study(f"leave_out = {list(range(300))}\n{SHORT_SCRIPT}")
     simulate(study.folder, 1)
     page = turn_to(opened(study), "Inspector")
+    caught_up(qtbot, page.model)
     for tab in range(3):
         page.tabs.setCurrentIndex(tab)
         assert len(page.player.view.tracks) == 6
