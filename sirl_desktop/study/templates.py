@@ -10,6 +10,8 @@ from learning.errors import SirlError
 from learning.resources import resource
 from sirl_desktop.jobs.job import Report, ignore
 from sirl_desktop.study.folder import create_study, require_vacant
+from sirl_desktop.study.script.model import Script
+from sirl_desktop.study.script.phases import ConsentPhase
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,18 @@ def template_script(template: str) -> str:
     """The template's script with a seed of its own, so that two studies do not ask the same queries."""
     text = resource(f"templates/{template}.toml").read_text(encoding="utf-8")
     return text.replace("\nseed = 0", f"\nseed = {secrets.randbelow(10**9)}", 1)
+
+
+def has_sample_consent(script: Script) -> bool:
+    """Whether it asks for consent in a template's words, which no ethics board has seen."""
+    texts = (each.read_text(encoding="utf-8") for each in resource("templates").glob("*.toml"))
+    samples = "\n".join(texts)
+    # The last paragraph decides, because an import adapts the first to what is shown.
+    return any(
+        f"\n{phase.text.strip().splitlines()[-1]}\n" in samples
+        for phase in script.phase
+        if isinstance(phase, ConsentPhase) and phase.text.strip()
+    )
 
 
 def new_study(folder: str | PathLike[str], template: str = DEFAULT_TEMPLATE, report: Report = ignore) -> Path:

@@ -14,9 +14,15 @@ from sirl_desktop.scene.widgets import button, label
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.session.start import resumable
 from sirl_desktop.study.store.records import SessionKind
+from sirl_desktop.study.templates import has_sample_consent
 from sirl_desktop.study.workstation import change_settings, load_settings
 from sirl_desktop.workbench.pages.page import set_notice
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, row
+
+_SAMPLE_CONSENT = (
+    "The consent page still ends with the template’s text. Unless your ethics board has approved that, "
+    "cancel and change it on the Script page."
+)
 
 
 def next_id(study: Study, kind: SessionKind) -> str:
@@ -59,6 +65,9 @@ class StartDialog(QDialog):
         form.addRow(
             "Second backup folder", row(self._backup, button("Choose…", self._choose_backup, "control"))
         )
+        self.consent = label(_SAMPLE_CONSENT, "problem")
+        is_first = kind == "real" and not study.store.sessions(kind)
+        self.consent.setHidden(not (is_first and has_sample_consent(study.read_script())))
         hint = label(
             f"The session ends on a closing screen. Press {RESEARCHER_SHORTCUT} there to come back here.",
             "notice",
@@ -66,6 +75,7 @@ class StartDialog(QDialog):
         self.setLayout(
             column(
                 form,
+                self.consent,
                 hint,
                 self.problem,
                 row(STRETCH, button("Cancel", self.reject), self.start_button),
