@@ -124,9 +124,13 @@ class FindingsPage(Page):
                 heading.addWidget(button("Watch examples", self.watch_examples, "control"))
             grid.addLayout(heading, 0, x)
             grid.addWidget(label(section.answer), 1, x, Qt.AlignmentFlag.AlignTop)
-            if section.chart:
-                grid.addWidget(self._figure(section.chart), 2, x)
             grid.setColumnStretch(x, 1)
+            if section.chart and len(numbered) > 1:
+                grid.addWidget(self._figure(section.chart), 2, x)
+            elif section.chart:  # alone, it stands beside its sentence
+                grid.addWidget(self._figure(section.chart), 0, 1, 2, 1)
+                grid.setColumnStretch(1, 1)
+                grid.setRowStretch(1, 1)
         return grid
 
     def _figure(self, chart: Chart) -> QWidget:

@@ -16,10 +16,14 @@ from sirl_desktop.workbench.script_editor.fields import Change, build_form
 from sirl_desktop.workbench.script_editor.item_table import Items, ItemTable
 from sirl_desktop.workbench.script_editor.outline import NEW_QUESTION_TEXT, OutlineEntry, tables
 from sirl_desktop.workbench.script_editor.text_editor import TextEditor, in_participants_style
+from sirl_desktop.workbench.widgets.advanced import advanced_button
 from sirl_desktop.workbench.widgets.layouts import STRETCH, column, panel, row, scrolling
 
 _ABOVE_TEXT, _BELOW_TEXT = ("name", "title"), ("tick_boxes",)
 _SCALE = ("points", "minimum", "maximum", "step", "labels", "reverse")  # a question's second column
+_OF_RATINGS = ("points", "low", "high")
+_OF_ACTIVE_QUERIES = ("random_share", "encoder", "belief", "fallback", "stop_below_bits")
+_RARE = ("aids", "controls", "demonstrations", "preselected", *_OF_ACTIVE_QUERIES)
 
 
 class PartEditor(QTabWidget):
@@ -52,13 +56,24 @@ class PartEditor(QTabWidget):
             layout = column(self._form(above), editor, self._form(below), grows=editor, margin=6)
             self.addTab(panel(layout), "Text")
             names = [name for name in names if name not in ("text", *above, *below)]
-        settings = self._form(names)
-        if settings.count():
+        rare = [name for name in names if self._is_rare(name)]
+        settings = column(usual := self._form([name for name in names if name not in rare]), margin=6)
+        if rare:
+            more = panel(column(self._form(rare)))
+            settings.addLayout(column(row(advanced_button(more.setVisible), STRETCH), more))
+        if usual.count() or rare:
             title = "Weights" if names == ["weights"] else "Settings"
             # What matters most in a query phase is its settings, so they come first there.
             index = 0 if "queries" in names else self.count()
-            self.insertTab(index, scrolling(column(settings, STRETCH, margin=6)), title)
+            self.insertTab(index, scrolling(column(settings, STRETCH)), title)
             self.setCurrentIndex(0)
+
+    def _is_rare(self, name: str) -> bool:
+        """Whether a phase's setting goes under Advanced. One that the phase has set stays in view."""
+        values = self._part.values
+        chooses = "ask" in self._part.model.model_fields and values.get("ask") != "rating"
+        rare = name in _RARE or (chooses and name in _OF_RATINGS)
+        return rare and self._part.place[:1] == ("phase",) and name not in values
 
     def _question_layout(self, names: list[str]) -> QLayout:
         if "items" not in names:

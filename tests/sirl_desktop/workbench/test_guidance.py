@@ -3,14 +3,17 @@
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from sirl_desktop.results.analysis import analyse
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.study.simulation import simulate
+from sirl_desktop.study.templates import template_script
 from sirl_desktop.workbench.importing.wizard import ImportWizard
 from sirl_desktop.workbench.navigation import PAGES
 from sirl_desktop.workbench.new_study import NewStudyDialog
+from sirl_desktop.workbench.start_dialog import StartDialog
+from tests.conftest import SHORT_SCRIPT
 from tests.sirl_desktop.driving import (
     button_named,
     choose_item,
@@ -61,6 +64,30 @@ def test_a_question_without_a_figure_has_no_neighbour_to_leave_a_gap_beside(make
     until(lambda: headings["4."].y() > headings["3."].y() > headings["2."].y())
     until(lambda: len(page.findChildren(pg.PlotWidget)) == 2)
     assert headings["4."].x() == headings["3."].x() == headings["1."].x()
+
+
+def test_a_phases_rare_settings_are_under_advanced_unless_it_has_set_them(make_study, opened):
+    page = turn_to(opened(make_study(f"{SHORT_SCRIPT}controls = {{ speed = false }}")), "Script")
+
+    def shown():
+        QApplication.processEvents()
+        names = ("queries", "controls.speed", "aids.path", "stop_below_bits")
+        return [page.form.widget().findChild(QWidget, name).isVisible() for name in names]
+
+    page.go_to(("phase", 1))
+    assert shown() == [True, True, False, False]
+    click(button_named(page, "Advanced"))
+    assert all(shown())
+
+
+def test_the_first_real_session_is_warned_of_a_templates_consent_text(make_study, workbench):
+    def warned(study, kind):
+        return not StartDialog(study, kind, "", workbench).consent.isHidden()
+
+    script = template_script("own-data")
+    study = make_study(script)
+    assert (warned(study, "real"), warned(study, "pilot")) == (True, False)
+    assert not warned(make_study(script.replace("erase your data.", "erase your data. Approval 12.")), "real")
 
 
 def test_each_template_has_a_picture_of_its_own(workbench):
