@@ -1,6 +1,7 @@
 """From a training set to a fitted `sirl-fast` model."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -37,7 +38,7 @@ from learning.progress import Progress
 from learning.settings import read_settings
 
 # Besides the moves, these can be left out.
-STAGES = ("terms", "average", "warp", "coincidences", "thresholds", "second search")
+STAGES = ("terms", "average", "sampling", "warp", "coincidences", "thresholds", "second search")
 
 
 def fit(
@@ -111,17 +112,15 @@ def _library(data: TrainingSet, settings: FastSettings, rng: np.random.Generator
     """The candidates on the trajectories that people saw, with the answers sorted by person."""
     shown = np.unique(data.triplets)
     others = np.setdiff1d(_spread_over_pool(data, settings), shown)
-    # A seed of their own makes the candidates the same for the control, which has drawn from `rng` already.
-    seed = int(rng.spawn(1)[0].integers(2**31))
-    missing = max(0, settings.fewest_trajectories - len(shown))
-    kept = np.union1d(shown, np.random.default_rng(seed).permutation(others)[:missing])
+    kept = np.union1d(shown, rng.permutation(others)[: max(0, settings.fewest_trajectories - len(shown))])
     order = np.argsort(data.people, kind="stable")
     triplets = np.ascontiguousarray(np.searchsorted(kept, data.triplets[order]).T)
     answers = Answers(triplets, data.people[order], settings)
+    # The candidates draw from a copy, so that the rest of the fit is the same if they are recalled.
     stock = data.memo.recall(
         "candidates",
-        (settings, seed, kept.tobytes()),
-        lambda: Stock(_motion(data, kept, settings), data.landmarks, settings, seed),
+        (settings, rng.bit_generator.state, kept.tobytes()),
+        lambda: Stock(_motion(data, kept, settings), data.landmarks, settings, deepcopy(rng)),
     )
     return Library(stock, answers, rng)
 

@@ -10,32 +10,47 @@ from learning.encoders.fast.search.moves import MOVES
 from tests.benchmarks.learner.ceilings import share
 from tests.benchmarks.learner.tables import table
 from tests.benchmarks.learner.trials import Trial, remembered, result
+from tests.benchmarks.learner.unfamiliar import UNFAMILIAR
 from tests.benchmarks.learner.unsuited import TUNING
 
 PROBLEMS = ("grid", "drone-mixed", "reach", "items", "jaco-joints", "arm-corner", "thermostat", "docks")
 SEEDS = 2
 FLOOR = 1e-4  # Below this FPE a feature has been found, and a ratio says nothing more.
+# `PROBLEMS` name no points and the unsuited people's do, so some parts can matter to only one of the two.
+NEED_POINTS = ("coincidences", "thresholds", "second search", "open view", "add view")
+NEED_NO_POINTS = ("sampling", "add block", "learn signal", "open learned length")
 
 
 def report(data: Path, out: Path) -> str:
-    def errors(problem, without):
+    unsuited, parts = [*TUNING, *UNFAMILIAR], [*STAGES, *MOVES]
+
+    def error(problem, without):
         settings = {"without": without} if without else {}
         trials = [Trial(problem, "sirl-fast", "typical", seed, settings) for seed in range(SEEDS)]
         return np.mean([result(trial, data, out)["fpe"] for trial in trials]) + FLOOR
 
-    def ceiling(without, count):
+    def ceilings(without, count):
         def one(name):
             path = out / "ablation" / f"{name}_{count}_{'_'.join(without)}.json"
             return remembered(path, partial(share, name, data, 0, count, settings={"without": without}))
 
-        return f"{np.mean([one(name) for name in TUNING]):.3f}"
+        return np.array([one(name) for name in unsuited])
 
-    omissions = [[], *([name] for name in (*STAGES, *MOVES))]
-    fpes = np.array([[errors(problem, without) for without in omissions] for problem in PROBLEMS])
+    # A problem is loaded once for all of its fits.
+    ratios = [
+        {part: error(problem, [part]) / error(problem, []) for part in parts if part not in NEED_POINTS}
+        for problem in PROBLEMS
+    ]
     rows = []
-    for without, ratios in zip(omissions, (fpes / fpes[:, :1]).T, strict=True):
-        is_move = bool(without) and without[0] in MOVES
-        worst = f"{ratios.max():.1f} on {PROBLEMS[ratios.argmax()]}" if without else ""
-        shares = ["" if is_move else ceiling(without, count) for count in (100, 1000)]
-        rows.append([" ".join(without) or "nothing", f"{np.exp(np.log(ratios).mean()):.2f}", worst, *shares])
-    return table(["Left out", "FPE ratio", "Worst ratio", "Ceiling, 100", "Ceiling, 1,000"], rows)
+    for part in parts:
+        row = [part, *[""] * 5]
+        if part not in NEED_POINTS:
+            own = np.array([each[part] for each in ratios])
+            row[1:3] = f"{np.exp(np.log(own).mean()):.2f}", f"{own.max():.1f} on {PROBLEMS[own.argmax()]}"
+        if part not in NEED_NO_POINTS:
+            if part in STAGES:
+                row[3] = f"{np.mean(ceilings([part], 100) - ceilings([], 100)):+.3f}"
+            change = ceilings([part], 1000) - ceilings([], 1000)
+            row[4:] = f"{change.mean():+.3f}", f"{change.min():+.2f} on {unsuited[change.argmin()]}"
+        rows.append(row)
+    return table(["Left out", "FPE ratio", "Worst", "Ceiling, 100", "Ceiling, 1,000", "Worst"], rows)

@@ -22,13 +22,14 @@ from learning.errors import SirlError
 
 
 class Stock:
-    def __init__(self, motion: Motion, landmarks: Landmarks, settings: FastSettings, seed: int) -> None:
+    def __init__(
+        self, motion: Motion, landmarks: Landmarks, settings: FastSettings, rng: np.random.Generator
+    ) -> None:
         self.motion, self.settings, self.guesses_points = motion, settings, not landmarks.points
         self.outputs, self.channels = outputs, channels = Outputs(motion), survey(motion, landmarks)
         if not channels.spread.any():
             raise SirlError("Every channel is constant, so nothing tells these trajectories apart.")
         self._rough = motion.thinned(max(5, settings.scouted_states // len(motion)))
-        rng = np.random.default_rng(seed)
         signals = candidate_signals(self._rough, channels, landmarks, settings, rng)
         self.broad = broad_blocks(motion, channels, settings, rng)
         # The views of several numbers, with their priors. The first guess comes first.

@@ -92,9 +92,10 @@ def weighted_terms(blend: Blend, first: Posterior, second: Posterior | None) -> 
 def missed_dimensions(posterior: Posterior, library: Library) -> list[tuple[View, float]]:
     """Where the found dimensions are mixes of channels or items, further ones are likely to be too."""
     mixed = {part.dimension for part in posterior.parts if part.is_broad and part.terms}
-    if not mixed or not library.stock.guesses_points or not library.stock.broad:
+    stock = library.stock
+    if not (mixed and stock.guesses_points and stock.broad) or "sampling" in library.settings.without:
         return []
-    block, chance = library.stock.broad[0], len(mixed) / len(posterior.embedding)
+    block, chance = stock.broad[0], len(mixed) / len(posterior.embedding)
     directions = sampled_directions(posterior, block.columns, library.rng)
     return [(View(block.mix, block.columns).through(directions), chance * library.settings.sampled_weight)]
 

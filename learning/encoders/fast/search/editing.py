@@ -34,6 +34,8 @@ def tune(site: Site) -> Iterator[Edit]:
 
 def add_block(site: Site) -> list[Edit]:
     """Bring in a broad block, beside the present parts or in place of them all."""
+    if not site.library.stock.guesses_points:  # The wide views then do this better.
+        return []
     new = [block for block in site.library.stock.broad if all(part.block is not block for part in site.parts)]
     removals = [site.removals[0], site.removals[-1]]
     return [block_edit(site.posterior, site.dimension, block, removals) for block in new]
