@@ -8,8 +8,10 @@ import numpy as np
 from learning.arrays import Floats
 from learning.worlds.deformation import bump_shapes
 from learning.worlds.kinematics import Frames, link_frames
+from learning.worlds.measures import traced_frames
 from learning.worlds.pool import Pool, Trajectory
 from learning.worlds.robots.anatomy import lineage
+from learning.worlds.scene import Body
 
 KNOTS = 41  # places at which a bend is worked out. They are even along the path, so a pause stays a pause.
 HANDLES = (8, 14, 20, 26, 32)  # the knots that can be dragged; nearer the ends, a push would overshoot
@@ -42,7 +44,20 @@ def why_not_correctable(pool: Pool) -> str | None:
         return "a correction bends a path, and this pool has trajectories of fewer than three steps"
     if pool.scene.bones or not free_channels(pool):
         return "nothing in this pool can be bent by dragging its path"
+    if carried := next((body.name for body in pool.scene.objects if _is_carried(pool, body)), None):
+        return f"the recorded object {carried!r} goes along with the path, and would be left behind by a bend"
     return None
+
+
+def _is_carried(pool: Pool, body: Body) -> bool:
+    """Whether most of its way is covered in step with the traced point."""
+    columns = [pool.recorded_names.index(name) for name in body.position_channels or ()]
+    strides = np.delete(np.diff(pool.states[:, columns], axis=0), pool.starts[1:-1] - 1, axis=0)
+    if not strides.any():
+        return False
+    traced = np.delete(np.diff(traced_frames(pool).position, axis=0), pool.starts[1:-1] - 1, axis=0)
+    lengths = np.linalg.norm(strides, axis=1)
+    return bool(lengths[np.linalg.norm(strides - traced, axis=1) < 0.3 * lengths].sum() > lengths.sum() / 2)
 
 
 class Corrector:

@@ -27,10 +27,6 @@ _CHECKS_A_ROUND = 30  # for contact, once a clear movement is known
 _USUAL = 0.95  # the share of the pool's movements whose speed, acceleration and tilt count as usual
 _STRANGENESS = 2.0  # what a step beyond the judged movements costs, relative to the most that it could gain
 _TILT_ALLOWED = np.radians(3)  # beyond the usual, since levelling is not exact
-_NO_WAY = (
-    "No movement like the pool's gets from this start to this goal within the limits and clear of "
-    "the scene. Choose postures nearer to those of the pool."
-)
 
 
 class Plan(NamedTuple):
@@ -100,7 +96,10 @@ def plan_movement(
         if number < _ROUNDS:  # while nothing is clear, any of the pool's movements is a parent
             candidates = _children(workspace, parents if len(values) else bent, bent, bounds, random)
     if not len(values):
-        raise SirlError(_NO_WAY)
+        raise SirlError(
+            "No movement like the pool's gets from this start to this goal within the limits and clear of "
+            "the scene. Choose postures nearer to those of the pool."
+        )
     best = parents.take(np.arange(1))
     [score], [uncertainty] = reward.assess(*workspace.as_recorded(best))
     return Plan(
@@ -111,15 +110,6 @@ def plan_movement(
         float(uncertainty),
         contacts.clearance,
     )
-
-
-def usual_movement(workspace: Workspace, start: ArrayLike, goal: ArrayLike, seed: int = 0) -> Movements:
-    """One of the pool's movements, taken at random and bent to these ends, within the bounds of a plan."""
-    bent, bounds, contacts = _setting_out(workspace, start, goal, seeded(seed))
-    for index in np.flatnonzero(bounds.kept_by(workspace, bent)):
-        if not contacts.obstacle_on(bent.angles[index]):
-            return bent.take(np.array([index]))
-    raise SirlError(_NO_WAY)
 
 
 def _setting_out(

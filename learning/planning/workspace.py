@@ -11,9 +11,10 @@ from learning.checks import as_numbers
 from learning.errors import SirlError
 from learning.planning.levelling import levelled, peak_tilts
 from learning.planning.movements import Movements
+from learning.planning.plannable import why_not_plannable
 from learning.rewards.personal import Layout
 from learning.trajectories import as_trajectories
-from learning.worlds.generating.arm import FEWEST_JOINTS, Arm
+from learning.worlds.generating.arm import Arm
 from learning.worlds.generating.contacts import CLEARANCE, ContactChecker
 from learning.worlds.generating.movements import STEPS
 from learning.worlds.kinematics import base_rotation
@@ -22,15 +23,15 @@ from learning.worlds.scene import Body, pose_of
 
 _CLEARANCES = (CLEARANCE, CLEARANCE / 3, CLEARANCE / 9)  # a start or goal may itself be close to something
 _ROUNDING = 1e-3  # rad or m; a stored posture at a limit may have been rounded to just beyond it
-_INSTEAD = "`sirl rank` scores movements from a planner of your own."
 
 
 class Workspace:
     def __init__(self, pool: Pool, layout: Layout) -> None:
+        if problem := why_not_plannable(layout):
+            raise SirlError(f"{problem} `sirl rank` scores movements from a planner of your own.")
         self.pool, self.layout = pool, layout
         self.arm = Arm(pool.scene.actor, pool.meshes, pool.scene.traced_link)
         self.joint_names = tuple(str(link.joint) for link in self.arm.joints)
-        self._require_plannable()
         self._checker = cache(
             lambda share: ContactChecker(self.arm, list(map(self._placed, pool.scene.objects)), share)
         )
@@ -38,15 +39,6 @@ class Workspace:
     def warm_up(self) -> None:
         """Builds the contact model now, which the first plan would otherwise wait for."""
         self._checker(CLEARANCE)
-
-    def _require_plannable(self) -> None:
-        body = self.arm.body
-        if len(self.joint_names) < FEWEST_JOINTS or body.position_channels or self.pool.noun == "state":
-            raise SirlError(
-                f"Planning needs a pool of movements of a robot arm that stands in one place. {_INSTEAD}"
-            )
-        if others := [name for name in self.layout.varying if name not in self.joint_names]:
-            raise SirlError(f"A plan moves joints only, and in this pool {others[0]} varies too. {_INSTEAD}")
 
     def _placed(self, body: Body) -> Body:
         """The object where its channels put it."""

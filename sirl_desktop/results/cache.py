@@ -62,6 +62,7 @@ class Cache:
             unfinished=sum(session.finished_at is None for session in answers.sessions),
             similarity_answers=len(answers.triplets),
             preference_answers=len(answers.pairs),
+            other_answers={kind: len(answers.of(kind)) for kind in ("rating", "correction", "validation")},
         )
 
     def is_current(self, origin: Origin) -> bool:

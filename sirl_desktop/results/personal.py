@@ -56,6 +56,12 @@ class Taste(NamedTuple):
         corrected = np.array_split(comparisons.embeddings[len(embeddings) :], 2)[0]
         return cls(linear, np.vstack([embeddings[shown], corrected]), comparisons)
 
+    def guessed(self, random: np.random.Generator) -> "Taste":
+        """As if a coin had decided each of their answers."""
+        embeddings, pairs, ties, _ = self.comparisons
+        linear = cast(LinearReward, learning.fit_reward(embeddings, random.permuted(pairs, axis=1), ties))
+        return self._replace(linear=replace(linear, centre=self.linear.centre))
+
 
 class Learned(NamedTuple):
     reward: PersonalReward

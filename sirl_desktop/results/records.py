@@ -10,7 +10,7 @@ from sirl_desktop import __version__
 from sirl_desktop.results.methods import Method
 from sirl_desktop.results.request import Request
 from sirl_desktop.results.statistics import CHANCE, Estimate
-from sirl_desktop.results.views.wording import counted, sentence_case
+from sirl_desktop.results.views.wording import counted, listed, sentence_case
 
 FEWEST_TESTED = 30  # held-out answers; with fewer, a pattern is neither claimed nor denied
 
@@ -38,12 +38,16 @@ class Origin(BaseModel):
     unfinished: int
     similarity_answers: int
     preference_answers: int
+    other_answers: dict[str, int] = {}  # by kind
 
     @property
     def label(self) -> str:
         unfinished = f" ({self.unfinished} unfinished)" if self.unfinished else ""
-        answers = {"similarity": self.similarity_answers, "preference": self.preference_answers}
-        given = " and ".join(f"{count:,} {kind}" for kind, count in answers.items() if count)
+        answers = {
+            "similarity": self.similarity_answers,
+            "preference": self.preference_answers,
+        } | self.other_answers
+        given = listed(f"{count:,} {kind}" for kind, count in answers.items() if count)
         return (
             f"{sentence_case(self.request.selection.label)}: {self.who()}"
             f"{unfinished}, {given} {'answer' if sum(answers.values()) == 1 else 'answers'}"

@@ -101,6 +101,9 @@ def test_a_version_1_store_is_read_as_it_is_and_upgraded_whole_when_a_session_ne
     content, rows = study.store.path.read_bytes(), read_rows(study.store)
     study.check()
     log = read_log(study.store)
+    (study.folder / "nothing.json").write_text("{}")
+    with pytest.raises(SirlError, match="is not the answers"):
+        import_answers(study.folder, study.folder / "nothing.json")
     assert (study.store.version, study.store.path.read_bytes()) == (1, content)
 
     with Study(study.folder) as other:

@@ -50,7 +50,6 @@ def import_answers(
         study.require_sound()
         before = _contents(study)
         if path.suffix.lower() == ".json":
-            study.store.upgrade()
             rows = read_lossless(path, study.store)
             report(Progress(0.4, "Adding the answers"))
             notes = _from_copy(study, rows, kind, prefix)
@@ -94,6 +93,7 @@ def _from_copy(study: Study, rows: Rows, kind: SessionKind | None, prefix: str) 
         raise SirlError(
             "These sessions ran under a newer release. Upgrade SIRL Desktop to import them."
         ) from error
+    store.upgrade()
     withdrawn = {row["session"] for row in rows["withdrawn"]}
     leaving = [each for each in store.sessions() if each.uuid in withdrawn]
     notes = []

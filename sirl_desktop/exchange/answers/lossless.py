@@ -12,6 +12,7 @@ from sirl_desktop import __version__
 from sirl_desktop.exchange.answers.columns import ANCHORED
 from sirl_desktop.exchange.limits import MAX_ANSWER_BYTES, require_within
 from sirl_desktop.study.store.records import SessionKind
+from sirl_desktop.study.store.salvage import column_types
 from sirl_desktop.study.store.schema import STORE_VERSION
 from sirl_desktop.study.store.store import Store
 from sirl_desktop.study.store.tables import Rows, layouts, read_rows, without
@@ -34,7 +35,7 @@ def read_lossless(path: Path, store: Store) -> Rows:
     """The file's rows. They must be about the store's pool, and fit its tables and columns."""
     require_within(path.name, path.stat().st_size, MAX_ANSWER_BYTES, "bytes")
     newer = SirlError(f"{path.name} is from a newer release. Upgrade SIRL Desktop to import it.")
-    known = {table.name: set(table.columns) for table in layouts(store)}
+    known = {table: set(columns) for table, columns in column_types().items()}
     try:
         content = path.read_bytes()
         stored = json.loads(content, object_hook=_to_bytes)

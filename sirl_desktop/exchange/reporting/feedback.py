@@ -54,25 +54,26 @@ def chosen_queries(scripts: Sequence[Script], overview: Overview) -> list[str]:
 def further_phases(scripts: Sequence[Script], overview: Overview) -> list[str]:
     """Ratings, corrections, validations and further visits."""
     sentences = []
-    for phase in (
-        each for script in scripts for each in script.phase if not getattr(each, "practice", False)
-    ):
+    for number, phase in (each for script in scripts for each in enumerate(script.phase, 1)):
+        if getattr(phase, "practice", False):
+            continue
         if isinstance(phase, RatingPhase):
             sentences.append(
-                f"Participants rated {phase.queries} trajectories on a scale of {phase.points} points. "
-                "Reward models learned from the order of each rating and the two before it"
+                f"In phase {number}, participants rated {phase.queries} trajectories on {phase.points} "
+                "points. Reward models learned from the order of each rating and the two before it"
             )
         elif isinstance(phase, CorrectionPhase):
             sentences.append(
-                f"Participants could correct {phase.queries} trajectories by dragging their paths. "
+                f"In phase {number}, participants could correct {phase.queries} trajectories by dragging. "
                 "Reward models took each corrected movement as preferred to the same bend the other way"
             )
         elif isinstance(phase, ValidationPhase):
             tested, *rivals = map(method_label, phase.methods)
             how = "a choice of two" if phase.ask == "choice" else f"ratings on {phase.points} points"
             sentences.append(
-                f"In {phase.queries} rounds of validation, a movement was made for a Bayesian linear reward "
-                f"that was learned from the participant's own feedback on the embedding of {tested}. It was "
+                f"Phase {number} had {phase.queries} rounds of validation. In each, a movement was made for "
+                "a Bayesian linear reward that was learned from the participant's own feedback on the "
+                f"embedding of {tested}. It was "
                 f"put against {listed(rivals)}, blind and in balanced positions, for {how}. "
                 "Nothing was trained on these answers"
             )

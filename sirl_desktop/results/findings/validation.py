@@ -43,7 +43,8 @@ class Contest(BaseModel):
 class Validation(BaseModel):
     contests: list[Contest]
     planned: int  # answers about planned movements
-    picked: int  # answers about unseen trajectories of the pool
+    picked: int  # answers about trajectories of the pool
+    seen: int  # of those, answers about one that the person had seen, for want of others
     failures: int  # times that planning failed or came late
 
     @property
@@ -55,7 +56,7 @@ class Validation(BaseModel):
 
 def method_label(name: str) -> str:
     if name == UNLEARNED:
-        return "a usual movement"
+        return "one for random answers"
     return ENCODERS[name].label if name in ENCODERS else name
 
 
@@ -79,7 +80,28 @@ def find_validation(snapshot: Snapshot) -> Validation | None:
     for contest, p in zip(contests, holm([each.p for each in contests]), strict=True):
         contest.p = p
     planned = sum(entry.query.chosen_by == PLANNED for entry in entries)
-    return Validation(contests=contests, planned=planned, picked=len(entries) - planned, failures=failures)
+    return Validation(
+        contests=contests,
+        planned=planned,
+        picked=len(entries) - planned,
+        seen=_seen_before(snapshot),
+        failures=failures,
+    )
+
+
+def _seen_before(snapshot: Snapshot) -> int:
+    judged, seen, count = (
+        {each.answer.uuid for each in snapshot.answers.of("validation")},
+        set[tuple[str, int]](),
+        0,
+    )
+    for entry in snapshot.overview.log:
+        shown = {(entry.session.uuid, each) for each in entry.query.shown}
+        if entry.query.kind != "validation":
+            seen |= shown
+        elif entry.answer.uuid in judged and entry.query.chosen_by != PLANNED:
+            count += not seen.isdisjoint(shown)
+    return count
 
 
 def _outcomes(tested: str, answered: Sequence[Entry]) -> Iterator[tuple[str, float]]:

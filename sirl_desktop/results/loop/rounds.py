@@ -1,6 +1,7 @@
 """The movements of one person's validation: picked from the pool, or planned, under each method's reward."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,10 @@ from learning.arrays import Floats, Ints
 from learning.encoders import Encoder
 from learning.errors import SirlError
 from learning.planning.movements import Movements
-from learning.planning.search import cautious_values, plan_movement, usual_movement
+from learning.planning.search import cautious_values, plan_movement
 from learning.planning.workspace import Workspace
 from learning.rewards.personal import PersonalReward
-from learning.worlds.pool import Pool
+from learning.worlds.pool import Pool, Trajectory
 from sirl_desktop.results.fitting.feedback import embedding_by
 from sirl_desktop.results.personal import Taste
 from sirl_desktop.study.answers import AnswerSet, Entry
@@ -22,7 +23,7 @@ from sirl_desktop.study.session.planning import plan_rounds, seeded
 from sirl_desktop.study.session.proposals import Proposed, Round
 from sirl_desktop.study.store.records import SessionRecord
 
-_PICKED_AMONG = 30  # unseen trajectories, drawn afresh for each round
+_PICKED_AMONG, _FEWEST_AMONG = 30, 4  # unseen trajectories, drawn afresh for each round
 _DRAWS = 5  # of those, or of a start and a goal, before a round makes do
 
 
@@ -32,7 +33,11 @@ class Trained(NamedTuple):
 
 
 class Rounds:
-    """Every method gets the same feedback, the same candidates or ends, and the same search."""
+    """Every method gets the same feedback, the same candidates or ends, and the same search.
+
+    So does `UNLEARNED`, but each answer is a coin's. The search has habits of its own, such as lively paths,
+    and people might like or dislike those whatever their reward.
+    """
 
     def __init__(
         self,
@@ -52,53 +57,62 @@ class Rounds:
             for name, each in trained.items()
         }
         self._methods = plan_rounds(script, index, record.sampling_key)
-        shown = np.array(script.shown_trajectories(len(pool)))
-        unseen = np.setdiff1d(shown, [item for entry in earlier for item in entry.query.shown])
-        self._unseen: Ints = unseen if len(unseen) > 1 else shown  # a small pool may have none left
+        self._shown = np.array(script.shown_trajectories(len(pool)))
+        self._unseen = np.setdiff1d(self._shown, [item for entry in earlier for item in entry.query.shown])
+        self._tested = next(iter(trained))
+
+    def _judges(self, number: int) -> list[tuple[Trained, Taste]]:
+        """For each method of this round, its embedding and its reward."""
+        return [
+            (
+                self._trained[self._tested],
+                self._tastes[self._tested].guessed(seeded(*self._stream, "coins", number)),
+            )
+            if name == UNLEARNED
+            else (self._trained[name], self._tastes[name])
+            for name in self._methods[number]
+        ]
+
+    def _fresh(self, used: Sequence[int]) -> Ints:
+        """Unseen trajectories that are not `used`. A small pool may make do with seen or used ones."""
+        choices = np.setdiff1d(self._unseen, used), np.setdiff1d(self._shown, used)
+        return next((each for each in choices if len(each) >= _FEWEST_AMONG), self._shown)
 
     def picked(self, final: bool) -> Iterator[Round]:
         """Each method's best among the same few trajectories. They are drawn again if all pick the same."""
-        left, random = self._unseen, seeded(*self._stream, "picks")
+        used, random = list[int](), seeded(*self._stream, "picks")
         for number, methods in enumerate(self._methods):
-            left = left if len(left) > 1 else self._unseen
+            left, judges = self._fresh(used), self._judges(number)
             for _ in range(_DRAWS):
-                among = random.choice(left, min(len(left), _PICKED_AMONG), replace=False)
-                picks = [self._best(method, among) for method in methods]
+                among = random.choice(left, min(len(left) // 2 + 1, _PICKED_AMONG), replace=False)
+                picks = [
+                    int(
+                        among[cautious_values(taste.linear, trained.embeddings[among], taste.judged).argmax()]
+                    )
+                    for trained, taste in judges
+                ]
                 if len(set(picks)) > 1:
                     break
-            left = np.setdiff1d(left, picks)
+            used += picks
             yield Round(number, tuple(map(Proposed, methods, picks)), final)
-
-    def _best(self, method: str, among: Ints) -> int:
-        if method == UNLEARNED:
-            return int(among[0])
-        taste = self._tastes[method]
-        return int(
-            among[
-                cautious_values(taste.linear, self._trained[method].embeddings[among], taste.judged).argmax()
-            ]
-        )
 
     def planned(self, workspace: Workspace, number: int) -> Round:
         """Plans between the ends of an unseen trajectory. It raises if no such ends can be planned for."""
-        methods, random = self._methods[number], seeded(*self._stream, "plans", number)
-        for like in random.choice(self._unseen, _DRAWS).tolist():
+        judges, random = self._judges(number), seeded(*self._stream, "plans", number)
+        for like in random.choice(self._fresh([]), _DRAWS).tolist():
             [angles], seed = workspace.movements(np.array([like])).angles, int(random.integers(2**31))
             try:
-                made = [self._plan(workspace, method, angles[[0, -1]], seed) for method in methods]
+                made = [_plan(workspace, *each, angles[[0, -1]], seed) for each in judges]
             except SirlError as error:
                 problem = error
             else:
-                shown = (workspace.as_trajectories(each)[0] for each in made)
-                return Round(number, tuple(Proposed(name, like, next(shown)) for name in methods))
+                return Round(number, tuple(map(Proposed, self._methods[number], repeat(like), made)))
         raise problem
 
-    def _plan(self, workspace: Workspace, method: str, ends: Floats, seed: int) -> Movements:
-        if method == UNLEARNED:
-            return usual_movement(workspace, ends[0], ends[1], seed)
-        encoder, taste = self._trained[method].encoder, self._tastes[method]
-        if encoder is None:
-            raise SirlError(f"{method} has no encoder that can score new movements.")
-        reward = PersonalReward(workspace.layout, encoder, taste.linear)
-        plan = plan_movement(workspace, reward, taste.judged, ends[0], ends[1], seed)
-        return Movements(plan.angles[None], plan.times[-1:])
+
+def _plan(workspace: Workspace, trained: Trained, taste: Taste, ends: Floats, seed: int) -> Trajectory:
+    if trained.encoder is None:
+        raise SirlError("A method has no encoder that can score new movements.")
+    reward = PersonalReward(workspace.layout, trained.encoder, taste.linear)
+    plan = plan_movement(workspace, reward, taste.judged, ends[0], ends[1], seed)
+    return workspace.as_trajectories(Movements(plan.angles[None], plan.times[-1:]))[0]

@@ -22,13 +22,12 @@ from sirl_desktop.results.request import Request
 from sirl_desktop.study.answers import AnswerSet, kind_log, session_log
 from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.model import Script
-from sirl_desktop.study.script.phases import UNLEARNED, Querying, ValidationPhase
-from sirl_desktop.study.session.proposals import Round
+from sirl_desktop.study.script.phases import UNLEARNED, ValidationPhase
+from sirl_desktop.study.session.proposals import LAST_QUERIES, TRAINED, Round, queries_to_come
 from sirl_desktop.study.store.records import Query, SessionRecord
 from sirl_desktop.study.store.store import Store
 
 _SECONDS_BETWEEN_LOOKS = 0.05
-_LAST_QUERIES = 10  # training begins so many queries before the validation at the latest
 _GROWTH = 1.5  # of the similarity answers, before the encoders for simulated people are trained again
 
 
@@ -42,11 +41,12 @@ def propose(folder: Path, session: str, index: int, report: Report) -> None:
         workspace = _workspace(pool)
 
         def wait_until(ready: Callable[[Sequence[str]], bool]) -> None:
-            while not ready(_to_come(store, session, script, index)):
+            while not ready(queries_to_come(store, session, script, index)):
                 time.sleep(_SECONDS_BETWEEN_LOOKS)
 
-        wait_until(lambda kinds: "similarity" not in kinds or len(kinds) <= _LAST_QUERIES)
+        wait_until(lambda kinds: "similarity" not in kinds or len(kinds) <= LAST_QUERIES)
         trained = train_methods(pool, _similarity_answers(store, record), phase)
+        report(Progress(0, TRAINED))
         wait_until(lambda kinds: set(kinds).isdisjoint(FEEDBACK))
         rounds = Rounds(pool, script, record, index, session_log(store, session), trained)
         begun = len(store.select(Query, session=session, phase=index)) // phase.screens_a_round
@@ -98,15 +98,6 @@ def _workspace(pool: Pool) -> Workspace | None:
             workspace.warm_up()
             return workspace
     return None
-
-
-def _to_come(store: Store, session: str, script: Script, index: int) -> Sequence[str]:
-    """The kind of each query before phase `index` that is yet to be answered, or could be taken back."""
-    with store.transaction(write=False):
-        current = max((event.phase + 1 for event in store.events(session, "completed")), default=0)
-        passed = max(len(store.select(Query, session=session, phase=current)) - 1, 0)
-    phases = [each for each in script.phase[current:index] if isinstance(each, Querying)]
-    return [phase.kind for phase in phases for _ in range(phase.total)][passed:]
 
 
 def _similarity_answers(store: Store, record: SessionRecord) -> AnswerSet:

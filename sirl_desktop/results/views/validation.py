@@ -46,7 +46,11 @@ def _answer(validation: Validation) -> str:
         verdict = f"Only to {listed(won)}:"
     else:
         verdict = "No:" if any(each.lost for each in contests) else "No preference was shown:"
-    what = "movement planned" if validation.planned else "unseen trajectory picked"
+    what = (
+        "movement planned"
+        if validation.planned
+        else f"{'' if validation.seen else 'unseen '}trajectory picked"
+    )
     what = "movement planned or picked" if validation.planned and validation.picked else what
     clauses = []
     for method in dict.fromkeys(each.method for each in contests):
@@ -78,8 +82,12 @@ def _table(validation: Validation) -> Table:
     note = (
         "Shown blind, in balanced positions. A tie, or an equal rating, counts half. Intervals and t-tests "
         "against 50% are over people, and p is corrected by Holm’s method. Of the answers, "
-        f"{validation.planned:,} were about planned movements and {validation.picked:,} about unseen "
+        f"{validation.planned:,} were about planned movements and {validation.picked:,} about "
         "trajectories of the pool."
     )
+    if validation.seen:
+        note += (
+            f" The pool is so small that {validation.seen:,} of those showed one that the person had seen."
+        )
     header = ["Learned with", "Against", "Win rate [95%]", "People", "Rounds", "Test"]
     return Table("Validation", header, rows, note).without_empty_columns()

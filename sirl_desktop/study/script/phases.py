@@ -11,7 +11,9 @@ from sirl_desktop.study.script.method_names import BeliefName, PairChoice, Tripl
 
 MAX_QUERIES = 10_000  # a phase; about a day of answering
 MAX_ROUNDS = 100
-UNLEARNED = "unlearned"  # in a validation: a movement like the pool's, taken at random
+UNLEARNED = (
+    "unlearned"  # in a validation: the tested method, with each of the person's answers left to a coin
+)
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Count = Annotated[int, Field(ge=0, le=MAX_QUERIES)]
 Seconds = Annotated[float, Field(ge=0.1, le=600)]

@@ -17,7 +17,14 @@ from sirl_desktop.study.script.phases import DrawnPhase, Querying, RatingPhase, 
 from sirl_desktop.study.session.active_embedding import Offers
 from sirl_desktop.study.session.lock import SessionLock
 from sirl_desktop.study.session.pages import page_of, reminder
-from sirl_desktop.study.session.proposals import Proposals, Proposer, next_validation, stand_ins
+from sirl_desktop.study.session.proposals import (
+    LAST_QUERIES,
+    Proposals,
+    Proposer,
+    next_validation,
+    queries_to_come,
+    stand_ins,
+)
 from sirl_desktop.study.session.queries import PhaseQueries
 from sirl_desktop.study.session.screens import End, Page, Screen, Trial, Waiting
 from sirl_desktop.study.session.speeds import ANSWERED_AT_SPEED, SPEED_CHANGED, speed_text
@@ -106,6 +113,15 @@ class Session:
                 self._enrol()
             self._enter_phase(resumed)
         self._look_ahead()
+        self._held: Screen | None = None
+        # A sitting that begins just before a validation leaves no time to train. So it begins with the wait,
+        # while the researcher is still there.
+        for index, proposals in self._proposals.items() if resumed else ():
+            if (
+                len(queries_to_come(store, record.uuid, script, index)) <= LAST_QUERIES
+                and proposals.is_training()
+            ):
+                self._held, self.screen = self.screen, Waiting()
 
     @property
     def failed(self) -> bool:
@@ -228,7 +244,10 @@ class Session:
 
     def carry_on(self) -> None:
         """Leaves `Waiting`, once the movements have come or the person has waited long enough."""
-        if isinstance(self.screen, Waiting) and isinstance(self._queries, ValidationQueries):
+        if isinstance(self.screen, Waiting) and self._held:
+            if not any(each.is_training() for each in self._proposals.values()):
+                self.screen, self._held = self._held, None
+        elif isinstance(self.screen, Waiting) and isinstance(self._queries, ValidationQueries):
             with suppress(StoreError):  # the step meets the fault too, and holds the session
                 if self._clock() < self._wait_ends and not self._queries.is_ready(self._next_position()[0]):
                     return

@@ -14,6 +14,7 @@ from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import ComparisonPhase, Drawn, ValidationPhase
 from sirl_desktop.study.store.records import Role, SessionRecord
 
+_KEPT_BACK = 20  # for a validation, besides two for each round; at most a quarter of the pool
 _REPEAT_GAP = 10  # queries between an original and its repeat, where the phase is long enough
 
 
@@ -95,6 +96,18 @@ def _with_active(drawn: list[PlannedQuery], phase: ComparisonPhase) -> list[Plan
     return [next(rest if other_is_due else active) for other_is_due in due]
 
 
+def drawn_among(script: Script, pool_size: int) -> list[int]:
+    """The trajectories that queries are drawn from. A validation needs unseen ones, so some are kept back."""
+    among = script.shown_trajectories(pool_size)
+    rounds = sum(phase.queries for phase in script.phase if isinstance(phase, ValidationPhase))
+    if not rounds:
+        return among
+    kept_back = set(
+        seeded(script.seed, "unseen").permutation(among)[: min(_KEPT_BACK + 2 * rounds, len(among) // 4)]
+    )
+    return [each for each in among if each not in kept_back]
+
+
 def plan_queries(script: Script, index: int, phase: Drawn, key: str, pool_size: int) -> list[PlannedQuery]:
     """The queries of phase `index` for the session with this `sampling_key`, in order."""
     # Only earlier phases of the same sort are counted, so adding a page of text changes nobody's queries.
@@ -107,7 +120,7 @@ def plan_queries(script: Script, index: int, phase: Drawn, key: str, pool_size: 
     def placed(items: Sequence[int]) -> tuple[int, ...]:
         return tuple(random.permutation(items).tolist())
 
-    among = script.shown_trajectories(pool_size)
+    among = drawn_among(script, pool_size)
     shared = draw_queries(among, phase.width, phase.shared, seeded(*stream), phase.preselected)
     own_count = phase.queries - len(phase.preselected) - phase.shared
     own = draw_queries(among, phase.width, own_count, random, [*phase.preselected, *shared])

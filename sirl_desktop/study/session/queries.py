@@ -10,7 +10,7 @@ from sirl_desktop.study.answers import AnswerSet, session_log
 from sirl_desktop.study.script.model import Script
 from sirl_desktop.study.script.phases import Drawn, PreferencePhase, SimilarityPhase
 from sirl_desktop.study.session.active_embedding import Embedding, own_copy
-from sirl_desktop.study.session.planning import PlannedQuery, condition_at, plan_queries, seeded
+from sirl_desktop.study.session.planning import PlannedQuery, condition_at, drawn_among, plan_queries, seeded
 from sirl_desktop.study.store.records import Event, Query, SessionRecord
 from sirl_desktop.study.store.store import Store
 
@@ -33,7 +33,7 @@ class PhaseQueries:
         assert isinstance(phase, Drawn)
         self.phase = phase
         self._store, self._record, self._seed, self._index = store, record, script.seed, index
-        self._offered, self._among = offered, script.shown_trajectories(pool_size)
+        self._offered, self._among = offered, drawn_among(script, pool_size)
         self._plan = plan_queries(script, index, phase, record.sampling_key, pool_size)
         self._slots = list(range(len(self._plan)))  # by position, the places in the plan that are asked
         is_main = (each.chosen_by not in ("repeat", "catch") for each in self._plan)

@@ -28,7 +28,7 @@ _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
 
 def salvage(content: bytes) -> Rows:
     """The undamaged rows of each table, in the order of their writing. A row's types tell its table."""
-    columns = _column_types()
+    columns = column_types()
     rows: Rows = {table: [] for table in columns}
     for _, values in sorted(_records(content), key=lambda record: record[0]):
         for table, types in columns.items():
@@ -37,7 +37,7 @@ def salvage(content: bytes) -> Rows:
     return rows
 
 
-def _column_types() -> dict[str, dict[str, tuple[type, ...]]]:
+def column_types() -> dict[str, dict[str, tuple[type, ...]]]:
     """By table and column, the types that a value may have."""
     tables: dict[str, dict[str, tuple[type, ...]]] = {}
     with closing(sqlite3.connect(":memory:")) as db:

@@ -10,6 +10,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QProgressDialog, QSpinBox, QTabBar
 
 from learning.errors import SirlError
+from learning.planning.plannable import why_not_plannable
+from learning.rewards.personal import Layout
 from sirl_desktop.results.fitting.feedback import FEEDBACK
 from sirl_desktop.results.inspection import (
     Exhibit,
@@ -94,7 +96,7 @@ class InspectorPage(Page):
         self.cloning, self.planning, self._episode = ClonePanel(model), PlanPanel(model), pool
         if pool.task:
             self._modes[_CLONE] = (self._rollout, (self.trajectory,))
-        elif pool.scene.actor.joint_channels and not pool.scene.actor.position_channels and not pool.clips:
+        elif not (pool.clips or why_not_plannable(Layout.of(pool))):
             self._modes[_PLAN] = (self._plans, (self.trajectory, self.participant, self.other))
         for name in self._modes:
             self.tabs.addTab(name)

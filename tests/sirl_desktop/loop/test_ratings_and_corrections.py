@@ -5,15 +5,18 @@ import pytest
 
 import learning
 from learning.errors import SirlError
-from learning.planning.correction import Corrector
+from learning.planning.correction import Corrector, why_not_correctable
 from sirl_desktop.exchange.answers.importer import import_answers
 from sirl_desktop.exchange.export import export
+from sirl_desktop.exchange.trajectories.importer import import_study
+from sirl_desktop.exchange.trajectories.options import ImportOptions
 from sirl_desktop.results.fitting.feedback import Feedback, embedding_by
 from sirl_desktop.results.inspection import space_in
 from sirl_desktop.results.personal import learn_person, reward_of
-from sirl_desktop.results.request import Request
+from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.results.training import train
 from sirl_desktop.study.answers import read_log, used_answers
+from sirl_desktop.study.folder import Study
 from sirl_desktop.study.movements import read_movement
 from sirl_desktop.study.script.reader import parse_script
 from sirl_desktop.study.session.start import start_session
@@ -110,6 +113,27 @@ def test_simulated_people_give_it_and_a_reward_is_learned_from_it_alone(make_stu
     assert inspected == pytest.approx(scores, abs=0.01)
     with pytest.raises(SirlError, match="has given 0"):
         reward_of(study.folder, name, feedback=["preference"])
+
+
+def test_a_study_of_ratings_alone_says_so(make_study):
+    study = make_study(phase("rating", 4))
+    simulate(study.folder, 2)
+    assert (
+        "8 rating answers"
+        in train(study.folder, Request(selection=Selection(kind="simulated")))[0].origin.label
+    )
+
+
+@pytest.mark.parametrize(
+    ("offset", "refused"), [(lambda path: path + 0.05, True), (lambda path: -path, False)]
+)
+def test_a_carried_object_cannot_be_corrected_but_a_passer_by_can(tmp_path, offset, refused):
+    paths = np.random.default_rng(0).normal(0, 0.02, (6, 10, 3)).cumsum(axis=1) + np.array([0, 0, 1])
+    np.save(tmp_path / "runs.npy", np.dstack([paths, offset(paths)]))
+    options = ImportOptions(trajectories=(tmp_path / "runs.npy",), hand="0:3", object=("cup=3:6",))
+    import_study(tmp_path / "study", options, lambda _: None)
+    with Study(tmp_path / "study") as study:
+        assert ("'cup' goes along" in str(why_not_correctable(study.pool))) == refused
 
 
 def test_guessed_ratings_and_corrections_show_no_taste(make_study):

@@ -1,5 +1,7 @@
 import csv
+import time
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning.errors import SirlError
+from learning.planning.plannable import why_not_plannable
+from learning.rewards.personal import Layout
 from learning.worlds.measures import traced_frames
 from sirl_desktop.exchange.answers.importer import import_answers
 from sirl_desktop.exchange.export import export
@@ -17,6 +21,7 @@ from sirl_desktop.results.request import Selection
 from sirl_desktop.results.snapshot import take_snapshot
 from sirl_desktop.results.views.validation import validation_section
 from sirl_desktop.study.answers import read_log, used_answers
+from sirl_desktop.study.folder import Study
 from sirl_desktop.study.script.reader import parse_script
 from sirl_desktop.study.session.machine import Session
 from sirl_desktop.study.session.planning import plan_rounds
@@ -27,6 +32,7 @@ from sirl_desktop.study.simulation import simulate, trials
 from sirl_desktop.study.store.records import Proposal
 from sirl_desktop.study.store.salvage import salvage
 from sirl_desktop.study.store.tables import read_rows
+from sirl_desktop.study.templates import new_study
 from tests.benchmarks.generating import Referee
 from tests.sirl_desktop.loop.sitting import LEARNING, all_trials, answer_up_to, frozen_clock, phase
 
@@ -121,6 +127,40 @@ def test_where_planning_fails_unseen_trajectories_are_shown_and_that_is_recorded
     assert "planning failed" in take_snapshot(study, Selection()).overview.people[0].flags
 
 
+def test_a_sitting_that_begins_with_a_validation_waits_for_its_training_first(make_study, wants_it_high):
+    study, now = make_study(LEARNING + phase("visit") + phase("validation", 1)), [0.0]
+    answer_up_to(start_session(study, "P1"), "nothing", wants_it_high)
+    session = resume_session(study, "P1", clock=lambda: now[0])
+    while isinstance(session.screen, Waiting):
+        now[0] += 10
+        session.carry_on()
+        time.sleep(0.01)
+    assert (now[0] > 10, session.screen.title, failures(study)) == (True, "Welcome back", [])
+    assert next(all_trials(session)).query.chosen_by == "planned"
+    session.leave()
+
+
+def test_a_small_pool_keeps_some_trajectories_back_or_says_that_it_could_not(make_study, small_pool):
+    pool = replace(
+        small_pool.holding([small_pool.trajectory(each) for each in range(60)]),
+        source_ids=tuple(map(str, range(60))),
+    )
+    for rounds, ran_out in ((5, False), (20, True)):
+        study = make_study(
+            phase("similarity", 80) + phase("preference", 30) + phase("validation", rounds), pool
+        )
+        simulate(study.folder, 1)
+        found, pairs = finding(study, "simulated"), [each.query.shown for each in read_log(study.store)[110:]]
+        assert len({frozenset(each) for each in pairs}) == len(pairs) == rounds
+        assert (found.seen > 0, "unseen" not in validation_section(found).answer) == (ran_out, ran_out)
+
+
+def test_a_robot_on_a_grid_is_not_planned_for(tmp_path):
+    new_study(tmp_path / "grid", "gridrobot")
+    with Study(tmp_path / "grid") as study:
+        assert "robot arm" in why_not_plannable(Layout.of(study.pool))
+
+
 def test_nobody_waits_three_seconds_for_a_plan(make_study, wants_it_high):
     study = make_study(
         phase("similarity", 1) + phase("preference", 3) + phase("validation", 3) + phase("break")
@@ -207,4 +247,4 @@ def test_people_with_a_taste_prefer_what_was_learned_and_guessers_do_not(
     write_report(study.folder, report := tmp_path / "report.html", "simulated")
     text = report.read_text(encoding="utf-8")
     assert f"{verdict}: the unseen trajectory picked for each person" in text
-    assert "In 8 rounds of validation" in text
+    assert "Phase 3 had 8 rounds of validation" in text
