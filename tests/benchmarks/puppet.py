@@ -23,7 +23,6 @@ def main():
     from sirl_desktop.participant.window import ParticipantWindow
     from sirl_desktop.scene.application import start_application
     from sirl_desktop.study.session.screens import End, Page, Trial
-    from tests.sirl_desktop.driving import drag
 
     def say(*step):
         print(json.dumps(step), flush=True)
@@ -38,6 +37,8 @@ def main():
     def choose(window, trial, page):
         """Returns the pane or the point that is chosen, or the checksum of a corrected movement."""
         if trial.query.kind == "correction":
+            from tests.sirl_desktop.driving import drag  # only here, since a plain install has no tests
+
             dot = page.editor.dot_positions()[chance.randrange(5)]
             drag(page.player.view, dot, dot - (chance.uniform(-30, 30), 30))
             if page.editor.correction:
