@@ -21,9 +21,9 @@ class FastSettings(Settings):
     # How much of the pool is read.
     most_steps: Annotated[int, Field(ge=2, le=1000)] = 200  # A longer trajectory is thinned to this.
     track_steps: Annotated[int, Field(ge=2, le=1000)] = 48  # Tracks are resampled to at most this.
+    cue_steps: Annotated[int, Field(ge=2, le=1000)] = 24  # The same for the tracks in a coincidence.
     fewest_trajectories: PositiveInt = 600  # Where answers show fewer, others help to set the scales.
     scouted_states: PositiveInt = 12_000  # Terms are first tried on trajectories thinned to this total.
-    cue_steps: Annotated[int, Field(ge=2, le=1000)] = 24  # The same for the tracks in a coincidence.
     sampled_answers: PositiveInt = 2500  # Of more, a sample sifts the candidates and scales the warp's steps.
 
     # How people answer.

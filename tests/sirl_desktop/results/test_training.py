@@ -7,6 +7,7 @@ from scipy import stats
 
 import learning
 from learning.encoders import ENCODERS, EncoderMethod
+from learning.encoders.memo import Memo
 from learning.encoders.registry import FunctionModel, register_encoder
 from learning.errors import SirlError
 from sirl_desktop.exchange.export import export
@@ -65,6 +66,17 @@ def test_true_features_never_reach_training(make_study, small_pool):
     blind = dataclasses.replace(small_pool, features=None)
     with_them, without = (carry_out(pool, run, lambda _: None).fit.embeddings for pool in (small_pool, blind))
     assert np.array_equal(with_them, without)
+
+
+def test_shuffles_that_share_their_work_score_as_they_do_alone(make_study, small_pool):
+    study = make_study()
+    simulate(study.folder, 2)
+    scorer, memo = Scorer.of(used_answers(study.store, "simulated"), TWO), Memo()
+    for shuffle, people in ((None, [0, 1]), (1, [0, 1]), (2, [0, 1]), (3, [1])):
+        run = Run(scorer, "sirl-fast", "", people=people, shuffle=shuffle)
+        shared, alone = (carry_out(small_pool, run, lambda _: None, each) for each in (memo, None))
+        assert np.array_equal(shared.fit.embeddings, alone.fit.embeddings)
+        assert (shared.tpa, shared.fit.settings) == (alone.tpa, alone.fit.settings)
 
 
 def test_with_answers_that_mean_nothing_every_accuracy_is_at_chance(make_study):

@@ -22,6 +22,8 @@ def coincidences(
     outputs: Outputs, landmarks: Landmarks, channels: Channels, settings: FastSettings
 ) -> list[Coincidence]:
     """All are equally likely. There are none unless a point moves."""
+    if "coincidences" in settings.without:
+        return []
     cues = islice(_cues(outputs, landmarks, channels, settings), settings.most_cues)
     return [Coincidence(*pair) for pair in combinations(cues, 2)]
 

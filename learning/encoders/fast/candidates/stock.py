@@ -38,11 +38,7 @@ class Stock:
         # A measure that overflows, such as the jerk of huge values, is left out.
         with np.errstate(over="ignore", invalid="ignore"):
             described = list(descriptors(landmarks, channels, min(motion.steps, settings.track_steps)))
-            paired = (
-                []
-                if "coincidences" in settings.without
-                else coincidences(outputs, landmarks, channels, settings)
-            )
+            paired = coincidences(outputs, landmarks, channels, settings)
             rows = 4 * len(signals) + len(described) + len(paired)
             has_thresholds = not (self.guesses_points or "thresholds" in settings.without)
             self.catalogue = Catalogue(outputs, self._rough, settings, rows, has_thresholds)

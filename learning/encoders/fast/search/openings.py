@@ -22,8 +22,8 @@ def open_view(site: Site) -> list[Edit]:
     blocks = site.library.stock.wide_blocks
     if not (site.has_room and blocks):
         return []
-    [best] = best_rows(site.slot.promise(site.library)[: len(blocks)], 1)
-    return [site.slot.block_edit(blocks[best])]
+    promise = site.slot.promise(site.library)[: len(blocks)]
+    return [site.slot.block_edit(blocks[index]) for index in best_rows(promise, 1)]
 
 
 def open_learned_length(site: Site) -> Iterator[Edit]:
