@@ -14,6 +14,7 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from sirl_desktop.jobs.job import Failed, Job
+from sirl_desktop.jobs.priority import session_comes_first
 from sirl_desktop.participant.window import ParticipantWindow
 from sirl_desktop.results.request import Request, Selection
 from sirl_desktop.scene.application import start_application
@@ -91,6 +92,7 @@ def soak(window, queries):
         )
 
 
+@session_comes_first()  # as the window would see to, if it filled the screen
 def beside_training(window, folder):
     """In turns, so that other load falls on both alike. The job is the one that follows every session."""
     measured = {"Alone": ([], []), "Beside training": ([], [])}
