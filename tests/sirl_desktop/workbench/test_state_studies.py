@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -40,8 +41,9 @@ SIMULATED = Selection(kind="simulated")
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    folder = new_study(tmp_path_factory.mktemp("states") / "grid", "gridworld")
-    simulate(folder, 3)
+    with patch("secrets.randbelow", return_value=1):  # the script's seed
+        folder = new_study(tmp_path_factory.mktemp("states") / "grid", "gridworld")
+    simulate(folder, 3, preset="exact")
     train(folder, Request(selection=SIMULATED, methods=("sirl-fast", "pca")))
     return folder
 
