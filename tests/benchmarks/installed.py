@@ -93,13 +93,10 @@ def try_out(source, folder, pip_options):
     assert "Expert" in sirl("clone", "gridworld", "--kind", "pilot")
     assert 'pip install ".[robosuite]"' in sirl("clone", "robosuite", "--kind", "pilot", fails=True)
     if source == "lowest":
+        tests = [f"tests/{each}" for each in TESTS]
         # Old libraries warn of what newer ones beneath them have deprecated, which harms nobody.
         lenient = "-W", "ignore::DeprecationWarning"
-        print(
-            run(programs / "pytest", "-q", *lenient, *TESTS, where=folder / "clone" / "tests").splitlines()[
-                -1
-            ]
-        )
+        print(run(programs / "pytest", "-q", *lenient, *tests, where=folder / "clone").splitlines()[-1])
 
 
 if __name__ == "__main__":

@@ -117,7 +117,11 @@ def stimuli(time, view):
 def manual(time, window):
     time("Open the manual", window.show_manual)
     pages = [page for group in CONTENTS.values() for page in group]
-    time("Each page of it", *(partial(window.manual.open_at, page) for page in pages), window.manual.close)
+    time(
+        "Each page of the manual",
+        *(partial(window.manual.open_at, page) for page in pages),
+        window.manual.close,
+    )
 
 
 def sessions(time, view):
@@ -139,7 +143,7 @@ def script(time, view):
     time("Choose a part of the script", partial(page.go_to, ("phase", first)))
     time("Edit it", partial(QTest.keyClicks, page.form.findChild(QLineEdit, "prompt"), "?"))
     time("Save it", answering(page.save_button.click, clicking("Save anyway")))
-    time("Preview it", page.preview_button.click, lambda: page.preview.close())
+    time("Preview the script", page.preview_button.click, lambda: page.preview.close())
 
 
 def results(time, view):
