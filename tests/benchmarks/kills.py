@@ -1,6 +1,6 @@
 """Kills the real commands at random moments, and checks what they leave.
 
-`make benchmark ONLY=kills`, or on a display `python -m tests.benchmarks.kills [SEED]`.
+`make benchmark ONLY=kills`, or on a display `python -m tests.benchmarks.kills [SEED ...]`, with 100 a seed.
 """
 
 import json
@@ -379,15 +379,22 @@ class Lab:
         assert hidden(self.root) == []
 
 
-if __name__ == "__main__":
+def one_round(seed):
+    """A tenth of the kills, in a new lab, since the checks slow down as a study grows."""
     with tempfile.TemporaryDirectory() as temporary:
         os.environ["SIRL_HOME"] = f"{temporary}/home"
-        lab = Lab(Path(temporary), load_pool("jaco-study"), int(sys.argv[1]) if sys.argv[1:] else 0)
-        while wanted := [name for name, count in KILLS.items() for _ in range(count - lab.total[name])]:
+        lab = Lab(Path(temporary), load_pool("jaco-study"), seed)
+        while wanted := [name for name, count in KILLS.items() for _ in range(count // 10 - lab.total[name])]:
             getattr(lab, lab.chance.choice(wanted))()  # a command that ends before its kill does not count
-            print(".", end="", flush=True)
         lab.tidy()
         assert (Path(temporary) / "home" / "errors.log").read_text() == ""
-    print("\nNothing lost, doubled, half-written or left running:")
-    for name, count in lab.total.items():
-        print(f"  {name:<50}{count:>6}")
+    return lab.total
+
+
+if __name__ == "__main__":
+    total = Counter()
+    for seed in list(map(int, sys.argv[1:])) or range(10):
+        total += one_round(seed)
+        print("Nothing lost, doubled, half-written or left running, so far:")
+        for name, count in sorted(total.items()):
+            print(f"  {name:<50}{count:>6}", flush=True)

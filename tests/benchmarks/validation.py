@@ -151,7 +151,8 @@ def main():
     for part in options.parts:
         print(part)
         for name in options.pools:
-            for more in (["typical"], ["random"]) if part == "wins" else ([],):
+            presets = (["typical"], ["random"]) if name == "jaco-study" else (["typical"],)
+            for more in presets if part == "wins" else ([],):
                 with tempfile.TemporaryDirectory() as scratch:
                     {"wins": wins, "worth": worth, "waits": waits}[part](Path(scratch) / "study", name, *more)
 
