@@ -35,7 +35,8 @@ def read_lossless(path: Path, store: Store) -> Rows:
     """The file's rows. They must be about the store's pool, and fit its tables and columns."""
     require_within(path.name, path.stat().st_size, MAX_ANSWER_BYTES, "bytes")
     newer = SirlError(f"{path.name} is from a newer release. Upgrade SIRL Desktop to import it.")
-    known = {table: set(columns) for table, columns in column_types().items()}
+    known = {table: set(columns) for table, columns in column_types().items()}  # once the store is upgraded
+    known |= {table.name: set(table.columns) for table in layouts(store)}
     try:
         content = path.read_bytes()
         stored = json.loads(content, object_hook=_to_bytes)
