@@ -116,11 +116,8 @@ def _setting_out(
     workspace: Workspace, start: ArrayLike, goal: ArrayLike, random: np.random.Generator
 ) -> tuple[Movements, _Bounds, ContactChecker]:
     """The pool's movements in random order, bent to the ends, and what a movement between those keeps."""
-    ends, size = (
-        (workspace.checked_posture(start, "start"), workspace.checked_posture(goal, "goal")),
-        len(workspace.pool),
-    )
-    contacts = workspace.contacts(*ends)
+    ends = workspace.checked_posture(start, "start"), workspace.checked_posture(goal, "goal")
+    contacts, size = workspace.contacts(*ends), len(workspace.pool)
     usual = workspace.movements(random.choice(size, min(size, _SEEDS), replace=False))
     tilt = max(
         float(np.quantile(workspace.tilts(usual.angles), _USUAL)), workspace.tilts(np.array([ends]))[0]

@@ -143,7 +143,7 @@ def _answers_gone(store: Store, session: SessionRecord) -> int:
     answered = {(each.query.phase, each.query.position) for each in log}
     asked = [(query.phase, query.position) for query in store.select(Query, session=session.uuid)]
     reached = max([phase for phase, _ in asked], default=0)
-    reached = max([reached, *(event.phase + 1 for event in store.events(session.uuid, "completed"))])
+    reached = max(reached, store.phases_completed(session.uuid))
     stopped = {event.phase for event in store.events(session.uuid, STOPPED)}
     gone = 0
     for index, phase in enumerate(store.script(session.script).phase):

@@ -53,14 +53,16 @@ def propose(folder: Path, session: str, index: int, report: Report) -> None:
     picked = list(rounds.picked(final=workspace is None))
     for each in picked:
         report(Progress(0, item=each))
+    if workspace is None:
+        return
     with threadpool_limits(1):
-        for each in picked[begun:] if workspace else ():
+        for each in picked[begun:]:
             report(Progress(each.number / len(picked), item=_planned_or(each, rounds, workspace)))
 
 
-def _planned_or(picked: Round, rounds: Rounds, workspace: Workspace | None) -> Round:
+def _planned_or(picked: Round, rounds: Rounds, workspace: Workspace) -> Round:
     try:
-        return rounds.planned(workspace, picked.number) if workspace else picked
+        return rounds.planned(workspace, picked.number)
     except SirlError as error:
         return replace(picked, final=True, problem=str(error))
 

@@ -104,8 +104,7 @@ class Session:
         self._on_break = False
         self.stored = store.session(record.uuid) is not None
         with store.transaction():
-            done = store.events(record.uuid, "completed")
-            self.phase_index = max((event.phase + 1 for event in done), default=0)
+            self.phase_index = store.phases_completed(record.uuid)
             resumed = self.stored
             self._log("resumed")
             # Until consent is given, nothing about the person is written anywhere.

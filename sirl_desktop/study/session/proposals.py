@@ -98,7 +98,7 @@ def stand_ins(script: Script, record: SessionRecord, index: int, pool_size: int)
 def queries_to_come(store: Store, session: str, script: Script, index: int) -> Sequence[str]:
     """The kind of each query before phase `index` that is yet to be answered, or could be taken back."""
     with store.transaction(write=False):
-        current = max((event.phase + 1 for event in store.events(session, "completed")), default=0)
+        current = store.phases_completed(session)
         passed = max(len(store.select(Query, session=session, phase=current)) - 1, 0)
     phases = [each for each in script.phase[current:index] if isinstance(each, Querying)]
     return [phase.kind for phase in phases for _ in range(phase.total)][passed:]

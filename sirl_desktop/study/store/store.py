@@ -229,6 +229,10 @@ class Store:
         """The events of one session, given by its UUID, or of all sessions."""
         return self.select(Event, session=session, kind=kind)
 
+    def phases_completed(self, session: str) -> int:
+        """How many phases a session has been through, which is the index of the one that it is in."""
+        return max((event.phase + 1 for event in self.events(session, "completed")), default=0)
+
     def responses(self, session: str | None = None) -> list[Response]:
         """The questionnaire replies of one session, given by its UUID, or of all sessions."""
         return self.select(Response, session=session)
